@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.21)
+project(sinter VERSION 0.1.0 DESCRIPTION "Textbook formulas as fused SIMD loops" LANGUAGES CXX)
+
+include(GNUInstallDirs)
+
+option(SINTER_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SINTER_BUILD_BENCHMARKS "Build the benchmarks; needs Google Benchmark and Eigen 5" OFF)
+option(SINTER_NATIVE "Build Sinter's own programs for this machine's instruction set" ON)
+option(SINTER_WERROR "Treat warnings in Sinter's own programs as errors" OFF)
+
+add_library(sinter INTERFACE)
+add_library(sinter::sinter ALIAS sinter)
+target_compile_features(sinter INTERFACE cxx_std_20)
+target_include_directories(sinter INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+include(cmake/dependencies.cmake)
+include(cmake/install.cmake)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+
+include(cmake/programs.cmake)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(SINTER_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(SINTER_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,7 @@
+foreach(example IN ITEMS black_scholes logistic_loss own_rule)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE sinter_program)
+  if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+    add_test(NAME example.${example} COMMAND ${example})
+  endif()
+endforeach()

@@ -1,0 +1,126 @@
+// The caller's memory: which ranges can be used in place, and the checks made before any write.
+#pragma once
+
+#include <sinter/core/dtype.hpp>
+#include <sinter/core/errors.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <iterator>
+#include <span>
+#include <type_traits>
+
+namespace sinter::detail {
+
+/// The iterator decides, since a strided matrix block has data() and size() too.
+template <class R>
+concept contiguous = requires(R& range) {
+  { std::ranges::begin(range) } -> std::contiguous_iterator;
+  std::ranges::size(range);
+};
+
+/// With its const, if it has one.
+template <contiguous R>
+using range_element_t = std::remove_reference_t<decltype(*std::ranges::begin(std::declval<R&>()))>;
+
+template <class R>
+concept readable_range = contiguous<R> && element<std::remove_const_t<range_element_t<R>>>;
+
+template <class R>
+concept writable_range = contiguous<R> && element<range_element_t<R>>;
+
+template <contiguous R>
+std::span<range_element_t<R>> span_of(R& range) {
+  return {std::ranges::data(range), static_cast<std::size_t>(std::ranges::size(range))};
+}
+
+/// Where an argument or an output lies. A number lies nowhere, and has no width.
+struct extent {
+  std::uintptr_t address = 0;
+  std::size_t length = 0;
+  std::size_t width = 0;
+
+  explicit extent(number auto /*value*/) {}
+
+  template <class T>
+  explicit extent(std::span<T> range)
+      : address(reinterpret_cast<std::uintptr_t>(range.data())), length(range.size()),
+        width(sizeof(T)) {}
+
+  [[nodiscard]] bool overlaps(const extent& other) const {
+    return address < other.address + other.length * other.width &&
+           other.address < address + length * width;
+  }
+
+  /// An output that lies exactly on an input is safe: a pack is loaded before it is stored.
+  [[nodiscard]] bool partly_overlaps(const extent& other) const {
+    return overlaps(other) && (address != other.address || width != other.width);
+  }
+};
+
+/// A call's arguments, and then its outputs.
+struct call_extents {
+  std::span<const extent> all;
+  std::size_t arguments;
+
+  /// The length that all ranges share.
+  [[nodiscard]] std::size_t length() const {
+    std::size_t first = 0;
+    while (all[first].width == 0) {
+      ++first;
+    }
+    for (std::size_t i = first + 1; i < all.size(); ++i) {
+      if (all[i].width != 0 && all[i].length != all[first].length) {
+        throw_unequal(first, i);
+      }
+    }
+    return all[first].length;
+  }
+
+  void require_distinct_outputs() const {
+    for (std::size_t i = arguments; i < all.size(); ++i) {
+      for (std::size_t j = arguments; j < i; ++j) {
+        if (all[i].overlaps(all[j])) {
+          throw_overlapping(j, i);
+        }
+      }
+    }
+  }
+
+  /// Whether writing the outputs could spoil this argument before it has been read.
+  [[nodiscard]] bool endangers(const extent& argument) const {
+    for (const extent& output : all.subspan(arguments)) {
+      if (output.partly_overlaps(argument)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+private:
+  [[nodiscard]] const char* kind(std::size_t i) const {
+    return i < arguments ? "argument" : "output";
+  }
+  [[nodiscard]] std::size_t ordinal(std::size_t i) const {
+    return 1 + (i < arguments ? i : i - arguments);
+  }
+
+  [[noreturn, gnu::cold]] void throw_unequal(std::size_t i, std::size_t j) const {
+    char text[192];
+    (void)std::snprintf(
+        text, sizeof text,
+        "sinter: ranges of unequal length: %s %zu has length %zu, and %s %zu has length %zu",
+        kind(i), ordinal(i), all[i].length, kind(j), ordinal(j), all[j].length);
+    throw argument_error(text);
+  }
+
+  [[noreturn, gnu::cold]] void throw_overlapping(std::size_t i, std::size_t j) const {
+    char text[96];
+    (void)std::snprintf(text, sizeof text, "sinter: output %zu and output %zu overlap", ordinal(i),
+                        ordinal(j));
+    throw argument_error(text);
+  }
+};
+
+} // namespace sinter::detail

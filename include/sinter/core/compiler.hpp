@@ -1,0 +1,16 @@
+// What Sinter asks of the compiler, and the floating-point modes it refuses.
+#pragma once
+
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) ||           \
+    defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__)
+#error                                                                                             \
+    "sinter: compile this file without -ffast-math or any part of it, and use fuse(f, sinter::fast) instead."
+#endif
+
+// Packs must dissolve into registers, whatever the inliner's budget. An unoptimized build would
+// only gain a stack frame of megabytes from that.
+#if defined(__OPTIMIZE__)
+#define SINTER_INLINE [[gnu::always_inline]] inline
+#else
+#define SINTER_INLINE inline
+#endif

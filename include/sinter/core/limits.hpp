@@ -1,0 +1,21 @@
+// The stated limits. Each keeps a formula inside the compilers' default limits, and the error that
+// enforces it quotes the figure.
+#pragma once
+
+#include <cstddef>
+
+namespace sinter::detail {
+
+/// Operands of one op.
+inline constexpr std::size_t max_arity = 3;
+
+/// Plain literals in one expression, each counted once for every path that reaches it.
+inline constexpr std::size_t max_literals = 4096;
+
+/// Distinct nodes in a compile-time graph, at any stage of its optimization.
+inline constexpr std::size_t max_nodes = 4096;
+
+/// Rewrites of the result of a rewrite, one inside the other, before the rules are said to loop.
+inline constexpr std::size_t max_rewrite_depth = 48;
+
+} // namespace sinter::detail

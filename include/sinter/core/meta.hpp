@@ -1,0 +1,57 @@
+// Lighter stand-ins for three of Mp11's algorithms, for code that runs on every node of a graph.
+//
+// GCC keeps all that it instantiates, and spells out each class's arguments for debug information.
+// With Boost 1.74, one mp_at_c on a new list costs it over 100 KB. Here the choices are made by
+// small classes that the compiler has already seen, and only aliases mention the elements.
+#pragma once
+
+#include <sinter/core/dtype.hpp>
+
+#include <cstddef>
+
+namespace sinter::detail {
+
+// The needless use of sizeof... makes `fn` dependent, which lets a pack expand into its fixed
+// first parameter (CWG 1430).
+template <std::size_t I>
+struct nth {
+  template <class First, class... Rest>
+  using fn = typename nth<sizeof...(Rest) == 0 ? 0 : I - 1>::template fn<Rest...>;
+};
+
+template <>
+struct nth<0> {
+  template <class First, class...>
+  using fn = First;
+};
+
+/// mp_at_c, for a short pack.
+template <std::size_t I, class... Ts>
+using pack_at = typename nth<sizeof...(Ts) == 0 ? 0 : I>::template fn<Ts...>;
+
+template <bool Keep>
+struct keeping {
+  template <class T>
+  using fn = void;
+};
+
+template <>
+struct keeping<true> {
+  template <class T>
+  using fn = T;
+};
+
+/// mp_if_c<Keep, T, void>
+template <bool Keep, class T>
+using kept_if = typename keeping<Keep>::template fn<T>;
+
+/// mp_append, for up to three lists.
+template <class First, class Second = mp_list<>, class Third = mp_list<>>
+struct join_three;
+
+template <class... As, class... Bs, class... Cs>
+struct join_three<mp_list<As...>, mp_list<Bs...>, mp_list<Cs...>> {
+  using type = mp_list<As..., Bs..., Cs...>;
+};
+
+} // namespace sinter::detail

@@ -1,0 +1,72 @@
+// What counts as an expression, and the one function through which every op is applied.
+#pragma once
+
+#include <sinter/core/dtype.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace sinter {
+
+/// The base of every expression. It is in this namespace for argument-dependent lookup.
+struct expression_base {
+  __attribute__((unavailable(
+      "sinter: an expression is not true or false until the loop runs, so it cannot steer `if` or "
+      "`?:`; write where(condition, a, b)."))) constexpr explicit
+  operator bool() const {
+    return false;
+  }
+
+  __attribute__((unavailable(
+      "sinter: an expression is not a double; give helpers `auto` parameters and make them "
+      "constexpr, and call log(x), not std::log(x)."))) constexpr
+  operator double() const {
+    return 0;
+  }
+};
+
+template <class T>
+concept expression = std::is_base_of_v<expression_base, T>;
+
+template <class T>
+concept operand = expression<T> || detail::number<T>;
+
+namespace detail {
+
+/// At least one is an expression; an op on numbers alone is left to the language.
+template <class... Ts>
+concept operands = (operand<Ts> && ...) && (expression<Ts> || ...);
+
+/// Where an expression keeps its structure. An op's result is in its operands' last domain.
+enum class domain : std::uint8_t {
+  closed,  ///< All in the type.
+  draft,   ///< In the type, but for the values of plain literals.
+  pattern, ///< In the type, with variables.
+  runtime, ///< In a graph.
+};
+
+/// A plain number is a draft.
+template <class T>
+inline constexpr domain domain_of = domain::draft;
+
+template <expression T>
+inline constexpr domain domain_of<T> = T::home;
+
+template <class T>
+concept closed = expression<T> && domain_of<T> == domain::closed;
+
+constexpr domain last_domain(domain a, domain b = {}, domain c = {}) {
+  return a >= b && a >= c ? a : b >= c ? b : c;
+}
+
+/// Each domain has one, with `template <class Op> static auto apply(operands...)`.
+template <domain>
+struct builder;
+
+template <class Op, class... Xs>
+constexpr auto apply_op(const Xs&... xs) {
+  return builder<last_domain(domain_of<Xs>...)>::template apply<Op>(xs...);
+}
+
+} // namespace detail
+} // namespace sinter

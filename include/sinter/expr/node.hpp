@@ -1,0 +1,106 @@
+// The types that a graph is made of. All are empty, so equal types are equal values: merging is
+// free, and the compiler's instantiation cache memoizes every pass.
+#pragma once
+
+#include <sinter/core/label.hpp>
+#include <sinter/core/meta.hpp>
+#include <sinter/expr/expression.hpp>
+#include <sinter/expr/term.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <numbers>
+
+namespace sinter {
+namespace detail {
+
+struct constant_head;
+struct any_head;
+
+/// The op at the root of an expression or a pattern; or one of the above; or void, for an input.
+template <class X>
+using head_of = typename X::head;
+
+/// The node behind a handle, or X itself. Its operands may be handles again.
+template <class X>
+using unfolded = typename X::self;
+
+struct closed_expression : expression_base {
+  static constexpr domain home = domain::closed;
+};
+
+template <class Self, class Head = void>
+struct leaf : closed_expression {
+  using self = Self;
+  using head = Head;
+  using outline = mp_list<Head>;
+};
+
+/// `Bits` are those of a double, since Clang 14 has no floating-point template arguments.
+template <dtype Type, std::uint64_t Bits>
+struct constant : leaf<constant<Type, Bits>, constant_head> {
+  static constexpr term info = leaf_term(role::constant, Type, false, Bits);
+};
+
+template <bool Value>
+using truth = constant<dtype::boolean, constant_bits(Value ? 1 : 0)>;
+
+/// An argument of a fused function: an array if it is `Varying`, and a parameter if not.
+template <std::size_t Position, dtype Type, bool Varying>
+struct argument : leaf<argument<Position, Type, Varying>> {
+  static constexpr term info = leaf_term(role::argument, Type, Varying, Position);
+};
+
+template <label Name, dtype Type>
+struct free_symbol : leaf<free_symbol<Name, Type>> {
+  static constexpr term info = symbol_term(Name.text, Type);
+};
+
+/// The place of a plain literal in a draft.
+template <dtype Type>
+struct hole : leaf<hole<Type>> {
+  static constexpr term info = leaf_term(role::hole, Type, false, 0);
+};
+
+template <class Op, dtype... Types>
+struct checked {
+  static constexpr dtype given[] = {Types...};
+  static constexpr signature value = Op::traits.typing(given, sizeof...(Types));
+
+  static_assert(value.error != type_error::needs_number,
+                "sinter: this op needs a number, and was given only conditions; combine conditions "
+                "with & | ~, or make a number with where(condition, 1, 0).");
+  static_assert(value.error != type_error::needs_condition,
+                "sinter: this op needs a condition, such as x != 0, and was given a number.");
+  static_assert(value.error != type_error::caret_is_not_power,
+                "sinter: in C++, ^ is exclusive or; for a power, write pow(x, y).");
+};
+
+template <class... Xs>
+constexpr term describe(const op_info& op, dtype type, const Xs&... operands) {
+  const term* const pointers[] = {&operands...};
+  return operation_term(op, type, pointers);
+}
+
+template <class Op, class... Xs>
+struct node : closed_expression {
+  using self = node;
+  using head = Op;
+  /// What rules are indexed by.
+  using outline = mp_list<Op, head_of<Xs>...>;
+  template <std::size_t Slot>
+  using operand = pack_at<Slot, Xs...>;
+
+  static constexpr term info =
+      describe(op_of<Op>, checked<Op, Xs::info.type...>::value.result, Xs::info...);
+};
+
+} // namespace detail
+
+/// A named variable, for formulas outside `fuse`.
+template <detail::label Name, detail::element T>
+inline constexpr detail::free_symbol<Name, detail::dtype_of<T>> symbol{};
+
+inline constexpr detail::constant<dtype::weak_real, detail::constant_bits(std::numbers::pi)> pi{};
+
+} // namespace sinter

@@ -1,0 +1,93 @@
+// Expressions with variables in them: the two sides of a rule, and an op's slopes.
+// A pattern has no dtype and no digest, so a table of rules costs little to include.
+#pragma once
+
+#include <sinter/expr/handle.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sinter {
+namespace detail {
+
+inline constexpr std::size_t max_variables = 8;
+
+struct pattern_expression : expression_base {
+  static constexpr domain home = domain::pattern;
+};
+
+template <std::size_t Index, bool ConstantsOnly = false>
+struct variable : pattern_expression {
+  using head = mp_if_c<ConstantsOnly, constant_head, any_head>;
+  static constexpr std::size_t index = Index;
+};
+
+template <class Op, class... Ps>
+struct pattern : pattern_expression {
+  using head = Op;
+};
+
+/// A bit for each variable in a pattern.
+template <class P>
+inline constexpr unsigned variables_of = 0;
+
+template <std::size_t Index, bool ConstantsOnly>
+inline constexpr unsigned variables_of<variable<Index, ConstantsOnly>> = 1U << Index;
+
+template <class Op, class... Ps>
+inline constexpr unsigned variables_of<pattern<Op, Ps...>> = (variables_of<Ps> | ...);
+
+template <class X>
+struct to_pattern {
+  static_assert(domain_of<X> == domain::pattern,
+                "sinter: a pattern is made of sinter::patterns variables and constants in the "
+                "type; write 2_c for 2, with `using namespace sinter::literals`.");
+  using type = X;
+};
+
+template <class X>
+using as_pattern = typename to_pattern<X>::type;
+
+template <std::uint64_t High, std::uint64_t Low>
+struct to_pattern<handle<High, Low>> : to_pattern<unfolded<handle<High, Low>>> {};
+
+template <dtype Type, std::uint64_t Bits>
+struct to_pattern<constant<Type, Bits>> {
+  using type = constant<Type, Bits>;
+};
+
+template <class Op, class... Xs>
+struct to_pattern<node<Op, Xs...>> {
+  using type = pattern<Op, as_pattern<Xs>...>;
+};
+
+template <>
+struct builder<domain::pattern> {
+  template <class Op, class... Xs>
+  static constexpr pattern<Op, as_pattern<Xs>...> apply(const Xs&... /*xs*/) {
+    return {};
+  }
+};
+
+template <class T>
+concept pattern_variable = requires { T::index; } && domain_of<T> == domain::pattern;
+
+} // namespace detail
+
+/// The variables of rules. One that appears twice in a pattern matches equal subexpressions.
+namespace patterns {
+
+/// Any subexpression.
+inline constexpr detail::variable<0> a{};
+inline constexpr detail::variable<1> b{};
+inline constexpr detail::variable<2> c{};
+inline constexpr detail::variable<3> d{};
+inline constexpr detail::variable<4> e{};
+inline constexpr detail::variable<5> f{};
+
+/// Any constant.
+inline constexpr detail::variable<6, true> j{};
+inline constexpr detail::variable<7, true> k{};
+
+} // namespace patterns
+} // namespace sinter

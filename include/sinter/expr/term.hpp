@@ -1,0 +1,102 @@
+// A node of a graph as plain data.
+//
+// Every expression type has a `static constexpr term`, and the runtime graph is an arena of them,
+// so whatever reads terms (ordering, guards, folding, flattening, printing) serves both engines.
+#pragma once
+
+#include <sinter/expr/op.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace sinter::detail {
+
+/// In the order that commutative operands take.
+enum class role : std::uint8_t { constant, argument, symbol, hole, operation };
+
+struct term {
+  role kind{};
+  dtype type{};
+  /// Whether it differs from element to element. What does not is computed before the loop.
+  bool varying = false;
+  digest id{};
+
+  /// A constant's value as the bits of a double, or an argument's position.
+  std::uint64_t payload = 0;
+  const char* name = nullptr;
+  const op_info* op = nullptr;
+  std::size_t arity = 0;
+  const term* operands[max_arity]{};
+
+  /// These count a shared node once per path, and stop at `countless`.
+  std::uint32_t size = 1;
+  std::uint32_t holes = 0;
+
+  std::uint32_t height = 0;
+  /// How many nodes the name of its type spells out; see expr/handle.hpp.
+  std::uint32_t spelling = 1;
+
+  [[nodiscard]] constexpr double value() const { return std::bit_cast<double>(payload); }
+};
+
+inline constexpr std::uint32_t countless = 1U << 30;
+inline constexpr std::uint32_t longest_spelling = 12;
+
+/// One NaN stands for all, so that equal constants have equal bits.
+constexpr std::uint64_t constant_bits(double value) {
+  const auto bits = std::bit_cast<std::uint64_t>(value);
+  return (bits << 1) > (std::uint64_t{0x7ff} << 53) ? std::uint64_t{0xfff} << 51 : bits;
+}
+
+constexpr term leaf_term(role kind, dtype type, bool varying, std::uint64_t payload) {
+  const auto header = static_cast<std::uint64_t>(kind) << 16 |
+                      static_cast<std::uint64_t>(type) << 8 | static_cast<std::uint64_t>(varying);
+  return {.kind = kind,
+          .type = type,
+          .varying = varying,
+          .id = absorb(absorb(digest{}, header), payload),
+          .payload = payload,
+          .holes = kind == role::hole ? 1U : 0U};
+}
+
+/// A symbol has no position, so unlike an argument it is known by its name.
+constexpr term symbol_term(const char* name, dtype type) {
+  term result = leaf_term(role::symbol, type, true, 0);
+  result.id = absorb(result.id, digest_of(name));
+  result.name = name;
+  return result;
+}
+
+constexpr term operation_term(const op_info& op, dtype type, const term* const* operands) {
+  term result{.kind = role::operation, .type = type, .id = op.id, .op = &op, .arity = op.arity};
+  for (std::size_t i = 0; i < op.arity; ++i) {
+    const term& operand = *operands[i];
+    result.operands[i] = &operand;
+    result.varying = result.varying || operand.varying;
+    result.id = absorb(result.id, operand.id);
+    result.size = result.size + operand.size < countless ? result.size + operand.size : countless;
+    result.holes =
+        result.holes + operand.holes < countless ? result.holes + operand.holes : countless;
+    result.height = result.height > operand.height ? result.height : operand.height + 1;
+    result.spelling += operand.spelling > longest_spelling ? 1 : operand.spelling;
+  }
+  return result;
+}
+
+/// The order of commutative operands: as people write leaves, then by digest.
+constexpr bool precedes(const term& a, const term& b) {
+  if (a.kind != b.kind) {
+    return a.kind < b.kind;
+  }
+  if (a.kind == role::symbol && std::string_view(a.name) != b.name) {
+    return std::string_view(a.name) < b.name;
+  }
+  if (a.payload != b.payload) {
+    return a.payload < b.payload;
+  }
+  return a.id.high != b.id.high ? a.id.high < b.id.high : a.id.low < b.id.low;
+}
+
+} // namespace sinter::detail

@@ -1,0 +1,108 @@
+// The nodes of a runtime graph: immutable, interned, and only ever added.
+// `make` keeps the normal form of expr/make.hpp, so equal graphs have equal digests in both
+// engines.
+#pragma once
+
+#include <sinter/core/errors.hpp>
+#include <sinter/graph/description.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+namespace sinter::detail::runtime {
+
+using node_ref = const term*;
+using operand_refs = std::array<node_ref, max_arity>;
+
+inline const op_entry& op_at(node_ref node) {
+  return static_cast<const op_entry&>(*node->op); // NOLINT(*-static-cast-downcast)
+}
+
+class arena {
+public:
+  node_ref input(std::string_view name, dtype type, bool varying) {
+    term node = leaf_term(role::argument, type, varying, names_.size());
+    node.name = names_.emplace_back(name).c_str();
+    return intern(node);
+  }
+
+  node_ref constant(dtype type, std::uint64_t bits) {
+    return intern(leaf_term(role::constant, type, false, bits));
+  }
+
+  node_ref convert(node_ref node, dtype to) {
+    if (node->type == to) {
+      return node;
+    }
+    if (node->kind == role::constant) {
+      return constant(to, converted_bits(node->payload, to));
+    }
+    return intern(operation_term(cast_to(to), to, &node));
+  }
+
+  node_ref make(const op_entry& op, operand_refs operands) {
+    dtype types[max_arity]{};
+    for (std::size_t i = 0; i < op.arity; ++i) {
+      types[i] = operands[i]->type;
+    }
+    const signature typed = op.typing(types, op.arity);
+    if (typed.error != type_error::none) {
+      throw argument_error("sinter: " + std::string(op.name) + ' ' + explanation(typed.error));
+    }
+    if (op.id == cast_to(typed.result).id) {
+      return convert(operands[0], typed.result);
+    }
+    for (std::size_t i = 0; i < op.arity; ++i) {
+      operands[i] = convert(operands[i], typed.operands[i]);
+    }
+    if (op.commutative && precedes(*operands[1], *operands[0])) {
+      std::swap(operands[0], operands[1]);
+    }
+    return intern(operation_term(op, typed.result, operands.data()));
+  }
+
+  template <class Op>
+  node_ref make(std::same_as<node_ref> auto... operands) {
+    return make(entry_of<Op>(), {operands...});
+  }
+
+  /// A pattern with its variables replaced.
+  node_ref substitute(const form& pattern, bindings bound) {
+    if (pattern.is == form::kind::constant) {
+      return constant(pattern.type, pattern.payload);
+    }
+    if (pattern.is != form::kind::operation) {
+      return bound[pattern.payload];
+    }
+    operand_refs operands{};
+    for (std::size_t i = 0; i < pattern.op().arity; ++i) {
+      operands[i] = substitute(*pattern.operands[i], bound);
+    }
+    return make(pattern.op(), operands);
+  }
+
+private:
+  struct digest_hash {
+    std::size_t operator()(digest id) const noexcept { return id.low; }
+  };
+
+  static const op_entry& cast_to(dtype type) {
+    return *mp_with_index<mp_size<storage_types>>(static_cast<std::size_t>(type), [](auto index) {
+      return &entry_of<cast_op<static_cast<dtype>(index())>>();
+    });
+  }
+
+  /// A map's elements never move, so its terms can point at each other.
+  node_ref intern(const term& node) { return &nodes_.try_emplace(node.id, node).first->second; }
+
+  std::unordered_map<digest, term, digest_hash> nodes_;
+  std::deque<std::string> names_;
+};
+
+} // namespace sinter::detail::runtime

@@ -1,0 +1,107 @@
+// Reverse-mode differentiation of a runtime graph. rewrite/adjoint.hpp describes the method.
+#pragma once
+
+#include <sinter/graph/arena.hpp>
+#include <sinter/ops/selection.hpp>
+#include <sinter/rewrite/adjoint.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace sinter::detail::runtime {
+
+class reverse_sweep {
+public:
+  reverse_sweep(arena& nodes, node_ref root)
+      : nodes_(nodes), root_(root), everywhere_(nodes.constant(dtype::boolean, constant_bits(1))),
+        graph_(std::span(&root, 1)), size_(static_cast<step_index>(graph_.steps.size())),
+        first_(size_ + 2), edges_(size_ * max_arity), adjoints_(size_) {
+    list_uses(graph_.steps.data(), size_, first_.data(), edges_.data());
+  }
+
+  node_ref derivative(node_ref x) {
+    std::vector<std::uint8_t> depends(size_);
+    std::vector<step_index> order(size_);
+    order.resize(
+        list_dependents(graph_.steps.data(), size_, graph_.find(*x), depends.data(), order.data()));
+    for (const step_index i : order) {
+      adjoints_[i] = total(first_[i], first_[i + 1] - first_[i]);
+    }
+    return nodes_.convert(apply_mask(order.empty() ? adjoint{} : adjoints_[order.back()]),
+                          root_->type);
+  }
+
+private:
+  /// It has no value if the node reaches the root only through conditions.
+  struct adjoint {
+    node_ref value = nullptr;
+    node_ref mask = nullptr;
+  };
+
+  node_ref apply_mask(adjoint a) {
+    const node_ref zero = nodes_.constant(dtype::weak_real, 0);
+    if (a.value == nullptr) {
+      return zero;
+    }
+    return a.mask == everywhere_ ? a.value : nodes_.make<where_op>(a.mask, a.value, zero);
+  }
+
+  adjoint accumulate(adjoint a, adjoint b) {
+    if (a.value == nullptr || b.value == nullptr) {
+      return a.value == nullptr ? b : a;
+    }
+    if (a.mask == b.mask) {
+      return {nodes_.make<add_op>(a.value, b.value), a.mask};
+    }
+    const bool unmasked = a.mask == everywhere_ || b.mask == everywhere_;
+    return {nodes_.make<add_op>(apply_mask(a), apply_mask(b)),
+            unmasked ? everywhere_ : nodes_.make<or_op>(a.mask, b.mask)};
+  }
+
+  adjoint pull_back(edge use) {
+    const adjoint above = adjoints_[use.user];
+    if (above.value == nullptr) {
+      return {};
+    }
+    const node_ref user = graph_.steps[use.user].node;
+    const flow_entry& flow = op_at(user).flows[use.slot];
+    if (flow.slope == nullptr) {
+      throw argument_error("sinter: " + std::string(user->op->name) + " has no derivative");
+    }
+    node_ref bound[max_variables]{};
+    std::copy_n(user->operands, user->arity, bound);
+    bound[adjoint_variable::index] = above.value;
+    bound[result_variable::index] = user;
+
+    const node_ref slope = nodes_.substitute(*flow.slope, bound);
+    const node_ref branch = nodes_.substitute(*flow.condition, bound);
+    if (above.mask == everywhere_ || branch == everywhere_) {
+      return {slope, branch == everywhere_ ? above.mask : branch};
+    }
+    return {slope, nodes_.make<and_op>(above.mask, branch)};
+  }
+
+  /// Only the root has no uses.
+  adjoint total(std::uint32_t first, std::uint32_t count) {
+    if (count == 0) {
+      return {nodes_.constant(root_->type, constant_bits(1)), everywhere_};
+    }
+    return count == 1
+               ? pull_back(edges_[first])
+               : accumulate(total(first, count / 2), total(first + count / 2, count - count / 2));
+  }
+
+  arena& nodes_;
+  node_ref root_;
+  node_ref everywhere_;
+  tape<> graph_;
+  step_index size_;
+  std::vector<std::uint32_t> first_;
+  std::vector<edge> edges_;
+  std::vector<adjoint> adjoints_;
+};
+
+} // namespace sinter::detail::runtime

@@ -1,0 +1,81 @@
+// Exponentials, logarithms and powers.
+#pragma once
+
+#include <sinter/math/exp.hpp>
+#include <sinter/math/log.hpp>
+#include <sinter/math/pow.hpp>
+#include <sinter/math/precise.hpp>
+#include <sinter/ops/selection.hpp>
+
+namespace sinter {
+namespace detail {
+
+struct exp_op {
+  static constexpr op_traits traits = elementary("exp");
+  static auto eval(const auto& x) { return math::exp(x); }
+  static constexpr wide fold(wide x) { return precise::exp(x); }
+  static constexpr auto pullback(auto g, auto result, auto /*x*/) { return list(g * result); }
+};
+
+struct expm1_op {
+  static constexpr op_traits traits = elementary("expm1");
+  static auto eval(const auto& x) { return math::expm1(x); }
+  static constexpr wide fold(wide x) { return precise::expm1(x); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(g * exp(x)); }
+};
+
+struct log_op {
+  static constexpr op_traits traits = elementary("log");
+  static auto eval(const auto& x) { return math::log(x); }
+  static constexpr wide fold(wide x) { return precise::log(x); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(g / x); }
+};
+
+struct log1p_op {
+  static constexpr op_traits traits = elementary("log1p");
+  static auto eval(const auto& x) { return math::log1p(x); }
+  static constexpr wide fold(wide x) { return precise::log1p(x); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(g / (1_c + x)); }
+};
+
+struct pow_op {
+  static constexpr op_traits traits = elementary("pow", 2);
+  static auto eval(const auto& x, const auto& y) { return math::pow(x, y); }
+  static constexpr wide fold(wide x, wide y) { return precise::pow(x, y); }
+  /// The selections keep 0 * inf out of the slopes at x = 0.
+  static constexpr auto pullback(auto g, auto result, auto x, auto y) {
+    return list(g * where(y == 0_c, 0_c, y * pow(x, y - 1_c)),
+                g * where(result == 0_c, 0_c, result * log(x)));
+  }
+};
+
+} // namespace detail
+
+template <operand X>
+constexpr auto exp(X x) {
+  return detail::apply_op<detail::exp_op>(x);
+}
+
+/// exp(x) - 1
+template <operand X>
+constexpr auto expm1(X x) {
+  return detail::apply_op<detail::expm1_op>(x);
+}
+
+template <operand X>
+constexpr auto log(X x) {
+  return detail::apply_op<detail::log_op>(x);
+}
+
+/// log(1 + x)
+template <operand X>
+constexpr auto log1p(X x) {
+  return detail::apply_op<detail::log1p_op>(x);
+}
+
+template <operand X, operand Y>
+constexpr auto pow(X x, Y y) {
+  return detail::apply_op<detail::pow_op>(x, y);
+}
+
+} // namespace sinter

@@ -1,0 +1,94 @@
+// Ops that choose: where, min, max and abs. A branch that is not taken has no slope at all, even
+// if it is NaN.
+#pragma once
+
+#include <sinter/math/basics.hpp>
+#include <sinter/ops/arithmetic.hpp>
+#include <sinter/ops/comparison.hpp>
+#include <sinter/ops/logic.hpp>
+
+namespace sinter {
+namespace detail {
+
+struct where_op {
+  static constexpr op_traits traits{
+      .name = "where", .arity = 3, .typing = typing::selection, .exact = true};
+  static auto eval(const auto& condition, const auto& x, const auto& y) {
+    return select(condition, x, y);
+  }
+  static constexpr wide fold(wide condition, wide x, wide y) { return condition != 0 ? x : y; }
+  static constexpr auto pullback(auto g, auto /*result*/, auto condition, auto /*x*/, auto /*y*/) {
+    return list(0_c, only_if(condition, g), only_if(~condition, g));
+  }
+};
+
+struct min_op {
+  static constexpr op_traits traits = commutative(exact("min", 2));
+  static auto eval(const auto& x, const auto& y) { return math::min(x, y); }
+  static constexpr wide fold(wide x, wide y) {
+    return x.is_nan() || x < y || (x == y && x.is_negative()) ? x : y;
+  }
+  /// A tie splits the slope evenly.
+  static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
+    const auto share = where(x == y, 0.5_c * g, g);
+    return list(only_if(~(y < x), share), only_if(~(x < y), share));
+  }
+};
+
+struct max_op {
+  static constexpr op_traits traits = commutative(exact("max", 2));
+  static auto eval(const auto& x, const auto& y) { return math::max(x, y); }
+  static constexpr wide fold(wide x, wide y) { return -min_op::fold(-x, -y); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
+    const auto share = where(x == y, 0.5_c * g, g);
+    return list(only_if(~(x < y), share), only_if(~(y < x), share));
+  }
+};
+
+struct abs_op {
+  static constexpr op_traits traits = exact("abs");
+  static auto eval(const auto& x) { return abs(x); }
+  static constexpr wide fold(wide x) { return abs(x); }
+  /// No slope at 0, and NaN at NaN.
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) {
+    return list(only_if(x != 0_c, where(x < 0_c, -g, where(x > 0_c, g, x))));
+  }
+};
+
+} // namespace detail
+
+/// `x` where the condition holds and `y` elsewhere. Both are computed.
+template <operand Condition, operand X, operand Y>
+constexpr auto where(Condition condition, X x, Y y) {
+  return detail::apply_op<detail::where_op>(condition, x, y);
+}
+
+template <operand X>
+constexpr auto abs(X x) {
+  return detail::apply_op<detail::abs_op>(x);
+}
+
+/// NaN if either is.
+template <operand X, operand Y>
+constexpr auto min(X x, Y y) {
+  return detail::apply_op<detail::min_op>(x, y);
+}
+
+template <operand X, operand Y>
+constexpr auto max(X x, Y y) {
+  return detail::apply_op<detail::max_op>(x, y);
+}
+
+// For operands of one type these are more constrained than std::min and std::max, and so win.
+
+template <expression X>
+constexpr auto min(const X& x, const X& y) {
+  return detail::apply_op<detail::min_op>(x, y);
+}
+
+template <expression X>
+constexpr auto max(const X& x, const X& y) {
+  return detail::apply_op<detail::max_op>(x, y);
+}
+
+} // namespace sinter

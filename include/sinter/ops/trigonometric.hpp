@@ -1,0 +1,39 @@
+// sin and cos.
+#pragma once
+
+#include <sinter/math/precise.hpp>
+#include <sinter/math/trigonometric.hpp>
+#include <sinter/ops/arithmetic.hpp>
+
+namespace sinter {
+namespace detail {
+
+struct sin_op {
+  static constexpr op_traits traits = elementary("sin");
+  static auto eval(const auto& x) { return math::sin(x); }
+  static constexpr bool can_fold(wide x) { return precise::is_reducible(x); }
+  static constexpr wide fold(wide x) { return x.is_zero() ? x : precise::shifted_sin(x, 0); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(g * cos(x)); }
+};
+
+struct cos_op {
+  static constexpr op_traits traits = elementary("cos");
+  static auto eval(const auto& x) { return math::cos(x); }
+  static constexpr bool can_fold(wide x) { return precise::is_reducible(x); }
+  static constexpr wide fold(wide x) { return precise::shifted_sin(x, 1); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(-(g * sin(x))); }
+};
+
+} // namespace detail
+
+template <operand X>
+constexpr auto sin(X x) {
+  return detail::apply_op<detail::sin_op>(x);
+}
+
+template <operand X>
+constexpr auto cos(X x) {
+  return detail::apply_op<detail::cos_op>(x);
+}
+
+} // namespace sinter

@@ -1,0 +1,95 @@
+// The four rules that are not patterns, and what both engines read from an op to carry them out.
+#pragma once
+
+#include <sinter/core/label.hpp>
+#include <sinter/expr/structure.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace sinter::detail {
+
+template <label Name, class Head = any_head>
+struct builtin_rule {
+  using head = Head;
+  using name = named<Name>;
+  using tags = mp_list<>;
+};
+
+/// An op on constants becomes a constant: any op, or only one that is correctly rounded.
+template <bool OnlyExact>
+struct folding : builtin_rule<"fold"> {};
+
+/// `diff(e, x)` becomes the derivative.
+struct differentiation : builtin_rule<"diff", diff_op> {};
+
+/// A call of a nested function becomes its body.
+struct inlining : builtin_rule<"inline", call_op> {};
+
+/// An op with a `lower` becomes that.
+struct lowering : builtin_rule<"lower"> {};
+
+struct folded {
+  bool done = false;
+  std::uint64_t bits = 0;
+};
+
+/// The value of a node of this op, whose operands are constants.
+template <class Op>
+constexpr folded fold(const term& node, bool only_exact) {
+  if (!Op::traits.exact && (only_exact || Op::traits.verbatim)) {
+    return {};
+  }
+  return [&]<std::size_t... I>(std::index_sequence<I...>) -> folded {
+    if constexpr (requires { Op::can_fold(node.operands[I]->value()...); }) {
+      if (!Op::can_fold(node.operands[I]->value()...)) {
+        return {};
+      }
+    }
+    if constexpr (requires { Op::fold(node.operands[I]->value()...); }) {
+      const wide value = Op::fold(node.operands[I]->value()...);
+      return {true, constant_bits(value.rounded(node.type))};
+    } else {
+      return {};
+    }
+  }(std::make_index_sequence<Op::traits.arity>{});
+}
+
+/// In the patterns of an op, operand i is variable i. Its slopes also have these two.
+using adjoint_variable = variable<max_arity>;
+using result_variable = variable<max_arity + 1>;
+
+template <class Op, std::size_t... I>
+auto lowered_form(std::index_sequence<I...>) -> decltype(Op::lower(variable<I>{}...));
+
+template <class Op, std::size_t... I>
+auto slope_forms(std::index_sequence<I...>)
+    -> decltype(Op::pullback(adjoint_variable{}, result_variable{}, variable<I>{}...));
+
+template <class Op>
+using lowered = decltype(lowered_form<Op>(std::make_index_sequence<Op::traits.arity>{}));
+
+/// What one operand receives of a node's adjoint, and where.
+template <class Slope, class Condition = truth<true>>
+struct flow {
+  using slope = Slope;
+  using condition = Condition;
+};
+
+template <class Slope>
+auto as_flow(Slope) -> flow<as_pattern<Slope>>;
+
+template <class Condition, class Slope>
+auto as_flow(pattern<only_if_op, Condition, Slope>) -> flow<Slope, Condition>;
+
+template <class Slope>
+using flow_of = decltype(as_flow(Slope{}));
+
+/// A `flow` for each operand.
+template <class Op>
+using flows =
+    mp_transform<flow_of, decltype(slope_forms<Op>(std::make_index_sequence<Op::traits.arity>{}))>;
+
+} // namespace sinter::detail

@@ -1,0 +1,158 @@
+// Graphs as text, and the report that `explain` returns.
+// These are templates so that a file that prints nothing does not pay to compile them.
+#pragma once
+
+#include <sinter/expr/draft.hpp>
+#include <sinter/rewrite/tape.hpp>
+
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <ostream>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace sinter {
+namespace detail {
+
+/// The shortest text that reads back as this value, whatever the locale.
+inline std::string number_text(double value, dtype type) {
+  if (type == dtype::boolean) {
+    return value != 0 ? "true" : "false";
+  }
+  char text[32];
+  const auto written = type == dtype::float32
+                           ? std::to_chars(text, text + sizeof text, static_cast<float>(value))
+                           : std::to_chars(text, text + sizeof text, value);
+  return {text, written.ptr};
+}
+
+/// A graph as lines `t0 = ...` for the terms that are shared or long, and a formula for each root.
+template <class Tape>
+class listing {
+public:
+  /// The lines that depend on no array, if `hoisting`, and the rest.
+  std::string before;
+  std::string inside;
+
+  listing(const Tape& graph, bool hoisting, const std::uint64_t* literals = nullptr) {
+    for (const step& at : graph.steps) {
+      phrase current = at.node->arity == 0 ? leaf(at, literals) : operation(at);
+      const bool hoisted = hoisting && !at.node->varying;
+      const bool leaves_the_prologue =
+          hoisted && (at.user == no_step || graph.steps[at.user].node->varying);
+      if (at.node->arity != 0 &&
+          (at.uses > 1 || leaves_the_prologue || current.text.size() > longest_phrase)) {
+        std::string name = std::to_string(names_++).insert(0, 1, 't');
+        (hoisted ? before : inside) += name + " = " + current.text + '\n';
+        current = {std::move(name), precedence::atom};
+      }
+      phrases_.push_back(std::move(current));
+    }
+  }
+
+  [[nodiscard]] const std::string& formula(step_index index) const { return phrases_[index].text; }
+
+private:
+  static constexpr std::size_t longest_phrase = 100;
+
+  struct phrase {
+    std::string text;
+    precedence binding;
+  };
+
+  static phrase leaf(const step& at, const std::uint64_t* literals) {
+    const term& node = *at.node;
+    if (node.kind == role::argument || node.kind == role::symbol) {
+      return {node.name != nullptr ? node.name : std::to_string(node.payload).insert(0, 1, 'x'),
+              precedence::atom};
+    }
+    const auto bits = literals != nullptr && node.holes != 0 ? literals[at.offset] : node.payload;
+    std::string text = number_text(std::bit_cast<double>(bits), node.type);
+    const precedence binding = text.front() == '-' ? precedence::prefix : precedence::atom;
+    return {std::move(text), binding};
+  }
+
+  /// Brackets stay wherever dropping them would change the order of rounding, or read badly.
+  [[nodiscard]] std::string operand(const step& at, std::size_t slot) const {
+    const phrase& inner = phrases_[at.operands[slot]];
+    const precedence outer = at.node->op->binding;
+    const bool chains = slot == 0 && outer != precedence::comparison && outer != precedence::prefix;
+    const bool bare = inner.binding > outer || (inner.binding == outer && chains);
+    return bare ? inner.text : '(' + inner.text + ')';
+  }
+
+  [[nodiscard]] phrase operation(const step& at) const {
+    const op_info& op = *at.node->op;
+    if (op.binding == precedence::prefix) {
+      return {std::string(op.sign) + operand(at, 0), op.binding};
+    }
+    if (op.binding != precedence::atom) {
+      return {operand(at, 0) + ' ' + std::string(op.sign) + ' ' + operand(at, 1), op.binding};
+    }
+    std::string text(op.name);
+    for (std::size_t slot = 0; slot < op.arity; ++slot) {
+      text.append(slot == 0 ? "(" : ", ").append(phrases_[at.operands[slot]].text);
+    }
+    return {text + ')', precedence::atom};
+  }
+
+  std::vector<phrase> phrases_;
+  std::size_t names_ = 0;
+};
+
+/// The bits are those of a draft's literals.
+template <std::size_t Count = 0>
+std::string formula_text(const term& root, const literal_bits<Count>& bits = {}) {
+  const std::uint64_t* literals = first_literal(bits);
+  const auto salt = [literals](std::uint32_t offset, std::uint32_t count) {
+    digest state;
+    for (const std::uint64_t literal : std::span(literals + offset, count)) {
+      state = absorb(state, literal);
+    }
+    return state.low;
+  };
+  const term* const roots[] = {&root};
+  const tape graph(roots, salt);
+  const listing lines(graph, false, literals);
+  return lines.inside + lines.formula(graph.roots[0]);
+}
+
+/// An optimized function: its arguments, its graph, and the rules that fired. It is written as
+/// formulas, with everything else in comments.
+std::string report(const auto& arguments, const auto& results, const auto& fired) {
+  std::string text;
+  for (const term* argument : arguments) {
+    text.append("# ").append(formula_text(*argument)).append(": ").append(name_of(argument->type));
+    text += argument->varying ? " array\n" : " parameter\n";
+  }
+  const tape graph(results, unsalted{});
+  const listing lines(graph, true);
+  if (!lines.before.empty()) {
+    text.append("# once\n").append(lines.before);
+  }
+  text.append("# for each element\n").append(lines.inside);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    text.append("out").append(std::to_string(i)).append(" = ");
+    text.append(lines.formula(graph.roots[i])).append("\n");
+  }
+  text += fired.empty() ? "# rules: none" : "# rules: ";
+  for (std::size_t i = 0; i < fired.size(); ++i) {
+    text.append(i == 0 ? "" : ", ").append(fired[i]);
+  }
+  return text + '\n';
+}
+
+} // namespace detail
+
+/// Prints a formula, after a line for each term that it uses more than once.
+template <expression X>
+  requires(detail::domain_of<X> <= detail::domain::draft)
+std::ostream& operator<<(std::ostream& out, const X& x) {
+  return out << detail::formula_text(X::info, detail::as_draft(x).literals);
+}
+
+} // namespace sinter

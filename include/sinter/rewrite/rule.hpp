@@ -1,0 +1,98 @@
+// A rule: a name, a pattern, what replaces it, and when.
+#pragma once
+
+#include <sinter/core/label.hpp>
+#include <sinter/expr/make.hpp>
+#include <sinter/rewrite/guard.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace sinter {
+namespace detail {
+
+template <label Name, class Pattern, class Replacement, class Guard = always, class... Tags>
+struct pattern_rule {
+  using name = named<Name>;
+  using tags = mp_list<Tags...>;
+  using head = head_of<Pattern>;
+  using before = Pattern;
+  using after = Replacement;
+  using condition = Guard;
+
+  /// The rule, where this guard holds as well.
+  template <guard G>
+  [[nodiscard]] constexpr auto when(G /*g*/) const {
+    static_assert((G::variables & ~variables_of<Pattern>) == 0,
+                  "sinter: a rule's guard uses a variable that its pattern does not have.");
+    return pattern_rule<Name, Pattern, Replacement, conjunction<Guard, G>, Tags...>{};
+  }
+
+  /// The rule, with more names by which `without` finds it.
+  template <label... More>
+  [[nodiscard]] constexpr auto tagged() const {
+    return pattern_rule<Name, Pattern, Replacement, Guard, Tags..., named<More>...>{};
+  }
+};
+
+template <class R>
+concept rewrite_rule = requires {
+  typename R::before;
+  typename R::after;
+  typename R::condition;
+};
+
+/// A table of rules that have a tag in common.
+template <label Tag, label... Names, class... Patterns, class... Replacements, class... Guards>
+constexpr auto family(pattern_rule<Names, Patterns, Replacements, Guards>... /*rules*/) {
+  return mp_list<pattern_rule<Names, Patterns, Replacements, Guards, named<Tag>>...>{};
+}
+
+/// A pattern, with some of its commutative operands swapped: each of its `choices` takes one bit
+/// of `Swaps`.
+template <class P, std::size_t Swaps = 0>
+struct respell {
+  static constexpr std::size_t choices = 0;
+  using type = P;
+};
+
+template <class Op, class P, std::size_t Swaps>
+struct respell<pattern<Op, P>, Swaps> {
+  static constexpr std::size_t choices = respell<P>::choices;
+  using type = pattern<Op, typename respell<P, Swaps>::type>;
+};
+
+template <class Op, class P, class Q, class... Third, std::size_t Swaps>
+struct respell<pattern<Op, P, Q, Third...>, Swaps> {
+  static constexpr std::size_t own = Op::traits.commutative && !std::is_same_v<P, Q> ? 1 : 0;
+  static constexpr std::size_t two = own + respell<P>::choices + respell<Q>::choices;
+  static constexpr std::size_t choices = (two + ... + respell<Third>::choices);
+
+  using type = typename ordering<(Swaps & own) != 0>::template fn<
+      pattern, Op, typename respell<P, (Swaps >> own)>::type,
+      typename respell<Q, (Swaps >> (own + respell<P>::choices))>::type,
+      typename respell<Third, (Swaps >> two)>::type...>;
+};
+
+/// A pattern's spellings have its commutative operands in every order, as written first. Matching
+/// each in turn, without backtracking, is commutative matching.
+template <class P>
+using spellings_of = std::make_index_sequence<std::size_t{1} << respell<P>::choices>;
+
+template <class P, std::size_t Index>
+using spelling = typename respell<P, Index>::type;
+
+} // namespace detail
+
+/// Rewrites whatever matches `Pattern`, with commutative operands in any order.
+template <detail::label Name, operand Pattern, operand Replacement>
+constexpr auto rule(Pattern /*pattern*/, Replacement /*replacement*/) {
+  using before = detail::as_pattern<Pattern>;
+  using after = detail::as_pattern<Replacement>;
+  static_assert((detail::variables_of<after> & ~detail::variables_of<before>) == 0,
+                "sinter: a rule's replacement uses a variable that its pattern does not have.");
+  return detail::pattern_rule<Name, before, after>{};
+}
+
+} // namespace sinter

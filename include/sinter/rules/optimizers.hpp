@@ -1,0 +1,60 @@
+// The three optimizers, and the last phase, which every kernel goes through.
+#pragma once
+
+#include <sinter/rewrite/optimizer.hpp>
+#include <sinter/rules/algebra.hpp>
+#include <sinter/rules/exact.hpp>
+#include <sinter/rules/specializing.hpp>
+#include <sinter/rules/stabilizing.hpp>
+
+namespace sinter {
+namespace detail {
+
+/// A fixed point of the exact rules, and of these tables after them.
+template <bool FoldsOnlyExact, class... Tables>
+using simplify =
+    phase<fixed_point, mp_list<folding<FoldsOnlyExact>, differentiation, inlining>,
+          decltype(rules::signs), decltype(rules::units), decltype(rules::conditions), Tables...>;
+
+using contract = phase<fusing_sweep, decltype(rules::contraction)>;
+
+struct strict_optimizer : optimizer_base<strict_optimizer> {
+  using phases = mp_list<simplify<true>>;
+  static constexpr bool is_strict = true;
+};
+
+struct stable_optimizer : optimizer_base<stable_optimizer> {
+  using phases = mp_list<simplify<false, decltype(rules::stabilizing)>,
+                         simplify<false, decltype(rules::powers)>, contract>;
+  static constexpr bool is_strict = false;
+};
+
+struct fast_optimizer : optimizer_base<fast_optimizer> {
+  using phases = mp_list<simplify<false, decltype(rules::algebra), decltype(rules::stabilizing)>,
+                         simplify<false, decltype(rules::algebra), decltype(rules::reciprocals),
+                                  decltype(rules::powers)>,
+                         contract>;
+  static constexpr bool is_strict = false;
+};
+
+/// Leaves only ops that have a kernel, and changes no bit. The sign rules let f(x) and f(-x) share
+/// their core.
+struct lowering_optimizer : optimizer_base<lowering_optimizer> {
+  using phases =
+      mp_list<phase<fixed_point, mp_list<folding<true>, differentiation, inlining, lowering>,
+                    decltype(rules::signs)>>;
+  static constexpr bool is_strict = true;
+};
+
+} // namespace detail
+
+/// The bits of evaluating the formula op by op, as written.
+inline constexpr detail::strict_optimizer strict{};
+
+/// Also mends cancellation and overflow, and saves time where that costs little accuracy.
+inline constexpr detail::stable_optimizer stable{};
+
+/// Also uses the algebra of real numbers.
+inline constexpr detail::fast_optimizer fast{};
+
+} // namespace sinter

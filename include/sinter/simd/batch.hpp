@@ -1,0 +1,116 @@
+// One SIMD register, and everything about it that differs between xsimd's versions and targets.
+#pragma once
+
+#include <sinter/core/compiler.hpp>
+
+#include <xsimd/xsimd.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#if XSIMD_VERSION_MAJOR * 100 + XSIMD_VERSION_MINOR < 801
+#error "sinter: xsimd 8.1 or later is needed."
+#endif
+
+namespace sinter::detail::simd {
+
+template <class T>
+using bits_t = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+
+/// Whether `muladd` rounds once.
+#if defined(__FMA__) || defined(__AVX512F__) || defined(__aarch64__)
+inline constexpr bool has_fma = true;
+#else
+inline constexpr bool has_fma = false;
+#endif
+
+/// The operations of an xsimd batch, on its bare register. + - * / are the compiler's own there, as
+/// they are inside xsimd: unwrapping batches for them was a third of a kernel's time to compile.
+template <class T>
+struct unit {
+  using batch = xsimd::batch<T>;
+  using integers = xsimd::batch<bits_t<T>>;
+  using flags = typename batch::batch_bool_type;
+  using vector = typename batch::register_type;
+  using condition = typename flags::register_type;
+
+  static constexpr std::size_t lanes = batch::size;
+
+  SINTER_INLINE static vector broadcast(T value) { return value - vector{}; }
+  SINTER_INLINE static vector load(const T* from) { return batch::load_unaligned(from).data; }
+  SINTER_INLINE static void store(T* to, vector x) { batch(x).store_unaligned(to); }
+
+  /// Keeps a product rounded. GCC would otherwise contract it into a later sum, at its discretion.
+  SINTER_INLINE static vector rounded(vector product) {
+#if defined(__aarch64__)
+    asm("" : "+w"(product));
+#elif defined(__FMA__) || defined(__FMA4__) || defined(__AVX512F__)
+    asm("" : "+v"(product));
+#elif !defined(__SSE2__)
+    asm("" : "+m"(product));
+#endif
+    return product;
+  }
+
+  SINTER_INLINE static vector muladd(vector x, vector y, vector z) {
+#if defined(__AVX512F__) // xsimd 8.1 does not fuse there.
+    if constexpr (sizeof(T) == 8) {
+      return _mm512_fmadd_pd(x, y, z);
+    } else {
+      return _mm512_fmadd_ps(x, y, z);
+    }
+#else
+    if constexpr (has_fma) {
+      return xsimd::fma(batch(x), batch(y), batch(z)).data;
+    } else {
+      return rounded(x * y) + z;
+    }
+#endif
+  }
+
+  SINTER_INLINE static vector sqrt(vector x) { return xsimd::sqrt(batch(x)).data; }
+  SINTER_INLINE static vector abs(vector x) { return xsimd::abs(batch(x)).data; }
+  SINTER_INLINE static vector min(vector x, vector y) {
+    return xsimd::min(batch(x), batch(y)).data;
+  }
+
+  SINTER_INLINE static condition less(vector x, vector y) { return (batch(x) < batch(y)).data; }
+  SINTER_INLINE static condition less_equal(vector x, vector y) {
+    return (batch(x) <= batch(y)).data;
+  }
+  SINTER_INLINE static condition equal(vector x, vector y) { return (batch(x) == batch(y)).data; }
+  SINTER_INLINE static vector select(condition c, vector x, vector y) {
+    return xsimd::select(flags(c), batch(x), batch(y)).data;
+  }
+
+  SINTER_INLINE static condition invert(condition c) { return (~flags(c)).data; }
+  SINTER_INLINE static condition both(condition c, condition d) {
+    return (flags(c) & flags(d)).data;
+  }
+  SINTER_INLINE static condition either(condition c, condition d) {
+    return (flags(c) | flags(d)).data;
+  }
+  SINTER_INLINE static bool all(condition c, auto... rest) {
+    ((c = both(c, rest)), ...);
+    return xsimd::all(flags(c));
+  }
+
+  SINTER_INLINE static vector and_bits(vector x, vector y) { return (batch(x) & batch(y)).data; }
+  SINTER_INLINE static vector or_bits(vector x, vector y) { return (batch(x) | batch(y)).data; }
+  SINTER_INLINE static vector xor_bits(vector x, vector y) { return (batch(x) ^ batch(y)).data; }
+  SINTER_INLINE static vector add_bits(vector x, bits_t<T> y) {
+    return real(whole(x) + integers(y));
+  }
+  SINTER_INLINE static vector shift_left(vector x, int count) { return real(whole(x) << count); }
+  SINTER_INLINE static vector shift_right(vector x, int count) { return real(whole(x) >> count); }
+
+private:
+  // xsimd's bitwise_cast has changed its signature; the registers have not.
+  SINTER_INLINE static integers whole(vector x) {
+    return reinterpret_cast<typename integers::register_type>(x);
+  }
+  SINTER_INLINE static vector real(const integers& x) { return reinterpret_cast<vector>(x.data); }
+};
+
+} // namespace sinter::detail::simd

@@ -1,0 +1,8 @@
+// Sinter: write a formula as the textbook has it, and run it as one SIMD loop.
+#pragma once
+
+#include <sinter/array/array.hpp>
+#include <sinter/fuse.hpp>
+#include <sinter/ops/all.hpp>
+#include <sinter/rules/optimizers.hpp>
+#include <sinter/typed/optimize.hpp>

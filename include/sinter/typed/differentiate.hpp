@@ -1,0 +1,165 @@
+// Reverse-mode differentiation of a type. rewrite/adjoint.hpp describes the method.
+#pragma once
+
+#include <sinter/ops/selection.hpp>
+#include <sinter/rewrite/adjoint.hpp>
+#include <sinter/rewrite/builtin.hpp>
+#include <sinter/typed/flatten.hpp>
+#include <sinter/typed/match.hpp>
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace sinter::detail {
+
+template <class Value, class Mask>
+struct adjoint;
+
+/// The adjoint of a node that reaches the root only through conditions.
+struct no_adjoint;
+
+/// M & N
+template <class M, class N>
+struct both {
+  using type = make<and_op, M, N>;
+};
+
+template <class M, class N>
+  requires(std::is_same_v<M, truth<true>> || std::is_same_v<N, truth<true>>)
+struct both<M, N> : std::conditional<std::is_same_v<M, truth<true>>, N, M> {};
+
+/// M | N
+template <class M, class N>
+struct either {
+  using type = make<or_op, M, N>;
+};
+
+template <class M, class N>
+  requires(std::is_same_v<M, truth<true>> || std::is_same_v<N, truth<true>>)
+struct either<M, N> {
+  using type = truth<true>;
+};
+
+/// An adjoint as a plain value.
+template <class Adjoint>
+struct apply_mask {
+  using type = constant<dtype::weak_real, 0>;
+};
+
+template <class Value>
+struct apply_mask<adjoint<Value, truth<true>>> {
+  using type = Value;
+};
+
+template <class Value, class Mask>
+struct apply_mask<adjoint<Value, Mask>> {
+  using type = make<where_op, Mask, Value, constant<dtype::weak_real, 0>>;
+};
+
+template <class A, class B>
+struct accumulate : std::conditional<std::is_same_v<A, no_adjoint>, B, A> {};
+
+template <class U, class V, class Mask>
+struct accumulate<adjoint<U, Mask>, adjoint<V, Mask>> {
+  using type = adjoint<make<add_op, U, V>, Mask>;
+};
+
+template <class U, class M, class V, class N>
+struct accumulate<adjoint<U, M>, adjoint<V, N>> {
+  using type = adjoint<make<add_op, typename apply_mask<adjoint<U, M>>::type,
+                            typename apply_mask<adjoint<V, N>>::type>,
+                       typename either<M, N>::type>;
+};
+
+/// What operand `Slot` receives from a node X with this adjoint.
+template <class Adjoint, class X, std::size_t Slot, class = unfolded<X>>
+struct pull_back {
+  using type = no_adjoint;
+};
+
+template <class Value, class Mask, class X, std::size_t Slot, class Op, class... Xs>
+struct pull_back<adjoint<Value, Mask>, X, Slot, node<Op, Xs...>> {
+  static_assert(mp_valid<flows, Op>::value, "sinter: this op has no derivative.");
+  using rule = mp_at_c<flows<Op>, Slot>;
+  using bound = mp_push_back<bound_operands<Xs...>, mp_list<adjoint_variable, Value>,
+                             mp_list<result_variable, X>>;
+  using type = adjoint<substituted<typename rule::slope, bound>,
+                       typename both<Mask, substituted<typename rule::condition, bound>>::type>;
+};
+
+/// A node's adjoint does not depend on the variable, so the derivatives of one root share them.
+template <class Root>
+struct reverse_sweep {
+  using tape = tape_of<Root>;
+  static constexpr step_index size = tape::value.size;
+
+  struct use_lists {
+    std::uint32_t first[size + 2]{};
+    edge edges[size * max_arity]{};
+  };
+  static constexpr use_lists uses = [] {
+    use_lists lists;
+    list_uses(tape::value.steps, size, lists.first, lists.edges);
+    return lists;
+  }();
+
+  template <std::uint32_t First, std::uint32_t Count>
+  struct total : accumulate<typename total<First, Count / 2>::type,
+                            typename total<First + Count / 2, Count - Count / 2>::type> {};
+
+  template <step_index I, bool IsCondition = tape::value.steps[I].node->type == dtype::boolean>
+  struct adjoint_at : total<uses.first[I], uses.first[I + 1] - uses.first[I]> {};
+
+  template <step_index I>
+  struct adjoint_at<I, true> {
+    using type = no_adjoint;
+  };
+
+  template <std::uint32_t Edge>
+  struct total<Edge, 1> : pull_back<typename adjoint_at<uses.edges[Edge].user>::type,
+                                    node_at<tape, uses.edges[Edge].user>, uses.edges[Edge].slot> {};
+
+  /// Only the root has no uses.
+  template <std::uint32_t First>
+  struct total<First, 0> {
+    using type = adjoint<constant<Root::info.type, constant_bits(1)>, truth<true>>;
+  };
+
+  struct schedule {
+    step_index order[size]{};
+    step_index count = 0;
+  };
+
+  template <class X>
+  static constexpr schedule dependents = [] {
+    schedule result;
+    std::uint8_t depends[size]{};
+    result.count =
+        list_dependents(tape::value.steps, size, tape::value.find(X::info), depends, result.order);
+    return result;
+  }();
+
+  /// The last of these is the adjoint of X. Going in order keeps the recursion shallow.
+  template <class X, std::size_t... K>
+  static auto in_order(std::index_sequence<K...>)
+      -> mp_list<no_adjoint, typename adjoint_at<dependents<X>.order[K]>::type...>;
+
+  template <class X>
+  using adjoint_of =
+      mp_back<decltype(in_order<X>(std::make_index_sequence<dependents<X>.count>{}))>;
+};
+
+template <class E, class X>
+struct differentiate {
+  using type = constant<E::info.type, 0>;
+};
+
+template <class E, class X>
+  requires tape_of<E>::complete
+struct differentiate<E, X> {
+  using slope = typename apply_mask<typename reverse_sweep<E>::template adjoint_of<X>>::type;
+  using type = converted<slope, E::info.type>;
+};
+
+} // namespace sinter::detail

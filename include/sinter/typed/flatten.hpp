@@ -1,0 +1,113 @@
+// From types to a tape, and from a step of that tape back to its type.
+#pragma once
+
+#include <sinter/expr/handle.hpp>
+#include <sinter/rewrite/tape.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace sinter::detail {
+
+template <bool Complete>
+struct node_limit {
+  static_assert(Complete,
+                "sinter: this formula has more than 4096 nodes, too many to compile; split it, or "
+                "use the runtime graph of <sinter/runtime.hpp>.");
+  static constexpr bool met = Complete;
+};
+
+template <class... Roots>
+inline constexpr std::size_t tape_capacity =
+    std::min((std::size_t{Roots::info.size} + ...), max_nodes);
+
+template <class... Roots>
+struct tape_of {
+  template <std::size_t I>
+  using root = mp_at_c<mp_list<Roots...>, I>;
+
+  static constexpr fixed_tape<tape_capacity<Roots...>, sizeof...(Roots)> value{{&Roots::info...}};
+  static constexpr bool complete = node_limit<value.complete>::met;
+};
+
+template <class... Roots>
+auto roots_if_complete(mp_list<Roots...>) -> mp_if_c<tape_of<Roots...>::complete, mp_list<Roots...>,
+                                                     mp_list<constant<Roots::info.type, 0>...>>;
+
+/// The roots. If their graph is too large, it is refused, and zeros take their place so that no
+/// further errors follow.
+template <class Roots>
+using within_limit = decltype(roots_if_complete(Roots{}));
+
+enum class reached : std::uint8_t { by_digest, as_operand, as_root };
+
+constexpr reached way_to(const step& at) {
+  if (at.node->spelling > longest_spelling) {
+    return reached::by_digest;
+  }
+  return at.user == no_step ? reached::as_root : reached::as_operand;
+}
+
+constexpr std::size_t root_position(const step_index* roots, step_index index) {
+  std::size_t position = 0;
+  while (roots[position] != index) {
+    ++position;
+  }
+  return position;
+}
+
+template <class Tape, step_index I, reached = way_to(Tape::value.steps[I])>
+struct recover {
+  static constexpr digest id = Tape::value.steps[I].node->id;
+  using type = handle<id.high, id.low>;
+};
+
+/// The expression at step I. A large one is in the table of handles, and a small one is at most a
+/// dozen operands below a large one or a root.
+template <class Tape, step_index I>
+using node_at = typename recover<Tape, I>::type;
+
+template <class Tape, step_index I>
+struct recover<Tape, I, reached::as_operand> {
+  using type = typename unfolded<node_at<Tape, Tape::value.steps[I].user>>::template operand<
+      Tape::value.steps[I].slot>;
+};
+
+template <class Tape, step_index I>
+struct recover<Tape, I, reached::as_root> {
+  using type = typename Tape::template root<root_position(Tape::value.roots, I)>;
+};
+
+template <class Tape>
+using steps_of = std::make_integer_sequence<step_index, Tape::value.size>;
+
+/// A pass recurses on operands, and compilers allow only some 900 instantiations, one inside the
+/// other. Above this height, it first visits every node in tape order, so that each finds its
+/// operands' results in the compiler's cache.
+inline constexpr std::uint32_t tallest_recursion = 24;
+
+template <template <class> class Pass, class Tape, step_index... I>
+auto visit_in_order(std::integer_sequence<step_index, I...>)
+    -> std::void_t<typename Pass<node_at<Tape, I>>::type...>;
+
+template <template <class> class Pass, class X>
+constexpr auto run_pass() {
+  if constexpr (X::info.height <= tallest_recursion) {
+    return mp_identity<Pass<X>>{};
+  } else if constexpr (tape_of<X>::complete) {
+    static_assert(
+        std::is_void_v<decltype(visit_in_order<Pass, tape_of<X>>(steps_of<tape_of<X>>{}))>);
+    return mp_identity<Pass<X>>{};
+  } else {
+    return mp_identity<Pass<constant<X::info.type, 0>>>{};
+  }
+}
+
+/// Pass<X>::type, at any height. A graph that is too large is refused, and 0 takes its place so
+/// that no further errors follow.
+template <template <class> class Pass, class X>
+using passed = typename decltype(run_pass<Pass, X>())::type::type;
+
+} // namespace sinter::detail

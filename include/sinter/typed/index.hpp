@@ -1,0 +1,87 @@
+// Which rules are worth trying on a node, going by its op and the ops of its operands.
+// A graph has few such outlines, and the compiler remembers the answer for each.
+#pragma once
+
+#include <sinter/rewrite/builtin.hpp>
+#include <sinter/rewrite/rule.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace sinter::detail {
+
+template <class Head, class Wanted>
+concept fits = std::is_same_v<Wanted, any_head> || std::is_same_v<Head, Wanted>;
+
+/// One thing to try: a spelling of a rule's pattern, or void and a builtin rule.
+/// `at<Head, Heads...>` is the entry if it could fire on a node of that outline, and void if not.
+template <class Spelling, class Rule>
+struct entry {
+  template <class...>
+  using at = entry;
+};
+
+template <class Op, class... Ps, class Rule>
+struct entry<pattern<Op, Ps...>, Rule> {
+  template <class Head, class... Heads>
+  using at = kept_if<(fits<Heads, head_of<Ps>> && ...), entry>;
+};
+
+template <bool OnlyExact>
+struct entry<void, folding<OnlyExact>> {
+  template <class Head, class... Heads>
+  using at = kept_if<sizeof...(Heads) != 0 && (fits<Heads, constant_head> && ...), entry>;
+};
+
+template <>
+struct entry<void, lowering> {
+  template <class Head, class...>
+  using at = kept_if<mp_valid<lowered, Head>::value, entry>;
+};
+
+template <class Rule>
+struct entries_of {
+  using type = mp_list<entry<void, Rule>>;
+};
+
+template <rewrite_rule Rule>
+struct entries_of<Rule> {
+  template <std::size_t... I>
+  static auto each(std::index_sequence<I...>)
+      -> mp_list<entry<spelling<typename Rule::before, I>, Rule>...>;
+  using type = decltype(each(spellings_of<typename Rule::before>{}));
+};
+
+template <class Rules>
+struct all_entries;
+
+template <class... Rules>
+struct all_entries<mp_list<Rules...>> {
+  using type = mp_append<mp_list<>, typename entries_of<Rules>::type...>;
+};
+
+/// `Phase::type` is a strategy and its rules.
+template <class Phase, class Head>
+struct by_head {
+  template <template <class...> class Strategy, class... Rules>
+  static auto sift(Strategy<Rules...>*) -> mp_list<kept_if<fits<Head, head_of<Rules>>, Rules>...>*;
+  using sifted = std::remove_pointer_t<decltype(sift(static_cast<typename Phase::type*>(nullptr)))>;
+  using type = typename all_entries<mp_remove<sifted, void>>::type;
+};
+
+template <class Outline, class Entries>
+struct sift;
+
+template <class... Heads, class... Entries>
+struct sift<mp_list<Heads...>, mp_list<Entries...>> {
+  using type = mp_remove<mp_list<typename Entries::template at<Heads...>...>, void>;
+};
+
+template <class Phase, class Outline>
+struct by_outline : sift<Outline, typename by_head<Phase, mp_front<Outline>>::type> {};
+
+/// What to try on X, in the order of the rules.
+template <class Phase, class X>
+using candidates = typename by_outline<Phase, typename unfolded<X>::outline>::type;
+
+} // namespace sinter::detail

@@ -1,0 +1,58 @@
+// Nested functions: putting arguments into a body, and sealing a strict one against rules.
+#pragma once
+
+#include <sinter/expr/structure.hpp>
+#include <sinter/typed/flatten.hpp>
+
+#include <cstddef>
+
+namespace sinter::detail {
+
+template <class Arguments, std::size_t Position>
+struct argument_at : argument_at<unfolded<mp_third<Arguments>>, Position - 1> {};
+
+template <class Arguments>
+struct argument_at<Arguments, 0> {
+  using type = mp_second<Arguments>;
+};
+
+template <class Arguments>
+struct pass_arguments {
+  template <class X, class = unfolded<X>>
+  struct at {
+    using type = X;
+  };
+
+  template <class X>
+  struct visit : at<X> {};
+
+  template <class X, std::size_t Position, dtype Type, bool Varying>
+  struct at<X, argument<Position, Type, Varying>> : argument_at<unfolded<Arguments>, Position> {};
+
+  template <class X, class Op, class... Xs>
+  struct at<X, node<Op, Xs...>> {
+    using type = make<Op, typename visit<Xs>::type...>;
+  };
+};
+
+template <class Body, class Arguments>
+using inlined = passed<pass_arguments<Arguments>::template visit, Body>;
+
+template <class X>
+struct seal {
+  using type = X;
+};
+
+template <class Op, class... Xs>
+struct seal<node<Op, Xs...>> {
+  using op = mp_if_c<Op::traits.verbatim, Op, verbatim_op<Op>>;
+  using type = make<op, typename seal<Xs>::type...>;
+};
+
+template <std::uint64_t High, std::uint64_t Low>
+struct seal<handle<High, Low>> : seal<unfolded<handle<High, Low>>> {};
+
+template <class X>
+using sealed = passed<seal, X>;
+
+} // namespace sinter::detail

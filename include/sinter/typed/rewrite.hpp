@@ -1,0 +1,215 @@
+// The strategies of rewrite/optimizer.hpp, on types.
+#pragma once
+
+#include <sinter/rewrite/optimizer.hpp>
+#include <sinter/typed/attempt.hpp>
+
+#include <boost/mp11/set.hpp>
+
+#include <cstddef>
+
+namespace sinter::detail {
+
+// Rewriting has one of two outcomes. Both carry the names of rules.
+
+/// The new expression, and the rules that fired on the way.
+template <class X, class Fired = mp_list<>>
+struct settled {
+  using expression = X;
+  using fired = Fired;
+};
+
+/// The rules that were still at work when the limit came.
+template <class Looping>
+struct unsettled;
+
+template <class Outcome, class... Earlier>
+struct precede {
+  using type = Outcome;
+};
+
+template <class X, class Fired, class... Earlier>
+struct precede<settled<X, Fired>, Earlier...> {
+  using type = settled<X, mp_set_union<Earlier..., Fired>>;
+};
+
+template <bool Reporting>
+struct history {
+  template <class Outcome, class... Earlier>
+  using fn = typename precede<Outcome, Earlier...>::type;
+};
+
+template <>
+struct history<false> {
+  template <class Outcome, class...>
+  using fn = Outcome;
+};
+
+/// An outcome, after the lists of rules that led up to it. Only `explain` pays to keep those.
+template <bool Reporting, class Outcome, class... Earlier>
+using after = typename history<Reporting>::template fn<Outcome, Earlier...>;
+
+/// What became of a rule's replacement, as the outcome of that rule. A replacement keeps the dtype
+/// of what it replaces. Only the deeper half of a chain is blamed; the rest may have led into it.
+template <class Outcome, class Name, dtype Type, bool Reporting, bool Blame>
+struct credit {
+  using type = Outcome;
+};
+
+template <class X, class Fired, class Name, dtype Type, bool Reporting, bool Blame>
+struct credit<settled<X, Fired>, Name, Type, Reporting, Blame> {
+  using type = after<Reporting, settled<converted<X, Type>, Fired>, mp_list<Name>>;
+};
+
+template <class Looping, class Name, dtype Type, bool Reporting>
+struct credit<unsettled<Looping>, Name, Type, Reporting, true> {
+  using type = unsettled<mp_set_push_front<Looping, Name>>;
+};
+
+template <class Outcome>
+using is_unsettled = mp_similar<Outcome, unsettled<void>>;
+
+template <class Phase, bool Reporting>
+struct fixed_point_rewriter {
+  /// Rewrites a graph.
+  template <class X>
+  struct visit;
+
+  /// Instantiates a replacement, settling each node as it is made.
+  template <std::size_t Depth, class P, class Bound>
+  struct build {
+    using type = settled<substituted<P, Bound>>;
+  };
+
+  /// Rewrites a node whose operands are settled.
+  template <std::size_t Depth, class X, class Hit = first_hit<Phase, X>>
+  struct settle {
+    using type = settled<X>;
+  };
+
+  template <std::size_t Depth, class X, class Name, class Replacement, class Bound>
+  struct settle<Depth, X, hit<Name, Replacement, Bound>>
+      : credit<typename build<Depth + 1, Replacement, Bound>::type, Name, X::info.type, Reporting,
+               (2 * Depth >= max_rewrite_depth)> {};
+
+  template <std::size_t Depth, class X, class Name, class Replacement, class Bound>
+    requires(Depth >= max_rewrite_depth)
+  struct settle<Depth, X, hit<Name, Replacement, Bound>> {
+    using type = unsettled<mp_list<Name>>;
+  };
+
+  /// Makes and settles a node from operands that are `Done`, and patterns still `ToBuild`. It stops
+  /// at the first that does not settle, or a rule that grows both would take exponential time.
+  template <std::size_t Depth, class Op, class ToBuild, class Bound, class... Done>
+  struct assemble {
+    using type = mp_at<mp_list<Done...>, mp_find_if<mp_list<Done...>, is_unsettled>>;
+  };
+
+  template <std::size_t Depth, class Op, class P, class... Ps, class Bound, class... Xs,
+            class... Fired>
+  struct assemble<Depth, Op, mp_list<P, Ps...>, Bound, settled<Xs, Fired>...>
+      : assemble<Depth, Op, mp_list<Ps...>, Bound, settled<Xs, Fired>...,
+                 typename build<Depth + 1, P, Bound>::type> {};
+
+  template <std::size_t Depth, class Op, class Bound, class... Xs, class... Fired>
+  struct assemble<Depth, Op, mp_list<>, Bound, settled<Xs, Fired>...> {
+    using type = after<Reporting, typename settle<Depth, make<Op, Xs...>>::type, Fired...>;
+  };
+
+  template <std::size_t Depth, class Op, class... Ps, class Bound>
+  struct build<Depth, pattern<Op, Ps...>, Bound> : assemble<Depth, Op, mp_list<Ps...>, Bound> {};
+
+  template <std::size_t Depth, class X, class Bound>
+  struct build<Depth, whole<X>, Bound> {
+    using type = passed<visit, X>;
+  };
+
+  template <class X>
+  struct visit : settle<0, X> {};
+
+  template <class Op, class... Xs>
+  struct visit<node<Op, Xs...>> : assemble<0, Op, mp_list<>, void, typename visit<Xs>::type...> {};
+
+  template <std::uint64_t High, std::uint64_t Low>
+  struct visit<handle<High, Low>> : visit<unfolded<handle<High, Low>>> {};
+
+  template <class... Roots>
+  using outcomes = mp_list<passed<visit, Roots>...>;
+};
+
+/// Whether all the ops of a pattern, laid over an operand, are on nodes that have one use.
+template <class Tape, class P, class X, class = unfolded<X>>
+inline constexpr bool absorbable = true;
+
+template <class Tape, class Op, class... Ps, class X, class... Xs>
+inline constexpr bool absorbable<Tape, pattern<Op, Ps...>, X, node<Op, Xs...>> =
+    Tape::value.steps[Tape::value.find(X::info)].uses == 1 && (absorbable<Tape, Ps, Xs> && ...);
+
+template <class Phase, bool Reporting>
+struct sweep_rewriter {
+  template <class Tape>
+  struct over {
+    template <class X, class Candidates = candidates<Phase, X>>
+    struct choose {
+      using type = miss;
+    };
+
+    template <class Op, class... Xs, class... Ps, class Rule, class... Rest>
+    struct choose<node<Op, Xs...>, mp_list<entry<pattern<Op, Ps...>, Rule>, Rest...>> {
+      using found = typename attempt<entry<pattern<Op, Ps...>, Rule>, node<Op, Xs...>>::type;
+      using type = mp_if_c<!std::is_same_v<found, miss> && (absorbable<Tape, Ps, Xs> && ...), found,
+                           typename choose<node<Op, Xs...>, mp_list<Rest...>>::type>;
+    };
+
+    template <class X, class Hit = typename choose<X>::type>
+    struct at {
+      using type = settled<X>;
+    };
+
+    template <class X>
+    struct visit : at<unfolded<X>> {};
+
+    template <class X>
+    using swept = typename visit<X>::type::expression;
+
+    template <class X>
+    using fired = typename visit<X>::type::fired;
+
+    template <class Op, class... Xs>
+    struct at<node<Op, Xs...>, miss> {
+      using type = after<Reporting, settled<make<Op, swept<Xs>...>>, fired<Xs>...>;
+    };
+
+    template <class X, class Name, class Replacement, class... Vs, class... Xs>
+    struct at<X, hit<Name, Replacement, mp_list<mp_list<Vs, Xs>...>>> {
+      using type =
+          after<Reporting, settled<substituted<Replacement, mp_list<mp_list<Vs, swept<Xs>>...>>>,
+                fired<Xs>..., mp_list<Name>>;
+    };
+  };
+
+  template <class... Roots>
+  static constexpr auto sweep() {
+    if constexpr (tape_of<Roots...>::complete) {
+      return mp_list<passed<over<tape_of<Roots...>>::template visit, Roots>...>{};
+    } else {
+      return mp_list<settled<constant<Roots::info.type, 0>>...>{};
+    }
+  }
+
+  template <class... Roots>
+  using outcomes = decltype(sweep<Roots...>());
+};
+
+/// A phase by a short name. GCC spells out the arguments of every class that it instantiates, and
+/// a list of rules is kilobytes long.
+template <class Optimizer, class Index>
+struct phase_of {
+  using type = mp_at<typename Optimizer::phases, Index>;
+};
+
+template <class Phase, bool Reporting>
+using rewriter = mp_if<mp_similar<typename Phase::type, fixed_point<>>,
+                       fixed_point_rewriter<Phase, Reporting>, sweep_rewriter<Phase, Reporting>>;
+
+} // namespace sinter::detail

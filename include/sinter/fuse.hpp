@@ -180,7 +180,7 @@ constexpr auto nest(std::index_sequence<I...> /*positions*/, const Xs&... xs) {
 
 /// A formula that compiles, for each combination of argument types, to one SIMD loop.
 /// It has no state, and any number of threads may call it.
-template <detail::stateless F, optimizer Optimizer>
+template <class F, optimizer Optimizer>
 class fused {
 public:
   /// Arrays from ranges, and numbers from numbers; a tuple of them if the formula returns
@@ -236,7 +236,7 @@ constexpr auto fuse(F /*formula*/, Optimizer /*optimizer*/ = {}) {
   static_assert(detail::stateless<F>,
                 "sinter: a formula must be a lambda that captures nothing, as it runs during "
                 "compilation; pass values as arguments, and make helpers static constexpr.");
-  return fused<detail::mp_if_c<detail::stateless<F>, F, detail::refused_formula>, Optimizer>{};
+  return fused<F, Optimizer>{};
 }
 
 } // namespace sinter

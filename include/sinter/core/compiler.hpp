@@ -7,6 +7,22 @@
     "sinter: compile this file without -ffast-math or any part of it, and use fuse(f, sinter::fast) instead."
 #endif
 
+namespace sinter::detail {
+
+/// Whether a diagnostic shows a string in a template argument as text, and not as character codes.
+#if defined(__clang__) && __clang_major__ < 15
+inline constexpr bool diagnostics_show_strings = false;
+#else
+inline constexpr bool diagnostics_show_strings = true;
+#endif
+
+/// Instantiates a class for its static_asserts, and is true even if they fail. Clang would
+/// otherwise disown whatever depends on the class, and bury one error under many.
+template <class Complaint>
+concept voiced = requires { sizeof(Complaint); } || true;
+
+} // namespace sinter::detail
+
 // Packs must dissolve into registers, whatever the inliner's budget. An unoptimized build would
 // only gain a stack frame of megabytes from that.
 #if defined(__OPTIMIZE__)

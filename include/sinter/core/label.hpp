@@ -1,8 +1,12 @@
 // A string as a template argument: the name of a symbol, a rule or a tag.
 #pragma once
 
+#include <sinter/core/compiler.hpp>
+
 #include <cstddef>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 
 namespace sinter::detail {
 
@@ -24,5 +28,17 @@ template <label Name>
 struct named {
   static constexpr std::string_view value = Name.view();
 };
+
+template <char...>
+struct letters {};
+
+template <class Name, std::size_t... I>
+auto spell_out(std::index_sequence<I...>) -> letters<Name::value[I]...>;
+
+/// A name, in a form that the compiler's diagnostics make readable.
+template <class Name>
+using legible =
+    std::conditional_t<diagnostics_show_strings, Name,
+                       decltype(spell_out<Name>(std::make_index_sequence<Name::value.size()>{}))>;
 
 } // namespace sinter::detail

@@ -2,6 +2,7 @@
 // free, and the compiler's instantiation cache memoizes every pass.
 #pragma once
 
+#include <sinter/core/compiler.hpp>
 #include <sinter/core/label.hpp>
 #include <sinter/core/meta.hpp>
 #include <sinter/expr/expression.hpp>
@@ -62,18 +63,22 @@ struct hole : leaf<hole<Type>> {
   static constexpr term info = leaf_term(role::hole, Type, false, 0);
 };
 
+template <class Op, type_error Error>
+struct wrong_operands {
+  static_assert(Error != type_error::needs_number,
+                "sinter: this op needs a number, and was given only conditions; combine conditions "
+                "with & | ~, or make a number with where(condition, 1, 0).");
+  static_assert(Error != type_error::needs_condition,
+                "sinter: this op needs a condition, such as x != 0, and was given a number.");
+  static_assert(Error != type_error::caret_is_not_power,
+                "sinter: in C++, ^ is exclusive or; for a power, write pow(x, y).");
+};
+
 template <class Op, dtype... Types>
 struct checked {
   static constexpr dtype given[] = {Types...};
   static constexpr signature value = Op::traits.typing(given, sizeof...(Types));
-
-  static_assert(value.error != type_error::needs_number,
-                "sinter: this op needs a number, and was given only conditions; combine conditions "
-                "with & | ~, or make a number with where(condition, 1, 0).");
-  static_assert(value.error != type_error::needs_condition,
-                "sinter: this op needs a condition, such as x != 0, and was given a number.");
-  static_assert(value.error != type_error::caret_is_not_power,
-                "sinter: in C++, ^ is exclusive or; for a power, write pow(x, y).");
+  static_assert(voiced<wrong_operands<Op, value.error>>);
 };
 
 template <class... Xs>

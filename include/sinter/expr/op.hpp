@@ -23,7 +23,8 @@ namespace sinter::detail {
 
 enum class type_error : std::uint8_t { none, needs_number, needs_condition, caret_is_not_power };
 
-/// The dtypes an op converts its operands to, and the dtype of its result.
+/// The dtypes an op converts its operands to, and the dtype of its result. They make sense even
+/// beside an error, so that compilation goes on without further ones.
 struct signature {
   dtype operands[max_arity]{};
   dtype result{};
@@ -90,10 +91,9 @@ constexpr dtype common(const dtype* operands, std::size_t arity) {
 }
 
 constexpr signature arithmetic(const dtype* operands, std::size_t arity) {
-  const dtype type = common(operands, arity);
-  return {{type, type, type},
-          type,
-          type == dtype::boolean ? type_error::needs_number : type_error::none};
+  const dtype given = common(operands, arity);
+  const dtype type = given == dtype::boolean ? dtype::float64 : given;
+  return {{type, type, type}, type, type == given ? type_error::none : type_error::needs_number};
 }
 
 constexpr signature comparison(const dtype* operands, std::size_t arity) {

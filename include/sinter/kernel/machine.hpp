@@ -8,9 +8,9 @@
 #include <boost/hana/basic_tuple.hpp>
 
 #include <bit>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace sinter::detail {
 
@@ -21,7 +21,10 @@ struct lane_format {
   static constexpr std::size_t lanes = Lanes;
 
   template <class T>
-  using value = mp_if<mp_same<T, bool>, simd::mask<Carrier, Lanes>, simd::pack<T, Lanes>>;
+  using numbers = simd::pack<T, Lanes>;
+
+  template <class T>
+  using value = mp_eval_if<std::is_same<T, bool>, simd::mask<Carrier, Lanes>, numbers, T>;
 };
 
 template <class Value, std::size_t Slots>

@@ -120,4 +120,7 @@ constexpr wide shifted_sin(wide x, int quarter_turns) {
   return (quadrant & 2) == 0 ? result : -result;
 }
 
+constexpr wide sin(wide x) { return x.is_zero() ? x : shifted_sin(x, 0); }
+constexpr wide cos(wide x) { return shifted_sin(x, 1); }
+
 } // namespace sinter::detail::precise

@@ -12,7 +12,7 @@ struct sin_op {
   static constexpr op_traits traits = elementary("sin");
   static auto eval(const auto& x) { return math::sin(x); }
   static constexpr bool can_fold(wide x) { return precise::is_reducible(x); }
-  static constexpr wide fold(wide x) { return x.is_zero() ? x : precise::shifted_sin(x, 0); }
+  static constexpr wide fold(wide x) { return precise::sin(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(g * cos(x)); }
 };
 
@@ -20,7 +20,7 @@ struct cos_op {
   static constexpr op_traits traits = elementary("cos");
   static auto eval(const auto& x) { return math::cos(x); }
   static constexpr bool can_fold(wide x) { return precise::is_reducible(x); }
-  static constexpr wide fold(wide x) { return precise::shifted_sin(x, 1); }
+  static constexpr wide fold(wide x) { return precise::cos(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(-(g * sin(x))); }
 };
 

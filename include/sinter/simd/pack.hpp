@@ -55,9 +55,11 @@ struct pack<T, Lanes, std::index_sequence<I...>> {
 
   /// Each lane converted to U. Compilers vectorize this copy better than xsimd converts.
   template <class U>
-  [[nodiscard]] SINTER_INLINE pack<U, Lanes> to() const {
+  [[nodiscard]] SINTER_INLINE auto to() const {
     if constexpr (std::same_as<T, U>) {
       return *this;
+    } else if constexpr (std::same_as<U, bool>) {
+      return *this != 0;
     } else {
       T from[Lanes];
       U converted[Lanes];

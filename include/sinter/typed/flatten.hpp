@@ -16,7 +16,6 @@ struct node_limit {
   static_assert(Complete,
                 "sinter: this formula has more than 4096 nodes, too many to compile; split it, or "
                 "use the runtime graph of <sinter/runtime.hpp>.");
-  static constexpr bool met = Complete;
 };
 
 template <class... Roots>
@@ -29,7 +28,7 @@ struct tape_of {
   using root = mp_at_c<mp_list<Roots...>, I>;
 
   static constexpr fixed_tape<tape_capacity<Roots...>, sizeof...(Roots)> value{{&Roots::info...}};
-  static constexpr bool complete = node_limit<value.complete>::met;
+  static constexpr bool complete = voiced<node_limit<value.complete>> && value.complete;
 };
 
 template <class... Roots>

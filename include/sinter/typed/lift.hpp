@@ -80,7 +80,8 @@ constexpr auto lift() {
     return refused{};
   } else if constexpr (shape::info.holes == 0 || shape::info.height <= tallest_recursion) {
     return typename fill<shape, Source::value.literals>::type{};
-  } else if constexpr (node_limit<draft_tape<Source>::value.complete>::met) {
+  } else if constexpr (voiced<node_limit<draft_tape<Source>::value.complete>> &&
+                       draft_tape<Source>::value.complete) {
     return decltype(draft_tape<Source>::fill_in_order(steps_of<draft_tape<Source>>{})){};
   } else {
     return refused{};

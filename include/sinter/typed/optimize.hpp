@@ -29,8 +29,8 @@ struct take_in;
 template <class Roots, class Fired, class... Outcomes>
 struct take_in<optimization<Roots, Fired>, mp_list<Outcomes...>> {
   using first = mp_at<mp_list<Outcomes...>, mp_find_if<mp_list<Outcomes...>, is_unsettled>>;
-  static constexpr std::size_t reported = sizeof(mp_apply<rules_that_loop, mp_front<first>>);
-  using type = mp_if_c<reported != 0, optimization<Roots, Fired>, void>;
+  static_assert(voiced<mp_apply<rules_that_loop, mp_transform<legible, mp_front<first>>>>);
+  using type = optimization<Roots, Fired>;
 };
 
 template <class Roots, class Fired, class... Xs, class... More>

@@ -7,6 +7,7 @@
 
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -25,64 +26,100 @@ constexpr F conjure() {
   }
 }
 
-/// Stands in for a formula that has been refused, so that no further errors follow.
-struct refused_formula {
-  constexpr auto operator()(auto... /*arguments*/) const { return constant<dtype::float64, 0>{}; }
-};
-
 template <class T>
 inline constexpr bool is_outputs = false;
 
 template <operand... Xs>
 inline constexpr bool is_outputs<output_list<Xs...>> = true;
 
-template <class F, std::size_t... I>
-constexpr bool takes(std::index_sequence<I...> /*positions*/) {
-  return std::is_invocable_v<const F&, argument<I, dtype::float64, true>...>;
-}
+/// Stands in for a formula that has been refused, with as many outputs, so no further errors
+/// follow.
+template <class Result = void>
+struct refused_formula {
+  template <class>
+  using zero = constant<dtype::float64, 0>;
 
-/// A call may also fail for an error in the formula's body, which the compiler has reported.
-template <class F, std::size_t Count, std::size_t... Other>
-constexpr bool takes_another_count(std::index_sequence<Other...> /*counts*/) {
-  return ((Other != Count && takes<F>(std::make_index_sequence<Other>{})) || ...);
-}
+  constexpr auto operator()(auto... /*arguments*/) const {
+    if constexpr (is_outputs<Result>) {
+      return mp_transform<zero, Result>{};
+    } else {
+      return zero<Result>{};
+    }
+  }
+};
+
+template <class F, std::size_t... I>
+auto call_with(std::index_sequence<I...>)
+    -> std::invoke_result_t<const F&, argument<I, dtype::float64, true>...>;
+
+template <class F, class Count>
+using result_with = decltype(call_with<F>(std::make_index_sequence<Count::value>{}));
+
+template <class F>
+struct takes {
+  template <class Count>
+  using fn = mp_valid<result_with, F, Count>;
+};
 
 template <class F, class... Arguments>
 concept runs_during_compilation =
     requires { typename mp_bool<(conjure<F>()(Arguments{}...), true)>; };
 
+enum class fault : std::uint8_t { typed_parameter, miscounted, returns_other, not_constant };
+
+template <class F, fault Fault>
+struct misuse {
+  static_assert(Fault != fault::typed_parameter,
+                "sinter: a formula's parameters must be `auto`, not double or float: it is called "
+                "on expressions.");
+  static_assert(Fault != fault::miscounted,
+                "sinter: wrong number of arguments: give a fused function one range or number for "
+                "each parameter of its formula.");
+  static_assert(Fault != fault::returns_other,
+                "sinter: a formula must return one expression, or sinter::outputs(...).");
+  static_assert(Fault != fault::not_constant,
+                "sinter: a formula runs during compilation, so all it calls must be a lambda or "
+                "constexpr, and all it reads constant; mark helpers constexpr, write "
+                "sinter::sqrt(2) for std::sqrt(2.0), and pass variables as arguments.");
+};
+
+template <class F, fault Fault, class Result = void>
+using refusal = mp_if_c<voiced<misuse<F, Fault>>, refused_formula<Result>, void>;
+
+/// F if it can be traced, and otherwise an error and a stand-in.
 template <class F, class... Arguments>
-constexpr bool diagnose() {
+auto vet() {
   if constexpr (requires { &F::operator(); } && sizeof...(Arguments) > 0) {
-    static_assert(!stateless<F>, "sinter: a formula's parameters must be `auto`, not double or "
-                                 "float: it is called on expressions.");
-    return false;
+    return mp_identity<refusal<F, fault::typed_parameter>>{};
   } else if constexpr (!std::is_invocable_v<const F&, Arguments...>) {
-    constexpr bool miscounted =
-        takes_another_count<F, sizeof...(Arguments)>(std::make_index_sequence<33>{});
-    static_assert(!miscounted, "sinter: wrong number of arguments: give a fused function one "
-                               "range or number for each parameter of its formula.");
-    if constexpr (!miscounted) {
-      conjure<F>()(Arguments{}...); // Lets the compiler say what is wrong.
+    using counts = mp_remove<mp_iota_c<33>, mp_size_t<sizeof...(Arguments)>>;
+    using right = mp_filter_q<takes<F>, counts>;
+    if constexpr (mp_empty<right>::value) {
+      (void)[](const F& formula) {
+        formula(Arguments{}...);
+      }; // Lets the compiler say what is wrong.
+      return mp_identity<refused_formula<>>{};
+    } else {
+      return mp_identity<refusal<F, fault::miscounted, result_with<F, mp_front<right>>>>{};
     }
-    return false;
   } else {
     using result = std::invoke_result_t<const F&, Arguments...>;
-    constexpr bool returns_expressions = operand<result> || is_outputs<result>;
-    static_assert(returns_expressions,
-                  "sinter: a formula must return one expression, or sinter::outputs(...).");
-    static_assert(!returns_expressions || runs_during_compilation<F, Arguments...>,
-                  "sinter: a formula runs during compilation, so all it calls must be a lambda or "
-                  "constexpr, and all it reads constant; mark helpers constexpr, write "
-                  "sinter::sqrt(2) for std::sqrt(2.0), and pass variables as arguments.");
-    return returns_expressions && runs_during_compilation<F, Arguments...>;
+    if constexpr (!stateless<F>) {
+      return mp_identity<refused_formula<result>>{}; // `fuse` has said so.
+    } else if constexpr (!operand<result> && !is_outputs<result>) {
+      return mp_identity<refusal<F, fault::returns_other>>{};
+    } else if constexpr (!runs_during_compilation<F, Arguments...>) {
+      return mp_identity<refusal<F, fault::not_constant, result>>{};
+    } else {
+      return mp_identity<F>{};
+    }
   }
 }
 
 template <class F, class... Arguments>
 struct trace {
   static constexpr auto returned = conjure<F>()(Arguments{}...);
-  static constexpr bool is_accepted = !std::is_same_v<F, refused_formula>;
+  static constexpr bool is_accepted = !mp_similar<F, refused_formula<>>::value;
   static constexpr bool is_single = !is_outputs<std::remove_const_t<decltype(returned)>>;
 
   template <std::size_t I>
@@ -105,6 +142,6 @@ struct trace {
 
 /// Has the formula's closed `roots`, and says whether it returned a single one.
 template <class F, class... Arguments>
-using traced = trace<mp_if_c<diagnose<F, Arguments...>(), F, refused_formula>, Arguments...>;
+using traced = trace<typename decltype(vet<F, Arguments...>())::type, Arguments...>;
 
 } // namespace sinter::detail

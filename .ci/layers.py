@@ -1,0 +1,48 @@
+#!/usr/bin/env python3
+"""Checks the library's includes against the table of layers in docs/architecture.md."""
+
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+LIBRARY = ROOT / "include" / "sinter"
+
+
+def read_table():
+    rows = re.findall(r"^\| `(\w+)/` \|.*\|(.*)\|$", (ROOT / "docs/architecture.md").read_text(), re.M)
+    return {layer: re.findall(r"\w+", uses) for layer, uses in rows}
+
+
+def reachable(table, layer):
+    return {layer}.union(*(reachable(table, below) for below in table[layer]))
+
+
+def faults(table, header):
+    parts = header.relative_to(LIBRARY).parts
+    layer = parts[0] if len(parts) > 1 else None
+    text = header.read_text()
+    if layer != "simd" and re.search(r"xsimd::|<xsimd/", text):
+        yield "only simd/ may name xsimd"
+    if layer is None:
+        return
+    if layer not in table:
+        yield f"{layer}/ is not in the table"
+        return
+    for bracket, path in re.findall(r'^\s*#\s*include\s*([<"])([^>"]*)', text, re.M):
+        if bracket == '"':
+            yield f"{path} must be included as <sinter/...>"
+        elif path.startswith("sinter/") and path.split("/")[1] not in reachable(table, layer):
+            yield f"{layer}/ may not include {path}"
+
+
+def main():
+    table = read_table()
+    headers = sorted(LIBRARY.rglob("*.hpp"))
+    found = [f"{h.relative_to(ROOT)}: {fault}" for h in headers for fault in faults(table, h)]
+    print("\n".join(found) or f"layers: {len(headers)} headers keep to the table")
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

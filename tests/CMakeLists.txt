@@ -1,0 +1,72 @@
+find_package(Catch2 CONFIG QUIET)
+if(NOT Catch2_FOUND OR Catch2_VERSION VERSION_LESS 2.13)
+  message(STATUS "sinter: Catch2 is not installed; fetching v3.8.1")
+  FetchContent_Declare(Catch2
+    GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v3.8.1 GIT_SHALLOW TRUE)
+  FetchContent_MakeAvailable(Catch2)
+  set(Catch2_VERSION_MAJOR 3)
+endif()
+
+# One program and one precompiled header: every further one costs seconds of each build.
+add_executable(sinter-tests
+  array/array.cpp
+  core/wide.cpp
+  expr/literals.cpp
+  expr/make.cpp
+  fuse.cpp
+  graph/conformance.cpp
+  graph/graph.cpp
+  kernel/launch.cpp
+  kernel/loop.cpp
+  math/functions.cpp
+  math/precise.cpp
+  ops/selection.cpp
+  rewrite/print.cpp
+  rules/optimizers.cpp
+  rules/promises.cpp
+  support/allocations.cpp
+  typed/differentiate.cpp
+  typed/lift.cpp
+  typed/nest.cpp
+  typed/rewrite.cpp)
+target_include_directories(sinter-tests PRIVATE .)
+target_compile_definitions(sinter-tests PRIVATE
+  SINTER_CATCH_MAJOR=${Catch2_VERSION_MAJOR} SINTER_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_precompile_headers(sinter-tests PRIVATE support/catch.hpp support/numbers.hpp <sinter/sinter.hpp>)
+target_link_libraries(sinter-tests PRIVATE sinter_program)
+
+if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)
+  target_link_libraries(sinter-tests PRIVATE Catch2::Catch2WithMain)
+else()
+  add_library(catch_main OBJECT support/main.cpp)
+  target_compile_features(catch_main PRIVATE cxx_std_20)
+  target_compile_options(catch_main PRIVATE -O0)
+  target_link_libraries(catch_main PUBLIC Catch2::Catch2)
+  target_link_libraries(sinter-tests PRIVATE catch_main)
+endif()
+
+foreach(tag IN ITEMS array conformance core diff expr fuse graph kernel math nest ops rewrite rules typed)
+  add_test(NAME unit.${tag} COMMAND sinter-tests [${tag}] --warn NoAssertions)
+  string(APPEND other_tags "~[${tag}]")
+endforeach()
+
+# A test case with a tag that is not listed above would never run.
+add_test(NAME unit.all_tags_listed COMMAND sinter-tests --list-tests ${other_tags}~[.])
+set_tests_properties(unit.all_tags_listed PROPERTIES PASS_REGULAR_EXPRESSION "\n0 matching test cases")
+
+file(GLOB misuses CONFIGURE_DEPENDS compile_fail/*.cpp)
+foreach(source IN LISTS misuses)
+  get_filename_component(name ${source} NAME_WE)
+  add_test(NAME compile_fail.${name} COMMAND ${CMAKE_COMMAND}
+    -DSOURCE=${source} -DCOMPILER=${CMAKE_CXX_COMPILER}
+    "-DINCLUDES=$<JOIN:$<TARGET_PROPERTY:sinter-tests,INCLUDE_DIRECTORIES>,|>"
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/check.cmake)
+endforeach()
+
+foreach(way IN ITEMS installed fetched bundled)
+  add_test(NAME package.${way} COMMAND ${CMAKE_COMMAND}
+    -DWAY=${way} -DSINTER=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+    "-DPREFIXES=$<JOIN:${CMAKE_PREFIX_PATH},|>"
+    "-DINCLUDES=$<JOIN:$<TARGET_PROPERTY:sinter-tests,INCLUDE_DIRECTORIES>,|>"
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
+endforeach()

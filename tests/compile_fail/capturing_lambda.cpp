@@ -1,0 +1,6 @@
+// expect: captures nothing
+#include <sinter/sinter.hpp>
+
+double scaled(double x, double scale) {
+  return sinter::fuse([scale](auto y) { return scale * y; })(x);
+}

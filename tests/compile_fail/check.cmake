@@ -1,0 +1,32 @@
+# Compiles SOURCE, which must fail with exactly one error. Comments in the source say what else:
+#
+#   // expect: text     the error's own line has this text
+#   // mention: text    the diagnostic has it somewhere
+#   // flags: -f...     for the compiler
+file(READ ${SOURCE} source)
+foreach(key IN ITEMS expect mention flags)
+  if(source MATCHES "// ${key}: ([^\n]*)")
+    set(${key} "${CMAKE_MATCH_1}")
+  endif()
+endforeach()
+if(NOT expect)
+  message(FATAL_ERROR "${SOURCE} does not say what error it expects")
+endif()
+
+string(REPLACE "|" ";" INCLUDES "${INCLUDES}")
+list(TRANSFORM INCLUDES PREPEND -I)
+execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only ${flags} ${INCLUDES} ${SOURCE}
+  OUTPUT_VARIABLE output ERROR_VARIABLE output)
+
+string(REPLACE ";" "," lines "${output}")
+string(REGEX MATCHALL "error: [^\n]*" errors "${lines}")
+list(LENGTH errors count)
+string(FIND "${errors}" "${expect}" expected_at)
+
+# On Clang 14, names come letter by letter.
+string(REPLACE "', '" "" joined "${output}")
+string(FIND "${joined}" "${mention}" mentioned_at)
+
+if(NOT count EQUAL 1 OR expected_at EQUAL -1 OR mentioned_at EQUAL -1)
+  message(FATAL_ERROR "Wanted one error with \"${expect}\"; got ${count}:\n${output}")
+endif()

@@ -1,0 +1,4 @@
+// expect: -ffast-math
+#include <sinter/sinter.hpp>
+
+// flags: -ffast-math

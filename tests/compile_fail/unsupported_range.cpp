@@ -1,0 +1,8 @@
+// expect: a contiguous range of float, double or bool
+#include <sinter/sinter.hpp>
+
+#include <list>
+
+auto run(const std::list<double>& xs) {
+  return sinter::fuse([](auto x) { return x + 1; })(xs);
+}

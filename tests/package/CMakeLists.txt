@@ -1,0 +1,24 @@
+# A user's project. check.cmake copies it out of the checkout and builds it there.
+cmake_minimum_required(VERSION 3.21)
+project(user LANGUAGES CXX)
+include(CTest)
+
+if(SINTER_URL)
+  include(FetchContent)
+  FetchContent_Declare(sinter GIT_REPOSITORY ${SINTER_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(sinter)
+  get_directory_property(extras DIRECTORY ${sinter_SOURCE_DIR} SUBDIRECTORIES)
+  if(extras)
+    message(FATAL_ERROR "Sinter builds more than its library here: ${extras}")
+  endif()
+else()
+  find_package(sinter REQUIRED)
+endif()
+
+get_target_property(flags sinter::sinter INTERFACE_COMPILE_OPTIONS)
+if(flags)
+  message(FATAL_ERROR "Sinter adds flags to its users' builds: ${flags}")
+endif()
+
+add_executable(user main.cpp other.cpp)
+target_link_libraries(user PRIVATE sinter::sinter)

@@ -1,0 +1,63 @@
+# Builds and runs a user's project outside the checkout. WAY says how it gets Sinter:
+#
+#   installed   find_package, after a configure and an install with no build
+#   fetched     FetchContent, from a git repository of the working tree
+#   bundled     as `installed`, where Boost and xsimd are not found and so are fetched; copies of
+#               this machine's headers stand in for the downloads
+cmake_policy(VERSION 3.21)
+string(REPLACE "|" ":" prefixes "${PREFIXES}")
+set(ENV{CMAKE_PREFIX_PATH} "${prefixes}:$ENV{CMAKE_PREFIX_PATH}")
+set(ENV{CXX} ${COMPILER})
+execute_process(COMMAND mktemp -d OUTPUT_VARIABLE work OUTPUT_STRIP_TRAILING_WHITESPACE
+  COMMAND_ERROR_IS_FATAL ANY)
+
+function(run)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${work} RESULT_VARIABLE failed)
+  if(failed)
+    file(REMOVE_RECURSE ${work})
+    message(FATAL_ERROR "Failed: ${ARGN}")
+  endif()
+endfunction()
+
+function(stand_in name folder)
+  string(REPLACE "|" ";" roots "${INCLUDES}")
+  find_path(root NAMES ${folder} PATHS ${roots} /usr/include /usr/local/include NO_DEFAULT_PATH NO_CACHE REQUIRED)
+  cmake_path(GET folder PARENT_PATH parent)
+  file(COPY ${root}/${folder} DESTINATION ${work}/${name}/include/${parent})
+  list(APPEND options -DFETCHCONTENT_SOURCE_DIR_${name}=${work}/${name})
+  set(options ${options} PARENT_SCOPE)
+endfunction()
+
+file(COPY ${SINTER}/tests/package/ DESTINATION ${work}/user)
+
+if(WAY STREQUAL fetched)
+  foreach(part IN ITEMS CMakeLists.txt benchmarks cmake examples include tests)
+    file(COPY ${SINTER}/${part} DESTINATION ${work}/sinter)
+  endforeach()
+  run(git -C sinter init --quiet --initial-branch=main)
+  run(git -C sinter add .)
+  run(git -C sinter -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false
+    commit --quiet --message=Snapshot)
+  set(source -DSINTER_URL=file://${work}/sinter)
+else()
+  if(WAY STREQUAL bundled)
+    set(absent -DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON -DCMAKE_DISABLE_FIND_PACKAGE_xsimd=ON)
+    stand_in(BOOST_MP11 boost/mp11)
+    stand_in(BOOST_HANA boost/hana)
+    stand_in(XSIMD xsimd)
+  endif()
+  run(${CMAKE_COMMAND} -S ${SINTER} -B sinter-build -DBUILD_TESTING=OFF ${absent} ${options})
+  run(${CMAKE_COMMAND} --install sinter-build --prefix staged)
+  # The package must not depend on where it was installed, or on what it was built from.
+  file(RENAME ${work}/staged ${work}/prefix)
+  file(REMOVE_RECURSE ${work}/sinter-build ${work}/BOOST_MP11 ${work}/BOOST_HANA ${work}/XSIMD)
+  if(WAY STREQUAL bundled)
+    run(test -f prefix/include/sinter-bundled/xsimd/xsimd.hpp)
+  endif()
+  set(source -DCMAKE_PREFIX_PATH=${work}/prefix ${absent} --no-warn-unused-cli)
+endif()
+
+run(${CMAKE_COMMAND} -S user -B build ${source})
+run(${CMAKE_COMMAND} --build build)
+run(${work}/build/user)
+file(REMOVE_RECURSE ${work})

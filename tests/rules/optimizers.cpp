@@ -1,0 +1,91 @@
+// What each optimizer does, and what it leaves alone.
+#include "support/catch.hpp"
+#include "support/numbers.hpp"
+#include "support/symbols.hpp"
+
+#include <cmath>
+#include <cstddef>
+#include <string>
+#include <tuple>
+#include <vector>
+
+using namespace sinter::literals;
+using namespace test;
+using sinter::fast;
+using sinter::stable;
+using sinter::strict;
+
+namespace {
+
+/// An operation that the compiler cannot contract with the next.
+template <class T>
+T rounded(T value) {
+  const volatile T kept = value;
+  return kept;
+}
+
+} // namespace
+
+TEST_CASE("strict uses only exact identities", "[rules]") {
+  STATIC_REQUIRE(becomes(-(-x) * 1_c / 1_c - 0_c, x, strict));
+  STATIC_REQUIRE(becomes(z + -x * -y / 4_c, z + 0.25_c * (x * y), strict));
+  STATIC_REQUIRE(stays(x + 0_c, strict));
+  STATIC_REQUIRE(stays(x * y + z, strict));
+  STATIC_REQUIRE(stays(log(1_c + x) + pow(x, 2_c), strict));
+}
+
+TEMPLATE_TEST_CASE("strict gives the bits of op-by-op evaluation", "[rules]", float, double) {
+  using T = TestType;
+  const auto as = assorted<T>(500);
+  const auto bs = shuffled(as, 2);
+  const auto cs = shuffled(as, 3);
+  const auto got = sinter::fuse(
+      [](auto a, auto b, auto c) { return (a * b + c) / 3 - sqrt(c) * -0.1; }, strict)(as, bs, cs);
+  std::vector<T> expected(as.size());
+  for (std::size_t i = 0; i < as.size(); ++i) {
+    expected[i] =
+        (rounded(as[i] * bs[i]) + cs[i]) / 3 - rounded(std::sqrt(cs[i]) * static_cast<T>(-0.1));
+  }
+  CHECK(first_difference(got, expected) == -1);
+}
+
+TEST_CASE("stable finds the accurate form", "[rules]") {
+  STATIC_REQUIRE(becomes(log(1_c + exp(-x * y)), softplus(-(x * y)), stable));
+  STATIC_REQUIRE(becomes(-1_c + exp(x), expm1(x), stable));
+  STATIC_REQUIRE(becomes(log(1_c - 1_c / (1_c + exp(-x))), -softplus(x), stable));
+  STATIC_REQUIRE(becomes(exp(x) / (exp(x) + 1_c), sigmoid(x), stable));
+  STATIC_REQUIRE(becomes(1_c + erf(-x), erfc(x), stable));
+  STATIC_REQUIRE(becomes(pow(x, 5_c), x * x * (x * x) * x, stable));
+}
+
+TEST_CASE("stable keeps a NaN that the mathematics demands, and keeps divisions", "[rules]") {
+  STATIC_REQUIRE(stays(sinter::outputs(0_c * x, x - x, x / x, x / 3_c, exp(log(x))), stable));
+
+  constexpr auto f = sinter::fuse([](auto a) {
+    return sinter::outputs(sqrt(pow(a, 2)), pow(sqrt(a), 2), 0 * a, log(a / 3), pow(a, 0.5));
+  });
+  CHECK(std::get<0>(f(-3.0)) == 3);
+  CHECK(std::isnan(std::get<1>(f(-3.0))));
+  CHECK(std::get<2>(f(2.0)) == 0);
+  CHECK(std::isnan(std::get<2>(f(inf))));
+  CHECK(std::isnan(std::get<2>(f(test::nan))));
+  CHECK(std::get<3>(f(3.0)) == 0);
+  CHECK(same(std::get<4>(f(-0.0)), 0.0));
+  CHECK(std::get<4>(f(-inf)) == inf);
+}
+
+TEST_CASE("a product fuses into a sum only where that is safe and pays", "[rules]") {
+  CHECK(text(sinter::optimize(z + x * y, stable)) == "muladd(x, y, z)");
+  STATIC_REQUIRE(stays(sinter::outputs(x * y - z, x * y), stable));
+  STATIC_REQUIRE(stays(x * x - y * z, stable));
+
+  constexpr auto f = sinter::fuse([](auto a, auto b, auto c) { return a * b + c; });
+  CHECK(f.explain(2.0, 3.0, std::vector<double>{}).find("# once\nt0 = x0 * x1\n") !=
+        std::string::npos);
+}
+
+TEST_CASE("fast uses the algebra of real numbers", "[rules]") {
+  STATIC_REQUIRE(becomes((x + y) - y + 0_c * z, x, fast));
+  STATIC_REQUIRE(becomes(log(exp(x) * exp(y)), x + y, fast));
+  STATIC_REQUIRE(becomes(2_c * (x / 10_c), 0.2_c * x, fast));
+}

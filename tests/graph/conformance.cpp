@@ -59,10 +59,14 @@ using input = argument<I, Type, true>;
 template <std::size_t I, dtype Type = dtype::float64>
 using parameter = argument<I, Type, false>;
 
+struct strict_and_lowered : optimizer_base<strict_and_lowered> {
+  using phases = mp_append<strict_optimizer::phases, lowering_optimizer::phases>;
+};
+
 template <class... Arguments>
 void conforms_in_every_mode(auto formula) {
   conforms<Arguments...>(formula, sinter::strict, sinter::stable, sinter::fast,
-                         lowering_optimizer{});
+                         strict_and_lowered{});
 }
 
 } // namespace

@@ -60,11 +60,11 @@ struct instance {
 };
 
 std::vector<instance> instances(runtime::arena& nodes, const runtime::rule_entry& rule) {
-  // The first three inputs are conditions.
-  std::vector<node_ref> choices;
-  for (int i = 0; i < 12; ++i) {
-    choices.push_back(nodes.input(
-        "v", i < 3 ? dtype::boolean : (i < 10 ? dtype::float64 : dtype::weak_real), i < 8));
+  // The first three inputs are conditions, and the last four parameters.
+  std::vector<node_ref> choices(12);
+  for (std::size_t i = 0; i < choices.size(); ++i) {
+    const dtype real = i < 10 ? dtype::float64 : dtype::weak_real;
+    choices[i] = nodes.input("v", i < 3 ? dtype::boolean : real, i < 8);
   }
   const std::size_t inputs = choices.size();
   for (const double value : {-7.0, -1.0, -0.3, 0.25, 3.0, 6.0, 31.0}) {
@@ -80,7 +80,8 @@ std::vector<instance> instances(runtime::arena& nodes, const runtime::rule_entry
       bound[i] =
           choices[constant ? inputs + engine() % (choices.size() - inputs) : engine() % inputs];
     }
-    const auto error = test::message_of<sinter::argument_error>([&] {
+    // An ill-typed choice is skipped.
+    (void)test::message_of<sinter::argument_error>([&] {
       const node_ref before = nodes.substitute(*rule.spellings[0], bound.data());
       const auto is_plain = [](node_ref x) { return x == nullptr || x->arity == 0; };
       if (runtime::match(rule, before, bound, [](const form&) { return true; }) &&

@@ -19,7 +19,7 @@ inline constexpr bool diagnostics_show_strings = true;
 /// Instantiates a class for its static_asserts, and is true even if they fail. Clang would
 /// otherwise disown whatever depends on the class, and bury one error under many.
 template <class Complaint>
-concept voiced = requires { sizeof(Complaint); } || true;
+concept voiced = requires { sizeof(Complaint); } || true; // NOLINT(*-simplify-boolean-expr)
 
 } // namespace sinter::detail
 

@@ -10,6 +10,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace sinter::detail {
 
@@ -78,7 +79,7 @@ struct draft : expression_base {
 };
 
 template <class Shape>
-constexpr const draft<Shape>& as_draft(const draft<Shape>& x) {
+constexpr draft<Shape> as_draft(const draft<Shape>& x) {
   return x;
 }
 
@@ -93,7 +94,7 @@ constexpr draft<hole<weak_dtype_of<T>>> as_draft(T value) {
 }
 
 template <class X>
-using shape_of = typename std::remove_cvref_t<decltype(as_draft(std::declval<X>()))>::shape;
+using shape_of = typename decltype(as_draft(std::declval<X>()))::shape;
 
 template <>
 struct builder<domain::draft> {

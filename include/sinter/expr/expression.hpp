@@ -56,7 +56,8 @@ template <class T>
 concept closed = expression<T> && domain_of<T> == domain::closed;
 
 constexpr domain last_domain(domain a, domain b = {}, domain c = {}) {
-  return a >= b && a >= c ? a : b >= c ? b : c;
+  const domain later = a > b ? a : b;
+  return later > c ? later : c;
 }
 
 /// Each domain has one, with `template <class Op> static auto apply(operands...)`.

@@ -78,7 +78,8 @@ struct op_info : op_traits {
 };
 
 template <class Op>
-inline constexpr op_info op_of{Op::traits, absorb(digest_of(Op::traits.name), Op::traits.verbatim)};
+inline constexpr op_info op_of{Op::traits,
+                               absorb(digest_of(Op::traits.name), Op::traits.verbatim ? 1U : 0U)};
 
 namespace typing {
 

@@ -61,7 +61,7 @@ private:
 
   struct phrase {
     std::string text;
-    precedence binding;
+    precedence binding = precedence::atom;
   };
 
   static phrase leaf(const step& at, const std::uint64_t* literals) {

@@ -54,9 +54,9 @@ constexpr Entry& entry_for(Entry* table, std::size_t capacity, const step* steps
 }
 
 struct tape_writer {
-  step* steps;
-  step_index* table;
-  std::size_t capacity;
+  step* steps = nullptr;
+  step_index* table = nullptr;
+  std::size_t capacity = 0;
   step_index size = 0;
 
   /// Adds what is new under a root. Returns the root's index, or `no_step` if it does not fit.

@@ -41,8 +41,7 @@ struct fast_optimizer : optimizer_base<fast_optimizer> {
 /// their core.
 struct lowering_optimizer : optimizer_base<lowering_optimizer> {
   using phases =
-      mp_list<phase<fixed_point, mp_list<folding<true>, differentiation, inlining, lowering>,
-                    decltype(rules::signs)>>;
+      mp_list<phase<fixed_point, mp_list<folding<true>, lowering>, decltype(rules::signs)>>;
   static constexpr bool is_strict = true;
 };
 

@@ -68,3 +68,14 @@ TEST_CASE("Sinter's functions win under using namespace std", "[expr]") {
   STATIC_REQUIRE(identical(pow(x, 2.0), sinter::pow(x, 2.0)));
   STATIC_REQUIRE(identical(abs(log(x)), sinter::abs(sinter::log(x))));
 }
+
+TEST_CASE("using namespace sinter leaves calls on plain numbers to <cmath>", "[expr]") {
+  using namespace sinter;
+  STATIC_REQUIRE(std::is_arithmetic_v<decltype(sqrt(2) + exp(1.0F) + pow(2.0, 3) + abs(-1))>);
+  STATIC_REQUIRE(expression<decltype(sinter::sqrt(2))>);
+  STATIC_REQUIRE(expression<decltype(sinter::pow(2.0, 3))>);
+  {
+    using namespace std;
+    STATIC_REQUIRE(std::is_arithmetic_v<decltype(log(10) + pow(2, 0.5F) + min(1, 2) + tanh(1.0L))>);
+  }
+}

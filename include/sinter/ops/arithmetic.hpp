@@ -140,9 +140,14 @@ constexpr auto operator-(detail::constant<dtype::weak_real, Bits> /*x*/) {
   return detail::constant<dtype::weak_real, detail::constant_bits(-std::bit_cast<double>(Bits))>{};
 }
 
-template <operand X>
+template <expression X>
 constexpr auto sqrt(X x) {
   return detail::apply_op<detail::sqrt_op>(x);
+}
+
+template <class Op = detail::sqrt_op>
+constexpr auto sqrt(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
 }
 
 } // namespace sinter

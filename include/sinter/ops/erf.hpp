@@ -38,15 +38,25 @@ struct erfc_op {
 
 } // namespace detail
 
-template <operand X>
+template <expression X>
 constexpr auto erf(X x) {
   return detail::apply_op<detail::erf_op>(x);
 }
 
+template <class Op = detail::erf_op>
+constexpr auto erf(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
 /// 1 - erf(x)
-template <operand X>
+template <expression X>
 constexpr auto erfc(X x) {
   return detail::apply_op<detail::erfc_op>(x);
+}
+
+template <class Op = detail::erfc_op>
+constexpr auto erfc(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
 }
 
 } // namespace sinter

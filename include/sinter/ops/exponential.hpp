@@ -51,31 +51,57 @@ struct pow_op {
 
 } // namespace detail
 
-template <operand X>
+template <expression X>
 constexpr auto exp(X x) {
   return detail::apply_op<detail::exp_op>(x);
 }
 
+template <class Op = detail::exp_op>
+constexpr auto exp(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
 /// exp(x) - 1
-template <operand X>
+template <expression X>
 constexpr auto expm1(X x) {
   return detail::apply_op<detail::expm1_op>(x);
 }
 
-template <operand X>
+template <class Op = detail::expm1_op>
+constexpr auto expm1(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
+template <expression X>
 constexpr auto log(X x) {
   return detail::apply_op<detail::log_op>(x);
 }
 
+template <class Op = detail::log_op>
+constexpr auto log(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
 /// log(1 + x)
-template <operand X>
+template <expression X>
 constexpr auto log1p(X x) {
   return detail::apply_op<detail::log1p_op>(x);
 }
 
-template <operand X, operand Y>
+template <class Op = detail::log1p_op>
+constexpr auto log1p(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
+template <class X, class Y>
+  requires detail::operands<X, Y>
 constexpr auto pow(X x, Y y) {
   return detail::apply_op<detail::pow_op>(x, y);
+}
+
+template <class Op = detail::pow_op>
+constexpr auto pow(detail::plain x, detail::plain y) {
+  return detail::apply_op<Op>(x.value, y.value);
 }
 
 } // namespace sinter

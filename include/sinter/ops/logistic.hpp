@@ -40,20 +40,35 @@ struct tanh_op {
 } // namespace detail
 
 /// 1 / (1 + exp(-x))
-template <operand X>
+template <expression X>
 constexpr auto sigmoid(X x) {
   return detail::apply_op<detail::sigmoid_op>(x);
 }
 
+template <class Op = detail::sigmoid_op>
+constexpr auto sigmoid(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
 /// log(1 + exp(x))
-template <operand X>
+template <expression X>
 constexpr auto softplus(X x) {
   return detail::apply_op<detail::softplus_op>(x);
 }
 
-template <operand X>
+template <class Op = detail::softplus_op>
+constexpr auto softplus(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
+template <expression X>
 constexpr auto tanh(X x) {
   return detail::apply_op<detail::tanh_op>(x);
+}
+
+template <class Op = detail::tanh_op>
+constexpr auto tanh(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
 }
 
 } // namespace sinter

@@ -11,6 +11,13 @@
 
 namespace sinter::detail {
 
+/// The parameter of a function's second overload, which makes `sinter::sqrt(2)` a constant. It takes
+/// a conversion, so under `using namespace sinter` a call on numbers alone still goes to <cmath>.
+struct plain {
+  double value;
+  constexpr plain(number auto given) : value(static_cast<double>(given)) {}
+};
+
 /// The traits of a function of real numbers that is not correctly rounded.
 constexpr op_traits elementary(std::string_view name, std::size_t arity = 1) {
   return {.name = name, .arity = arity, .typing = typing::arithmetic, .lengthy = true};

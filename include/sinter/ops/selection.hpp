@@ -63,20 +63,37 @@ constexpr auto where(Condition condition, X x, Y y) {
   return detail::apply_op<detail::where_op>(condition, x, y);
 }
 
-template <operand X>
+template <expression X>
 constexpr auto abs(X x) {
   return detail::apply_op<detail::abs_op>(x);
 }
 
+template <class Op = detail::abs_op>
+constexpr auto abs(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
 /// NaN if either is.
-template <operand X, operand Y>
+template <class X, class Y>
+  requires detail::operands<X, Y>
 constexpr auto min(X x, Y y) {
   return detail::apply_op<detail::min_op>(x, y);
 }
 
-template <operand X, operand Y>
+template <class Op = detail::min_op>
+constexpr auto min(detail::plain x, detail::plain y) {
+  return detail::apply_op<Op>(x.value, y.value);
+}
+
+template <class X, class Y>
+  requires detail::operands<X, Y>
 constexpr auto max(X x, Y y) {
   return detail::apply_op<detail::max_op>(x, y);
+}
+
+template <class Op = detail::max_op>
+constexpr auto max(detail::plain x, detail::plain y) {
+  return detail::apply_op<Op>(x.value, y.value);
 }
 
 // For operands of one type these are more constrained than std::min and std::max, and so win.

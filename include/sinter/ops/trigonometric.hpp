@@ -26,14 +26,24 @@ struct cos_op {
 
 } // namespace detail
 
-template <operand X>
+template <expression X>
 constexpr auto sin(X x) {
   return detail::apply_op<detail::sin_op>(x);
 }
 
-template <operand X>
+template <class Op = detail::sin_op>
+constexpr auto sin(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
+template <expression X>
 constexpr auto cos(X x) {
   return detail::apply_op<detail::cos_op>(x);
+}
+
+template <class Op = detail::cos_op>
+constexpr auto cos(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
 }
 
 } // namespace sinter

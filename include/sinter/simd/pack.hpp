@@ -163,8 +163,8 @@ struct mask<T, Lanes, std::index_sequence<I...>> {
   }
 
   /// The same lanes, as wide as a U.
-  template <class U>
-  SINTER_INLINE operator mask<U, Lanes>() const {
+  template <class U, class Parts>
+  SINTER_INLINE operator mask<U, Lanes, Parts>() const {
     return to<U>() > 0;
   }
 

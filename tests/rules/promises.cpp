@@ -169,7 +169,7 @@ TEST_CASE("the exact rules change no bit", "[rules]") {
 }
 
 TEST_CASE("the rules of stable cost little accuracy", "[rules]") {
-  check_rules(samples_below(1e300), nearly_as_accurate, rules::stabilizing, rules::powers,
+  check_rules(samples_below(1e300), nearly_as_accurate, rules::stabilizing, rules::squares, rules::powers,
               rules::contraction);
 }
 

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <initializer_list>
 #include <limits>
-#include <memory>
 #include <new>
 #include <utility>
 
@@ -44,23 +43,19 @@ public:
     std::copy(other.begin(), other.end(), data());
   }
   array(array&& other) noexcept
-      : data_(std::move(other.data_)), size_(std::exchange(other.size_, 0)) {}
-  ~array() = default;
+      : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+  ~array() { ::operator delete(data_, detail::array_alignment); }
 
-  array& operator=(const array& other) {
-    *this = array(other);
-    return *this;
-  }
-  array& operator=(array&& other) noexcept {
-    data_ = std::move(other.data_);
-    size_ = std::exchange(other.size_, 0);
+  array& operator=(array other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
     return *this;
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
-  [[nodiscard]] T* data() noexcept { return data_.get(); }
-  [[nodiscard]] const T* data() const noexcept { return data_.get(); }
+  [[nodiscard]] T* data() noexcept { return data_; }
+  [[nodiscard]] const T* data() const noexcept { return data_; }
   [[nodiscard]] T* begin() noexcept { return data(); }
   [[nodiscard]] const T* begin() const noexcept { return data(); }
   [[nodiscard]] T* end() noexcept { return data() + size_; }
@@ -73,12 +68,6 @@ public:
   }
 
 private:
-  struct release {
-    void operator()(T* memory) const noexcept {
-      ::operator delete(memory, detail::array_alignment);
-    }
-  };
-
   static T* allocate(std::size_t size) {
     if (size > std::numeric_limits<std::ptrdiff_t>::max() / sizeof(T)) {
       throw std::bad_array_new_length();
@@ -87,7 +76,7 @@ private:
                      : static_cast<T*>(::operator new(size * sizeof(T), detail::array_alignment));
   }
 
-  std::unique_ptr<T, release> data_;
+  T* data_ = nullptr; // A unique_ptr would add to the compile time of every kernel.
   std::size_t size_ = 0;
 };
 

@@ -45,6 +45,21 @@ struct keeping<true> {
 template <bool Keep, class T>
 using kept_if = typename keeping<Keep>::template fn<T>;
 
+/// mp_remove<mp_list<Ts...>, void>, after those already `Kept`; for lists that are mostly void.
+template <class Kept, class... Ts>
+struct drop_voids {
+  using type = Kept;
+};
+
+template <class... Kept, class T, class... Ts>
+struct drop_voids<mp_list<Kept...>, T, Ts...> : drop_voids<mp_list<Kept..., T>, Ts...> {};
+
+template <class... Kept, class... Ts>
+struct drop_voids<mp_list<Kept...>, void, Ts...> : drop_voids<mp_list<Kept...>, Ts...> {};
+
+template <class... Kept, class... Ts>
+struct drop_voids<mp_list<Kept...>, void, void, void, void, Ts...> : drop_voids<mp_list<Kept...>, Ts...> {};
+
 /// mp_append, for up to three lists.
 template <class First, class Second = mp_list<>, class Third = mp_list<>>
 struct join_three;

@@ -4,12 +4,13 @@
 #include <sinter/core/dtype.hpp>
 
 #include <cstdint>
-#include <type_traits>
 
 namespace sinter {
 
 /// The base of every expression. It is in this namespace for argument-dependent lookup.
 struct expression_base {
+  using is_sinter_expression = void;
+
   __attribute__((unavailable(
       "sinter: an expression is not true or false until the loop runs, so it cannot steer `if` or "
       "`?:`; write where(condition, a, b)."))) constexpr explicit
@@ -26,7 +27,7 @@ struct expression_base {
 };
 
 template <class T>
-concept expression = std::is_base_of_v<expression_base, T>;
+concept expression = requires { typename T::is_sinter_expression; };
 
 template <class T>
 concept operand = expression<T> || detail::number<T>;

@@ -3,8 +3,8 @@
 
 #include <sinter/kernel/machine.hpp>
 
-#include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -32,8 +32,9 @@ struct padded<const T*, Lanes> {
 
   // NOLINTNEXTLINE(*-member-init): filled below
   [[gnu::noinline]] padded(const T* all, std::size_t from, std::size_t count) {
-    std::fill_n(lanes, Lanes, all[from + count - 1]);
-    std::copy_n(all + from, count, lanes);
+    for (std::size_t i = 0; i < Lanes; ++i) {
+      lanes[i] = all[from + (i < count ? i : count - 1)];
+    }
   }
 };
 
@@ -47,7 +48,7 @@ public:
   spill(T* target, std::size_t count) : target_(target), count_(count) {}
   spill(const spill&) = delete;
   spill& operator=(const spill&) = delete;
-  ~spill() { std::copy_n(lanes, count_, target_); }
+  ~spill() { std::memcpy(target_, lanes, count_ * sizeof(T)); }
 
 private:
   T* target_;

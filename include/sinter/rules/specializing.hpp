@@ -23,6 +23,9 @@ constexpr bool small_negative(wide n) {
 inline constexpr constant<dtype::weak_real, constant_bits(std::numeric_limits<double>::infinity())>
     infinity{};
 
+/// This one comes first, so that x * x and pow(x, 2) are one term to every other rule.
+inline constexpr auto squares = family<"powers">(rule<"square">(pow(a, 2_c), a * a));
+
 inline constexpr auto powers = family<"powers">(
     // clang-format off
     rule<"even_power">     (pow(a, k),     pow(a, k / 2_c) * pow(a, k / 2_c)).when(satisfies<small_even>(k)),

@@ -85,7 +85,7 @@ using steps_of = std::make_integer_sequence<step_index, Tape::value.size>;
 /// A pass recurses on operands, and compilers allow only some 900 instantiations, one inside the
 /// other. Above this height, it first visits every node in tape order, so that each finds its
 /// operands' results in the compiler's cache.
-inline constexpr std::uint32_t tallest_recursion = 24;
+inline constexpr std::uint32_t tallest_recursion = 48;
 
 template <template <class> class Pass, class Tape, step_index... I>
 auto visit_in_order(std::integer_sequence<step_index, I...>)

@@ -64,9 +64,9 @@ struct all_entries<mp_list<Rules...>> {
 template <class Phase, class Head>
 struct by_head {
   template <template <class...> class Strategy, class... Rules>
-  static auto sift(Strategy<Rules...>*) -> mp_list<kept_if<fits<Head, head_of<Rules>>, Rules>...>*;
+  static auto sift(Strategy<Rules...>*) -> typename drop_voids<mp_list<>, kept_if<fits<Head, head_of<Rules>>, Rules>...>::type*;
   using sifted = std::remove_pointer_t<decltype(sift(static_cast<typename Phase::type*>(nullptr)))>;
-  using type = typename all_entries<mp_remove<sifted, void>>::type;
+  using type = typename all_entries<sifted>::type;
 };
 
 template <class Outline, class Entries>
@@ -74,7 +74,7 @@ struct sift;
 
 template <class... Heads, class... Entries>
 struct sift<mp_list<Heads...>, mp_list<Entries...>> {
-  using type = mp_remove<mp_list<typename Entries::template at<Heads...>...>, void>;
+  using type = typename drop_voids<mp_list<>, typename Entries::template at<Heads...>...>::type;
 };
 
 template <class Phase, class Outline>

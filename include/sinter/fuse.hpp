@@ -2,8 +2,10 @@
 #pragma once
 
 #include <sinter/kernel/launch.hpp>
+#include <sinter/kernel/signature.hpp>
 #include <sinter/rewrite/print.hpp>
 #include <sinter/rules/optimizers.hpp>
+#include <sinter/typed/compose.hpp>
 #include <sinter/typed/optimize.hpp>
 #include <sinter/typed/trace.hpp>
 
@@ -18,62 +20,6 @@
 
 namespace sinter {
 namespace detail {
-
-template <class T>
-concept call_argument = number<T> || readable_range<const T>;
-
-/// What a call's arguments are to the formula.
-template <class... Given>
-struct call_signature {
-  template <class T>
-  static constexpr bool has_range = ([] {
-    if constexpr (number<Given>) {
-      return false;
-    } else {
-      return std::is_same_v<const range_element_t<const Given>, const T>;
-    }
-  }() || ...);
-
-  /// Beside arrays a number is weak. Among numbers, only an integer is.
-  template <class T>
-  static constexpr dtype type_of() {
-    if constexpr (!number<T>) {
-      return dtype_of<std::remove_const_t<range_element_t<const T>>>;
-    } else if constexpr (std::is_same_v<T, bool> || ((number<Given> && ...) && element<T>)) {
-      return dtype_of<T>;
-    } else {
-      // With no float to adopt, weak is float64, and saying so spares the graph its conversions.
-      return has_range<float> || (std::is_same_v<Given, float> || ...) ? dtype::weak_real
-                                                                       : dtype::float64;
-    }
-  }
-
-  /// The dtype of a result that is made of plain numbers alone.
-  static constexpr dtype default_real =
-      ((type_of<Given>() == dtype::float32) || ...) && ((type_of<Given>() != dtype::float64) && ...)
-          ? dtype::float32
-          : dtype::float64;
-
-  template <class Root>
-  using result =
-      converted<Root, Root::info.type == dtype::weak_real ? default_real : Root::info.type>;
-
-  template <std::size_t... I>
-  static auto number_them(std::index_sequence<I...>)
-      -> mp_list<argument<I, type_of<Given>(), !number<Given>>...>;
-  using arguments = decltype(number_them(std::index_sequence_for<Given...>{}));
-};
-
-/// An argument as a kernel takes it.
-template <class Argument, class T>
-auto input_of(const T& given) {
-  using stored = storage_t<Argument::info.type>;
-  if constexpr (number<T>) {
-    return static_cast<stored>(given);
-  } else {
-    return std::span<const stored>(span_of(given));
-  }
-}
 
 /// A formula and an optimizer, for arguments of certain dtypes and kinds.
 template <class F, class Optimizer, class Signature, class = typename Signature::arguments>
@@ -124,14 +70,6 @@ struct compilation<F, Optimizer, Signature, mp_list<Arguments...>> {
   }
 };
 
-template <class... Given>
-constexpr bool check_arguments() {
-  static_assert((call_argument<Given> && ...),
-                "sinter: an argument must be a number, or a contiguous range of float, double or "
-                "bool, such as a std::vector or a std::span.");
-  return (call_argument<Given> && ...);
-}
-
 template <class F, class Optimizer, class... Given>
 using compiled = compilation<F, Optimizer, call_signature<Given...>>;
 
@@ -148,33 +86,6 @@ struct [[nodiscard]] destination {
     }
   }
 };
-
-constexpr auto argument_list() { return truth<false>{}; }
-
-constexpr auto argument_list(const auto& first, const auto&... rest) {
-  return apply_op<arguments_op>(first, argument_list(rest...));
-}
-
-/// A formula called on expressions. It is traced on arguments of its own, so its derivatives are
-/// with respect to those, and each operand is held once, however often the formula uses it.
-template <class F, class Optimizer, std::size_t... I, class... Xs>
-constexpr auto nest(std::index_sequence<I...> /*positions*/, const Xs&... xs) {
-  using formula = traced<F, argument<I, shape_of<Xs>::info.type, shape_of<Xs>::info.varying>...>;
-  const auto call = [arguments = argument_list(xs...)]<class Body>(Body body) {
-    if constexpr (Optimizer::is_strict) {
-      return apply_op<call_op>(sealed<decltype(optimize(body, Optimizer{}))>{}, arguments);
-    } else {
-      return apply_op<call_op>(body, arguments);
-    }
-  };
-  return [&]<class... Bodies>(mp_list<Bodies...>) {
-    if constexpr (formula::is_single) {
-      return call(Bodies{}...);
-    } else {
-      return outputs(call(Bodies{})...);
-    }
-  }(typename formula::roots{});
-}
 
 } // namespace detail
 
@@ -199,7 +110,7 @@ public:
   template <detail::compile_time_expression... Xs>
     requires(expression<Xs> || ...)
   [[nodiscard]] constexpr auto operator()(Xs... xs) const {
-    return detail::nest<F, Optimizer>(std::index_sequence_for<Xs...>{}, xs...);
+    return detail::compose<F, Optimizer>(std::index_sequence_for<Xs...>{}, xs...);
   }
 
   /// `f.into(outputs...)(arguments...)` writes the results to the caller's memory. The effect is

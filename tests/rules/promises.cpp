@@ -169,8 +169,8 @@ TEST_CASE("the exact rules change no bit", "[rules]") {
 }
 
 TEST_CASE("the rules of stable cost little accuracy", "[rules]") {
-  check_rules(samples_below(1e300), nearly_as_accurate, rules::stabilizing, rules::squares, rules::powers,
-              rules::contraction);
+  check_rules(samples_below(1e300), nearly_as_accurate, rules::stabilizing, rules::squares,
+              rules::powers, rules::contraction);
 }
 
 TEST_CASE("the rules of fast are identities of positive reals", "[rules]") {

@@ -1,4 +1,4 @@
-// Lighter stand-ins for three of Mp11's algorithms, for code that runs on every node of a graph.
+// Lighter stand-ins for a few of Mp11's algorithms, for code that runs on every node of a graph.
 //
 // GCC keeps all that it instantiates, and spells out each class's arguments for debug information.
 // With Boost 1.74, one mp_at_c on a new list costs it over 100 KB. Here the choices are made by
@@ -58,7 +58,8 @@ template <class... Kept, class... Ts>
 struct drop_voids<mp_list<Kept...>, void, Ts...> : drop_voids<mp_list<Kept...>, Ts...> {};
 
 template <class... Kept, class... Ts>
-struct drop_voids<mp_list<Kept...>, void, void, void, void, Ts...> : drop_voids<mp_list<Kept...>, Ts...> {};
+struct drop_voids<mp_list<Kept...>, void, void, void, void, Ts...>
+    : drop_voids<mp_list<Kept...>, Ts...> {};
 
 /// mp_append, for up to three lists.
 template <class First, class Second = mp_list<>, class Third = mp_list<>>

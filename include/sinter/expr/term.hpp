@@ -21,6 +21,8 @@ struct term {
   dtype type{};
   /// Whether it differs from element to element. What does not is computed before the loop.
   bool varying = false;
+  /// Whether a symbol is anywhere in it.
+  bool symbolic = false;
   digest id{};
 
   /// A constant's value as the bits of a double, or an argument's position.
@@ -66,6 +68,7 @@ constexpr term symbol_term(const char* name, dtype type) {
   term result = leaf_term(role::symbol, type, true, 0);
   result.id = absorb(result.id, digest_of(name));
   result.name = name;
+  result.symbolic = true;
   return result;
 }
 
@@ -75,6 +78,7 @@ constexpr term operation_term(const op_info& op, dtype type, const term* const* 
     const term& operand = *operands[i];
     result.operands[i] = &operand;
     result.varying = result.varying || operand.varying;
+    result.symbolic = result.symbolic || operand.symbolic;
     result.id = absorb(result.id, operand.id);
     result.size = result.size + operand.size < countless ? result.size + operand.size : countless;
     result.holes =

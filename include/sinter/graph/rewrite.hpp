@@ -4,9 +4,9 @@
 #pragma once
 
 #include <sinter/graph/differentiate.hpp>
+#include <sinter/graph/match.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <set>
 #include <span>
@@ -15,34 +15,6 @@
 #include <vector>
 
 namespace sinter::detail::runtime {
-
-using bound_refs = std::array<node_ref, max_variables>;
-
-inline bool match(const form& pattern, node_ref node, bound_refs& bound) {
-  if (pattern.is == form::kind::operation) {
-    return node->kind == role::operation && node->op->id == pattern.op().id &&
-           std::equal(
-               pattern.operands, pattern.operands + node->arity, node->operands,
-               [&](const form* inner, node_ref operand) { return match(*inner, operand, bound); });
-  }
-  if (pattern.is != form::kind::variable && node->kind != role::constant) {
-    return false;
-  }
-  if (pattern.is == form::kind::constant) {
-    return converted_bits(pattern.payload, node->type) == node->payload;
-  }
-  node_ref& place = bound[pattern.payload];
-  place = place == nullptr ? node : place;
-  return place == node;
-}
-
-/// Whether a spelling of a pattern rule matches, in a way that `accept` agrees to.
-inline bool match(const rule_entry& rule, node_ref node, bound_refs& bound, const auto& accept) {
-  return std::ranges::any_of(rule.spellings, [&](const form* spelling) {
-    bound = {};
-    return match(*spelling, node, bound) && rule.holds(bound.data()) && accept(*spelling);
-  });
-}
 
 /// The roots, after `rewrite(step, its new operands, the new nodes so far)` of each step in order.
 inline std::vector<node_ref> map_tape(const tape<>& graph, const auto& rewrite) {

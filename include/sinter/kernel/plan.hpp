@@ -94,8 +94,6 @@ struct plan {
 
   template <step_index I, class X = unfolded<node_at<Tape, I>>>
   struct instruct {
-    static_assert(X::info.kind == role::argument,
-                  "sinter: a fused formula cannot use a symbol; make it one of the arguments.");
     using type = fetch<X::info.payload, place<I>>;
   };
 

@@ -11,8 +11,9 @@
 
 namespace sinter::detail {
 
-/// The parameter of a function's second overload, which makes `sinter::sqrt(2)` a constant. It takes
-/// a conversion, so under `using namespace sinter` a call on numbers alone still goes to <cmath>.
+/// The parameter of a function's second overload, which makes `sinter::sqrt(2)` a constant. It
+/// takes a conversion, so under `using namespace sinter` a call on numbers alone still goes to
+/// <cmath>.
 struct plain {
   double value;
   constexpr plain(number auto given) : value(static_cast<double>(given)) {}

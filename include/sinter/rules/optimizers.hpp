@@ -30,7 +30,8 @@ struct stable_optimizer : optimizer_base<stable_optimizer> {
 };
 
 struct fast_optimizer : optimizer_base<fast_optimizer> {
-  using phases = mp_list<simplify<false, decltype(rules::squares), decltype(rules::algebra), decltype(rules::stabilizing)>,
+  using phases = mp_list<simplify<false, decltype(rules::squares), decltype(rules::algebra),
+                                  decltype(rules::stabilizing)>,
                          simplify<false, decltype(rules::algebra), decltype(rules::reciprocals),
                                   decltype(rules::powers)>,
                          contract>;
@@ -40,7 +41,8 @@ struct fast_optimizer : optimizer_base<fast_optimizer> {
 /// Leaves only ops that have a kernel, and changes no bit. The sign rules let f(x) and f(-x) share
 /// their core.
 struct lowering_optimizer : optimizer_base<lowering_optimizer> {
-  using phases = mp_list<phase<fixed_point, mp_list<folding<true>, lowering>, decltype(rules::signs)>>;
+  using phases =
+      mp_list<phase<fixed_point, mp_list<folding<true>, lowering>, decltype(rules::signs)>>;
   static constexpr bool is_strict = true;
 };
 

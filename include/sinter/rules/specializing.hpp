@@ -24,7 +24,7 @@ inline constexpr constant<dtype::weak_real, constant_bits(std::numeric_limits<do
     infinity{};
 
 /// This one comes first, so that x * x and pow(x, 2) are one term to every other rule.
-inline constexpr auto squares = family<"powers">(rule<"square">(pow(a, 2_c), a * a));
+inline constexpr auto squares = family<"powers">(rule<"square">(pow(a, 2_c), a* a));
 
 inline constexpr auto powers = family<"powers">(
     // clang-format off

@@ -25,8 +25,8 @@ inline constexpr bool has_fma = true;
 inline constexpr bool has_fma = false;
 #endif
 
-/// The operations of an xsimd batch, on its bare register. + - * / are the compiler's own there, as
-/// they are inside xsimd: unwrapping batches for them was a third of a kernel's time to compile.
+/// The operations of an xsimd batch, on its bare register. There + - * / are the compiler's own, as
+/// they are inside xsimd, which spares it three layers of inlining for each.
 template <class T>
 struct unit {
   using batch = xsimd::batch<T>;

@@ -64,7 +64,8 @@ struct all_entries<mp_list<Rules...>> {
 template <class Phase, class Head>
 struct by_head {
   template <template <class...> class Strategy, class... Rules>
-  static auto sift(Strategy<Rules...>*) -> typename drop_voids<mp_list<>, kept_if<fits<Head, head_of<Rules>>, Rules>...>::type*;
+  static auto sift(Strategy<Rules...>*) ->
+      typename drop_voids<mp_list<>, kept_if<fits<Head, head_of<Rules>>, Rules>...>::type*;
   using sifted = std::remove_pointer_t<decltype(sift(static_cast<typename Phase::type*>(nullptr)))>;
   using type = typename all_entries<sifted>::type;
 };

@@ -32,6 +32,12 @@ inline constexpr bool is_outputs = false;
 template <operand... Xs>
 inline constexpr bool is_outputs<output_list<Xs...>> = true;
 
+template <class X>
+inline constexpr bool uses_symbol = shape_of<X>::info.symbolic;
+
+template <class... Xs>
+inline constexpr bool uses_symbol<output_list<Xs...>> = (uses_symbol<Xs> || ...);
+
 /// Stands in for a formula that has been refused, with as many outputs, so no further errors
 /// follow.
 template <class Result = void>
@@ -65,7 +71,13 @@ template <class F, class... Arguments>
 concept runs_during_compilation =
     requires { typename mp_bool<(conjure<F>()(Arguments{}...), true)>; };
 
-enum class fault : std::uint8_t { typed_parameter, miscounted, returns_other, not_constant };
+enum class fault : std::uint8_t {
+  typed_parameter,
+  miscounted,
+  returns_other,
+  uses_symbol,
+  not_constant
+};
 
 template <class F, fault Fault>
 struct misuse {
@@ -77,6 +89,8 @@ struct misuse {
                 "each parameter of its formula.");
   static_assert(Fault != fault::returns_other,
                 "sinter: a formula must return one expression, or sinter::outputs(...).");
+  static_assert(Fault != fault::uses_symbol,
+                "sinter: a fused formula cannot use a symbol; make it one of the arguments.");
   static_assert(Fault != fault::not_constant,
                 "sinter: a formula runs during compilation, so all it calls must be a lambda or "
                 "constexpr, and all it reads constant; mark helpers constexpr, write "
@@ -108,6 +122,8 @@ auto vet() {
       return mp_identity<refused_formula<result>>{}; // `fuse` has said so.
     } else if constexpr (!operand<result> && !is_outputs<result>) {
       return mp_identity<refusal<F, fault::returns_other>>{};
+    } else if constexpr (uses_symbol<result>) {
+      return mp_identity<refusal<F, fault::uses_symbol, result>>{};
     } else if constexpr (!runs_during_compilation<F, Arguments...>) {
       return mp_identity<refusal<F, fault::not_constant, result>>{};
     } else {

@@ -1,0 +1,40 @@
+// A fused function called on expressions: a `call` node for each of its outputs.
+#pragma once
+
+#include <sinter/typed/nest.hpp>
+#include <sinter/typed/optimize.hpp>
+#include <sinter/typed/trace.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace sinter::detail {
+
+constexpr auto argument_list() { return truth<false>{}; }
+
+constexpr auto argument_list(const auto& first, const auto&... rest) {
+  return apply_op<arguments_op>(first, argument_list(rest...));
+}
+
+/// The formula is traced on arguments of its own, so its derivatives are
+/// with respect to those, and each operand is held once, however often the formula uses it.
+template <class F, class Optimizer, std::size_t... I, class... Xs>
+constexpr auto compose(std::index_sequence<I...> /*positions*/, const Xs&... xs) {
+  using formula = traced<F, argument<I, shape_of<Xs>::info.type, shape_of<Xs>::info.varying>...>;
+  const auto call = [arguments = argument_list(xs...)]<class Body>(Body body) {
+    if constexpr (Optimizer::is_strict) {
+      return apply_op<call_op>(sealed<decltype(optimize(body, Optimizer{}))>{}, arguments);
+    } else {
+      return apply_op<call_op>(body, arguments);
+    }
+  };
+  return [&]<class... Bodies>(mp_list<Bodies...>) {
+    if constexpr (formula::is_single) {
+      return call(Bodies{}...);
+    } else {
+      return outputs(call(Bodies{})...);
+    }
+  }(typename formula::roots{});
+}
+
+} // namespace sinter::detail

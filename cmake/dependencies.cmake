@@ -4,7 +4,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/find.cmake)
 
 # Only the headers are used. They are installed with Sinter's, in a folder of their own.
 function(sinter_fetch_headers name repository tag)
-  message(STATUS "sinter: ${name} is not installed; fetching ${tag}")
+  message(STATUS "sinter: ${name} is missing or too old; fetching ${tag}")
   FetchContent_Declare(${name}
     GIT_REPOSITORY ${repository} GIT_TAG ${tag} GIT_SHALLOW TRUE SOURCE_SUBDIR include)
   FetchContent_MakeAvailable(${name})

@@ -3,12 +3,16 @@ cmake_policy(VERSION 3.21)
 
 # Defines the target sinter::<package> if the package's own CMake files are found or, since some
 # distributions ship none, its headers.
-function(sinter_find package target header)
+function(sinter_find package minimum target header)
   if(TARGET sinter::${package})
     return()
   endif()
   if(NOT TARGET ${target})
-    find_package(${package} ${ARGN} CONFIG QUIET)
+    # No version is asked for, as xsimd's version file accepts only its own major version.
+    find_package(${package} CONFIG QUIET)
+    if(${package}_FOUND AND ${package}_VERSION VERSION_LESS minimum)
+      return()
+    endif()
   endif()
   if(TARGET ${target})
     add_library(sinter::${package} INTERFACE IMPORTED)
@@ -30,10 +34,9 @@ function(sinter_find package target header)
 endfunction()
 
 macro(sinter_find_Boost)
-  sinter_find(Boost Boost::headers boost/hana/basic_tuple.hpp 1.74)
+  sinter_find(Boost 1.74 Boost::headers boost/hana/basic_tuple.hpp)
 endmacro()
 
-# xsimd's version file accepts only one major version; simd/batch.hpp checks the minimum.
 macro(sinter_find_xsimd)
-  sinter_find(xsimd xsimd xsimd/xsimd.hpp)
+  sinter_find(xsimd 8.1 xsimd xsimd/xsimd.hpp)
 endmacro()

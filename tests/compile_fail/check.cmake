@@ -2,9 +2,10 @@
 #
 #   // expect: text     the error's own line has this text
 #   // mention: text    the diagnostic has it somewhere
+#   // then: why        the compiler adds errors of its own, so only the first one counts
 #   // flags: -f...     for the compiler
 file(READ ${SOURCE} source)
-foreach(key IN ITEMS expect mention flags)
+foreach(key IN ITEMS expect mention then flags)
   if(source MATCHES "// ${key}: ([^\n]*)")
     set(${key} "${CMAKE_MATCH_1}")
   endif()
@@ -20,6 +21,9 @@ execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only ${flags} ${INCLUDES
 
 string(REPLACE ";" "," lines "${output}")
 string(REGEX MATCHALL "error: [^\n]*" errors "${lines}")
+if(then AND errors)
+  list(SUBLIST errors 0 1 errors)
+endif()
 list(LENGTH errors count)
 string(FIND "${errors}" "${expect}" expected_at)
 

@@ -13,6 +13,13 @@
 #error "sinter: xsimd 8.1 or later is needed."
 #endif
 
+// GCC 12 warns about its own AVX-512 intrinsics, wherever they are inlined.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 namespace sinter::detail::simd {
 
 template <class T>
@@ -114,3 +121,7 @@ private:
 };
 
 } // namespace sinter::detail::simd
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif

@@ -2,6 +2,8 @@
 #include "support/catch.hpp"
 #include "support/symbols.hpp"
 
+#include <tuple>
+
 using namespace sinter::literals;
 
 namespace {
@@ -40,6 +42,12 @@ TEST_CASE("plain literals give the same graph as _c constants", "[typed]") {
                                  (input{} * 2_c + 3_c) / (0.5_c - input{} * 3_c)));
   STATIC_REQUIRE(
       test::identical(graph_of([](auto v) { return v / sinter::sqrt(2); }), input{} / sqrt(2_c)));
+}
+
+TEST_CASE("the order of literals tells subexpressions of one shape apart", "[typed]") {
+  constexpr auto f = sinter::fuse(
+      [](auto v) { return sinter::outputs((v + 1) * 2, (v + 2) * 1, 5, (v + 1) * 2); });
+  CHECK(f(1.0) == std::tuple(4.0, 3.0, 5.0, 4.0));
 }
 
 TEST_CASE("a formula may use constants and helpers from around it", "[typed]") {

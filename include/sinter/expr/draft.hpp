@@ -10,6 +10,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 namespace sinter::detail {
@@ -31,7 +32,7 @@ constexpr const std::uint64_t* first_literal(const literal_bits<Count>& all) {
   }
 }
 
-// Joining and cutting by bit_cast costs the constant evaluator one step, whatever the length.
+// Joining by bit_cast costs the constant evaluator one step, whatever the length.
 
 template <std::size_t Left, std::size_t Right>
 struct literal_pair {
@@ -51,19 +52,6 @@ constexpr literal_bits<Left + Right> operator+(const literal_bits<Left>& left,
   }
 }
 
-template <std::size_t Offset, std::size_t Count, std::size_t Size>
-constexpr literal_bits<Count> slice(const literal_bits<Size>& all) {
-  if constexpr (Count == 0) {
-    return {};
-  } else if constexpr (Count == Size) {
-    return all;
-  } else if constexpr (Offset == 0) {
-    return std::bit_cast<literal_pair<Count, Size - Count>>(all).left;
-  } else {
-    return slice<0, Count>(std::bit_cast<literal_pair<Offset, Size - Offset>>(all).right);
-  }
-}
-
 /// Past the limit a draft stops carrying its literals, so that the formula still runs to its end
 /// quickly, and is refused once.
 template <class Shape>
@@ -79,8 +67,8 @@ struct draft : expression_base {
 };
 
 template <class Shape>
-constexpr draft<Shape> as_draft(const draft<Shape>& x) {
-  return x;
+constexpr const draft<Shape>& as_draft(const draft<Shape>& x) {
+  return x; // NOLINT(*-return-const-ref-from-parameter): copies add up
 }
 
 template <closed X>
@@ -94,7 +82,7 @@ constexpr draft<hole<weak_dtype_of<T>>> as_draft(T value) {
 }
 
 template <class X>
-using shape_of = typename decltype(as_draft(std::declval<X>()))::shape;
+using shape_of = typename std::remove_cvref_t<decltype(as_draft(std::declval<X>()))>::shape;
 
 template <>
 struct builder<domain::draft> {

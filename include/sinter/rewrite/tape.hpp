@@ -58,6 +58,8 @@ struct tape_writer {
   step_index* table = nullptr;
   std::size_t capacity = 0;
   step_index size = 0;
+  /// The holes that have been passed.
+  std::uint32_t offset = 0;
 
   /// Adds what is new under a root. Returns the root's index, or `no_step` if it does not fit.
   template <class Salt>
@@ -66,7 +68,6 @@ struct tape_writer {
     // they have. Each will take a step later, so the two ends meet only if the graph is too large.
     std::size_t top = capacity;
     const term* next = &root;
-    std::uint32_t offset = 0;
     for (;;) {
       const std::uint64_t salt = next->holes == 0 ? 0 : salt_of(offset, next->holes);
       step_index done = entry_for(table, capacity, steps, next->id, salt) - 1;

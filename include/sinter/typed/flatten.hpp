@@ -83,21 +83,41 @@ template <class Tape>
 using steps_of = std::make_integer_sequence<step_index, Tape::value.size>;
 
 /// A pass recurses on operands, and compilers allow only some 900 instantiations, one inside the
-/// other. Above this height, it first visits every node in tape order, so that each finds its
-/// operands' results in the compiler's cache.
+/// other. Above this height, it first visits the handles in tape order, so that it never goes a
+/// dozen levels down without finding a result in the compiler's cache.
 inline constexpr std::uint32_t tallest_recursion = 48;
 
-template <template <class> class Pass, class Tape, step_index... I>
-auto visit_in_order(std::integer_sequence<step_index, I...>)
-    -> std::void_t<typename Pass<node_at<Tape, I>>::type...>;
+template <class Tape>
+struct handles_of {
+  struct list {
+    digest ids[Tape::value.size];
+    std::size_t count = 0;
+  };
+
+  static constexpr list all = [] {
+    list found;
+    for (step_index i = 0; i < Tape::value.size; ++i) {
+      if (way_to(Tape::value.steps[i]) == reached::by_digest) {
+        found.ids[found.count++] = Tape::value.steps[i].node->id;
+      }
+    }
+    return found;
+  }();
+
+  template <template <class> class Pass, std::size_t... I>
+  static auto visit(std::index_sequence<I...>)
+      -> std::void_t<typename Pass<handle<all.ids[I].high, all.ids[I].low>>::type...>;
+
+  template <template <class> class Pass>
+  using visited = decltype(visit<Pass>(std::make_index_sequence<all.count>{}));
+};
 
 template <template <class> class Pass, class X>
 constexpr auto run_pass() {
   if constexpr (X::info.height <= tallest_recursion) {
     return mp_identity<Pass<X>>{};
   } else if constexpr (tape_of<X>::complete) {
-    static_assert(
-        std::is_void_v<decltype(visit_in_order<Pass, tape_of<X>>(steps_of<tape_of<X>>{}))>);
+    static_assert(std::is_void_v<typename handles_of<tape_of<X>>::template visited<Pass>>);
     return mp_identity<Pass<X>>{};
   } else {
     return mp_identity<Pass<constant<X::info.type, 0>>>{};

@@ -1,6 +1,7 @@
-// Lifting: a draft's literals go into its holes, and its graph is then all in the type.
+// Lifting: the literals of drafts go into their holes, and the graph is then all in the type.
 #pragma once
 
+#include <sinter/core/wide.hpp>
 #include <sinter/expr/draft.hpp>
 #include <sinter/typed/flatten.hpp>
 
@@ -10,86 +11,103 @@
 
 namespace sinter::detail {
 
-/// Each subtree gets only its own literals, so one that is used twice is lifted once.
-template <class Shape, auto Literals>
-struct fill {
-  using type = Shape;
-};
-
-template <dtype Type, auto Literals>
-struct fill<hole<Type>, Literals> {
-  using type = constant<Type, Literals.at[0]>;
-};
-
-template <std::uint64_t High, std::uint64_t Low, auto Literals>
-  requires(handle<High, Low>::info.holes > 0)
-struct fill<handle<High, Low>, Literals> : fill<unfolded<handle<High, Low>>, Literals> {};
-
-constexpr std::size_t holes_before(const term& node, std::size_t slot) {
-  return slot == 0 ? 0 : holes_before(node, slot - 1) + node.operands[slot - 1]->holes;
-}
-
-template <class Op, class... Xs, auto Literals>
-  requires(node<Op, Xs...>::info.holes > 0)
-struct fill<node<Op, Xs...>, Literals> {
-  template <std::size_t... I>
-  static auto filled(std::index_sequence<I...>)
-      -> make<Op, typename fill<Xs, slice<holes_before(node<Op, Xs...>::info, I), Xs::info.holes>(
-                                        Literals)>::type...>;
-  using type = decltype(filled(std::index_sequence_for<Xs...>{}));
-};
-
-/// The tape of `Source::value`, a draft. It only says in which order to fill, so it does no harm
-/// that this salt confuses a run of literals with its permutations.
-template <class Source>
-struct draft_tape {
-  using shape = typename decltype(Source::value)::shape;
-  template <std::size_t>
-  using root = shape;
-
-  static constexpr auto value = [] {
-    std::uint64_t sums[shape::info.holes + 1]{};
-    for (std::size_t i = 0; i < shape::info.holes; ++i) {
-      sums[i + 1] = sums[i] + scramble(Source::value.literals.at[i] + 1);
+/// Hashes any run of the literals in constant time, as a polynomial modulo the prime 2^64 - 59.
+template <std::size_t Count>
+class run_hashes {
+public:
+  constexpr explicit run_hashes(const std::uint64_t* literals) {
+    for (std::size_t i = 0; i < Count; ++i) {
+      prefixes_[i + 1] = (prefixes_[i] * base + scramble(literals[i])) % prime;
+      powers_[i + 1] = powers_[i] * base % prime;
     }
-    return fixed_tape<tape_capacity<shape>, 1>({&shape::info},
-                                               [&](std::uint32_t offset, std::uint32_t count) {
-                                                 return sums[offset + count] - sums[offset];
-                                               });
-  }();
+  }
 
-  template <step_index I>
-  using filled_at =
-      fill<node_at<draft_tape, I>,
-           slice<value.steps[I].offset, value.steps[I].node->holes>(Source::value.literals)>;
+  constexpr std::uint64_t operator()(std::uint32_t offset, std::uint32_t count) const {
+    const uint128 earlier = prefixes_[offset] * powers_[count] % prime;
+    return static_cast<std::uint64_t>((prefixes_[offset + count] + prime - earlier) % prime);
+  }
 
-  template <step_index... I>
-  static auto fill_in_order(std::integer_sequence<step_index, I...>)
-      -> mp_back<mp_list<typename filled_at<I>::type...>>;
+private:
+  static constexpr uint128 prime = 0xffffffffffffffc5;
+  static constexpr uint128 base = 0x9e3779b97f4a7c15;
+
+  uint128 prefixes_[Count + 1]{};
+  uint128 powers_[Count + 1]{1};
 };
 
-template <class Source>
-constexpr auto lift() {
-  using shape = typename decltype(Source::value)::shape;
-  using refused = constant<shape::info.type, 0>;
-  if constexpr (is_overfull<shape>) {
-    static_assert(!is_overfull<shape>,
-                  "sinter: this formula carries more than 4096 plain literals, as each use of a "
-                  "result copies those in it; write them as 0.5_c, or make the repeated step a "
-                  "nested fused function.");
+/// The tape of drafts with these shapes, whose literals are `Source::literals()`. A subexpression
+/// that is used twice has its literals twice, and still only one step.
+template <class Source, class... Shapes>
+struct draft_tape {
+  template <std::size_t I>
+  using root = mp_at_c<mp_list<Shapes...>, I>;
+
+  static constexpr auto literals = Source::literals();
+  static constexpr fixed_tape<tape_capacity<Shapes...>, sizeof...(Shapes)> value{
+      {&Shapes::info...}, run_hashes<(Shapes::info.holes + ...)>(first_literal(literals))};
+  static constexpr bool complete = voiced<node_limit<value.complete>> && value.complete;
+};
+
+template <class Tape>
+struct lifter {
+  template <step_index I, class Shape = unfolded<node_at<Tape, I>>>
+  struct at {
+    using type = Shape;
+  };
+
+  template <step_index I, dtype Type>
+  struct at<I, hole<Type>> {
+    using type = constant<Type, Tape::literals.at[Tape::value.steps[I].offset]>;
+  };
+
+  template <step_index I, std::size_t Slot>
+  using operand = typename at<Tape::value.steps[I].operands[Slot]>::type;
+
+  template <step_index I, class Op, class X>
+  struct at<I, node<Op, X>> {
+    using type = make<Op, operand<I, 0>>;
+  };
+
+  template <step_index I, class Op, class X, class Y>
+  struct at<I, node<Op, X, Y>> {
+    using type = make<Op, operand<I, 0>, operand<I, 1>>;
+  };
+
+  template <step_index I, class Op, class X, class Y, class Z>
+  struct at<I, node<Op, X, Y, Z>> {
+    using type = make<Op, operand<I, 0>, operand<I, 1>, operand<I, 2>>;
+  };
+
+  /// Going through the steps in order keeps the recursion shallow.
+  template <step_index... I, std::size_t... R>
+  static auto roots(std::integer_sequence<step_index, I...>, std::index_sequence<R...>)
+      -> mp_second<mp_list<mp_list<typename at<I>::type...>,
+                           mp_list<typename at<Tape::value.roots[R]>::type...>>>;
+};
+
+template <bool Overfull>
+struct literal_limit {
+  static_assert(!Overfull,
+                "sinter: this formula carries more than 4096 plain literals, as each use of a "
+                "result copies those in it; write them as 0.5_c, or make the repeated step a "
+                "nested fused function.");
+};
+
+/// A list of the closed expressions for drafts. If they are refused, zeros take their place.
+template <class Source, class... Shapes>
+auto lift() {
+  using tape = draft_tape<Source, Shapes...>;
+  using refused = mp_list<constant<Shapes::info.type, 0>...>;
+  constexpr bool overfull = (is_overfull<Shapes> || ...);
+  if constexpr (voiced<literal_limit<overfull>> && overfull) {
     return refused{};
-  } else if constexpr (shape::info.holes == 0 || shape::info.height <= tallest_recursion) {
-    return typename fill<shape, Source::value.literals>::type{};
-  } else if constexpr (voiced<node_limit<draft_tape<Source>::value.complete>> &&
-                       draft_tape<Source>::value.complete) {
-    return decltype(draft_tape<Source>::fill_in_order(steps_of<draft_tape<Source>>{})){};
+  } else if constexpr (((Shapes::info.holes == 0) && ...)) {
+    return mp_list<Shapes...>{};
+  } else if constexpr (tape::complete) {
+    return decltype(lifter<tape>::roots(steps_of<tape>{}, std::index_sequence_for<Shapes...>{})){};
   } else {
     return refused{};
   }
 }
-
-/// The closed expression for the draft `Source::value`.
-template <class Source>
-using lifted = decltype(lift<Source>());
 
 } // namespace sinter::detail

@@ -137,13 +137,20 @@ struct fixed_point_rewriter {
   using outcomes = mp_list<passed<visit, Roots>...>;
 };
 
-/// Whether all the ops of a pattern, laid over an operand, are on nodes that have one use.
-template <class Tape, class P, class X, class = unfolded<X>>
-inline constexpr bool absorbable = true;
+/// Whether the ops of a pattern, below its root, are on nodes that have one use.
+template <class Tape>
+constexpr bool absorbs_only_its_own(const Tape& /*graph*/, const void* /*leaf*/,
+                                    const term& /*node*/, bool /*is_root*/ = false) {
+  return true;
+}
 
-template <class Tape, class Op, class... Ps, class X, class... Xs>
-inline constexpr bool absorbable<Tape, pattern<Op, Ps...>, X, node<Op, Xs...>> =
-    Tape::value.steps[Tape::value.find(X::info)].uses == 1 && (absorbable<Tape, Ps, Xs> && ...);
+template <class Tape, class Op, class... Ps>
+constexpr bool absorbs_only_its_own(const Tape& graph, const pattern<Op, Ps...>* /*pattern*/,
+                                    const term& node, bool is_root = false) {
+  std::size_t slot = 0;
+  return (is_root || graph.steps[graph.find(node)].uses == 1) &&
+         (absorbs_only_its_own(graph, static_cast<Ps*>(nullptr), *node.operands[slot++]) && ...);
+}
 
 template <class Phase, bool Reporting>
 struct sweep_rewriter {
@@ -154,12 +161,13 @@ struct sweep_rewriter {
       using type = miss;
     };
 
-    template <class Op, class... Xs, class... Ps, class Rule, class... Rest>
-    struct choose<node<Op, Xs...>, mp_list<entry<pattern<Op, Ps...>, Rule>, Rest...>> {
-      using found = typename attempt<entry<pattern<Op, Ps...>, Rule>, node<Op, Xs...>>::type;
-      using type = mp_if_c<!std::is_same_v<found, miss> && (absorbable<Tape, Ps, Xs> && ...), found,
-                           typename choose<node<Op, Xs...>, mp_list<Rest...>>::type>;
-    };
+    template <class X, class Entry, class... Rest>
+    struct choose<X, mp_list<Entry, Rest...>> : choose<X, mp_list<Rest...>> {};
+
+    template <class X, class P, class Rule, class... Rest>
+      requires(!std::is_same_v<typename attempt<entry<P, Rule>, X>::type, miss> &&
+               absorbs_only_its_own(Tape::value, static_cast<P*>(nullptr), X::info, true))
+    struct choose<X, mp_list<entry<P, Rule>, Rest...>> : attempt<entry<P, Rule>, X> {};
 
     template <class X, class Hit = typename choose<X>::type>
     struct at {

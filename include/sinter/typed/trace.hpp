@@ -117,7 +117,7 @@ auto vet() {
       return mp_identity<refusal<F, fault::miscounted, result_with<F, mp_front<right>>>>{};
     }
   } else {
-    using result = std::invoke_result_t<const F&, Arguments...>;
+    using result = std::remove_cvref_t<std::invoke_result_t<const F&, Arguments...>>;
     if constexpr (!stateless<F>) {
       return mp_identity<refused_formula<result>>{}; // `fuse` has said so.
     } else if constexpr (!operand<result> && !is_outputs<result>) {
@@ -132,32 +132,38 @@ auto vet() {
   }
 }
 
+template <class... Xs, std::size_t... I>
+constexpr auto literals_of(const output_list<Xs...>& all, std::index_sequence<I...> /*positions*/) {
+  return (as_draft(all.template get<I>()).literals + ...);
+}
+
 template <class F, class... Arguments>
 struct trace {
-  static constexpr auto returned = conjure<F>()(Arguments{}...);
+  using returned = std::remove_cvref_t<std::invoke_result_t<const F&, Arguments...>>;
   static constexpr bool is_accepted = !mp_similar<F, refused_formula<>>::value;
-  static constexpr bool is_single = !is_outputs<std::remove_const_t<decltype(returned)>>;
+  static constexpr bool is_single = !is_outputs<returned>;
 
-  template <std::size_t I>
-  struct output {
-    static constexpr auto value = [] {
-      if constexpr (is_single) {
-        return as_draft(returned);
-      } else {
-        return as_draft(returned.template get<I>());
-      }
-    }();
-  };
+  /// Those of every output, in order.
+  static constexpr auto literals() {
+    if constexpr (is_single) {
+      return as_draft(conjure<F>()(Arguments{}...)).literals;
+    } else {
+      return literals_of(conjure<F>()(Arguments{}...),
+                         std::make_index_sequence<mp_size<returned>::value>{});
+    }
+  }
+};
 
-  template <std::size_t... I>
-  static auto lift_all(std::index_sequence<I...>) -> mp_list<lifted<output<I>>...>;
+template <class Trace, class Returned = typename Trace::returned>
+struct lifted : lifted<Trace, output_list<Returned>> {};
 
-  using all = mp_if_c<is_single, mp_list<void>, std::remove_const_t<decltype(returned)>>;
-  using roots = decltype(lift_all(std::make_index_sequence<mp_size<all>::value>{}));
+template <class Trace, class... Xs>
+struct lifted<Trace, output_list<Xs...>> : Trace {
+  using roots = decltype(lift<Trace, shape_of<Xs>...>());
 };
 
 /// Has the formula's closed `roots`, and says whether it returned a single one.
 template <class F, class... Arguments>
-using traced = trace<typename decltype(vet<F, Arguments...>())::type, Arguments...>;
+using traced = lifted<trace<typename decltype(vet<F, Arguments...>())::type, Arguments...>>;
 
 } // namespace sinter::detail

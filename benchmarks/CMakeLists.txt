@@ -13,3 +13,8 @@ target_compile_options(fast_math_loops PRIVATE -ffast-math)
 add_executable(sinter-bench main.cpp eigen.cpp fused.cpp)
 target_link_libraries(sinter-bench PRIVATE
   sinter_program plain_loops fast_math_loops benchmark::benchmark Eigen3::Eigen)
+
+add_executable(sinter-bench-functions
+  functions/main.cpp functions/eigen.cpp functions/fused.cpp functions/libmvec.cpp)
+target_link_libraries(sinter-bench-functions PRIVATE
+  sinter_program benchmark::benchmark Eigen3::Eigen ${CMAKE_DL_LIBS})

@@ -2,8 +2,7 @@
 // prints each peer's least time over Sinter's.
 #include "kernels.hpp"
 #include "loops.hpp"
-
-#include <benchmark/benchmark.h>
+#include "timing.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,7 +12,6 @@
 #include <iomanip>
 #include <iostream>
 #include <limits>
-#include <map>
 #include <memory>
 #include <random>
 #include <stdexcept>
@@ -97,71 +95,38 @@ std::string add_row(std::size_t kernel, std::size_t size) {
     for (std::size_t i = 0; i < spec.outputs; ++i) {
       check(name, data->outputs[i], reference.outputs[i]);
     }
-    benchmark::RegisterBenchmark(name.c_str(), [data, run, work](benchmark::State& state) {
-      for ([[maybe_unused]] auto iteration : state) {
-        run(work);
-        benchmark::ClobberMemory();
-      }
-      state.counters["elements"] = static_cast<double>(work.size);
-    });
+    enter(name, size, [data, run, work] { run(work); });
   }
   return row;
 }
 
-class least_times : public benchmark::BenchmarkReporter {
-public:
-  bool ReportContext(const Context& context) override {
-    PrintBasicContext(&std::cout, context);
-    return true;
-  }
-
-  void ReportRuns(const std::vector<Run>& runs) override {
-    for (const Run& run : runs) {
-      if (run.run_type == Run::RT_Iteration) {
-        const double time = run.GetAdjustedCPUTime() / run.counters.at("elements");
-        double& least = times_.try_emplace(run.run_name.function_name, time).first->second;
-        least = std::min(least, time);
-      }
+void print(const timings& times, const std::vector<std::string>& rows) {
+  std::cout << "\nCompiler " << __VERSION__ << ". A peer's time over Sinter's, stable (fast):\n\n"
+            << "| kernel | Sinter, ns per element | plain loop | -ffast-math loop | Eigen |\n"
+            << "|---|---|---|---|---|\n"
+            << std::fixed << std::setprecision(2);
+  for (const std::string& row : rows) {
+    if (!std::ranges::all_of(contestants(), [&](const contestant& who) {
+          return times.contains(row + '/' + who.name);
+        })) {
+      continue;
     }
-  }
-
-  void print(const std::vector<std::string>& rows) const {
-    std::cout << "\nCompiler " << __VERSION__ << ". A peer's time over Sinter's, stable (fast):\n\n"
-              << "| kernel | Sinter, ns per element | plain loop | -ffast-math loop | Eigen |\n"
-              << "|---|---|---|---|---|\n"
-              << std::fixed << std::setprecision(2);
-    for (const std::string& row : rows) {
-      if (!std::ranges::all_of(contestants(), [&](const contestant& who) {
-            return times_.contains(row + '/' + who.name);
-          })) {
-        continue;
-      }
-      const double stable = times_.at(row + "/stable");
-      const double fast = times_.at(row + "/fast");
-      std::cout << "| " << row << " | " << stable << " (" << fast << ") |";
-      for (const char* peer : {"/plain", "/fast-math", "/Eigen"}) {
-        std::cout << ' ' << times_.at(row + peer) / stable << " (" << times_.at(row + peer) / fast
-                  << ") |";
-      }
-      std::cout << '\n';
+    const double stable = times.at(row + "/stable");
+    const double fast = times.at(row + "/fast");
+    std::cout << "| " << row << " | " << stable << " (" << fast << ") |";
+    for (const char* peer : {"/plain", "/fast-math", "/Eigen"}) {
+      std::cout << ' ' << times.at(row + peer) / stable << " (" << times.at(row + peer) / fast
+                << ") |";
     }
+    std::cout << '\n';
   }
-
-private:
-  std::map<std::string, double> times_;
-};
+}
 
 } // namespace
 } // namespace bench
 
 int main(int argc, char** argv) try {
-  std::array<std::string, 3> defaults{"--benchmark_repetitions=15", "--benchmark_min_time=0.02",
-                                      "--benchmark_enable_random_interleaving=true"};
-  std::vector<char*> arguments{argv[0], defaults[0].data(), defaults[1].data(), defaults[2].data()};
-  arguments.insert(arguments.end(), argv + 1, argv + argc);
-  int count = static_cast<int>(arguments.size());
-  benchmark::Initialize(&count, arguments.data());
-  if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) {
+  if (!bench::initialize(argc, argv)) {
     return 2;
   }
 
@@ -172,9 +137,7 @@ int main(int argc, char** argv) try {
       rows.push_back(bench::add_row<double>(kernel, size));
     }
   }
-  bench::least_times results;
-  benchmark::RunSpecifiedBenchmarks(&results);
-  results.print(rows);
+  bench::print(bench::least_times(), rows);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -18,8 +18,6 @@ add_executable(sinter-tests
   graph/graph.cpp
   kernel/launch.cpp
   kernel/loop.cpp
-  math/functions.cpp
-  math/precise.cpp
   ops/selection.cpp
   rewrite/print.cpp
   rules/optimizers.cpp
@@ -34,6 +32,7 @@ target_compile_definitions(sinter-tests PRIVATE
   SINTER_CATCH_MAJOR=${Catch2_VERSION_MAJOR} SINTER_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_precompile_headers(sinter-tests PRIVATE support/catch.hpp support/numbers.hpp <sinter/sinter.hpp>)
 target_link_libraries(sinter-tests PRIVATE sinter_program)
+add_subdirectory(math)
 
 if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)
   target_link_libraries(sinter-tests PRIVATE Catch2::Catch2WithMain)

@@ -1,45 +1,72 @@
+// What the ops fold to, against MPFR.
+#include "math/catalogue.hpp"
 #include "support/catch.hpp"
 #include "support/numbers.hpp"
 
-#include <sinter/math/precise.hpp>
-
-#include <cmath>
+#include <concepts>
 #include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
 
-namespace precise = sinter::detail::precise;
+namespace {
+
 using sinter::detail::wide;
 
-TEST_CASE("the folder's elementary functions are within 1 ULP", "[math]") {
-  const auto xs = test::assorted<double>(400);
-  const auto ys = test::shuffled(xs, 2);
-  const auto error = [](wide got, long double exact) {
-    return test::ulps(got.rounded(sinter::dtype::float64), exact);
-  };
+/// Nothing if the op declines.
+template <class Op>
+std::optional<wide> folded(wide x, wide y) {
+  if constexpr (requires { Op::can_fold(x); }) {
+    if (!Op::can_fold(x)) {
+      return {};
+    }
+  }
+  if constexpr (requires { Op::fold(x); }) {
+    return Op::fold(x);
+  } else if constexpr (requires { Op::fold(x, y); }) {
+    return Op::fold(x, y);
+  } else {
+    return {};
+  }
+}
+
+void check_folding(const test::function& f, std::optional<wide> (*fold)(wide, wide)) {
+  auto xs = test::assorted<double>(40);
+  auto ys = test::shuffled(xs, 2);
+  for (const double x : test::special_values<double>()) {
+    for (const double y : test::special_values<double>()) {
+      xs.push_back(x);
+      ys.push_back(y);
+    }
+  }
+  INFO(f.name);
+  CHECK(fold(1, 1).has_value() != f.name.ends_with("gamma"));
   for (std::size_t i = 0; i < xs.size(); ++i) {
-    const double x = xs[i];
-    const long double exact = x;
-    CAPTURE(x, ys[i]);
-    REQUIRE(error(precise::exp(x), std::exp(exact)) <= 1);
-    REQUIRE(error(precise::expm1(x), std::expm1(exact)) <= 1);
-    REQUIRE(error(precise::log(x), std::log(exact)) <= 1);
-    REQUIRE(error(precise::log1p(x), std::log1p(exact)) <= 1);
-    REQUIRE(error(precise::tanh(x), std::tanh(exact)) <= 1);
-    REQUIRE(error(precise::erf(x), std::erf(exact)) <= 1);
-    REQUIRE(error(precise::erfc(x), std::erfc(exact)) <= 1);
-    REQUIRE(error(precise::pow(x, ys[i]), std::pow(exact, ys[i])) <= 1);
-    if (precise::is_reducible(x)) {
-      REQUIRE(error(precise::sin(x), std::sin(exact)) <= 1);
-      REQUIRE(error(precise::cos(x), std::cos(exact)) <= 1);
+    if (const auto got = fold(xs[i], ys[i])) {
+      CAPTURE(xs[i], ys[i]);
+      REQUIRE(test::ulps(got->rounded(sinter::dtype::float64), f.exact(xs[i], ys[i]).value()) <= 1);
     }
   }
 }
 
-TEST_CASE("the folder's pow has C's special values", "[math]") {
-  for (const double x : test::special_values<double>()) {
-    for (const double y : test::special_values<double>()) {
-      CAPTURE(x, y);
-      const long double exact = std::pow(static_cast<long double>(x), y);
-      REQUIRE(test::ulps(precise::pow(x, y).rounded(sinter::dtype::float64), exact) <= 1);
-    }
-  }
+constexpr bool folds_to(auto subject, auto constant) {
+  return std::same_as<decltype(sinter::optimize(subject, sinter::stable)), decltype(constant)>;
+}
+
+using namespace sinter::literals;
+
+// Folding fits within the compiler's limits on constant evaluation.
+static_assert(folds_to(log10(1000_c) + log2(8_c) + exp2(3_c), 14_c));
+static_assert(folds_to(cbrt(27_c) + hypot(3_c, 4_c), 8_c));
+static_assert(folds_to(4_c * atan(1_c) - acos(-1_c), 0_c));
+static_assert(folds_to(logaddexp(1000_c, 1000_c), 1000.6931471805599_c));
+
+} // namespace
+
+TEST_CASE("each function but the gamma family folds within 1 ULP, with C's special values",
+          "[math]") {
+  test::catalogue.for_each([](std::size_t index, auto formula) {
+    using op = typename decltype(formula(sinter::patterns::a, sinter::patterns::b))::head;
+    check_folding(test::catalogue.functions.at(index), folded<op>);
+  });
 }

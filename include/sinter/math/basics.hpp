@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sinter/simd/pack.hpp>
+#include <sinter/simd/shortcuts.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -10,6 +11,7 @@
 
 namespace sinter::detail::math {
 
+using simd::at_most;
 using simd::real_pack;
 
 template <class P>
@@ -30,11 +32,12 @@ struct format : std::numeric_limits<T> {
 };
 
 /// Horner's rule. Interleaved registers hide its latency, so Estrin's would only add work.
-template <real_pack P, std::size_t Size>
+/// The first `Skipped` coefficients are left out.
+template <std::size_t Skipped = 0, real_pack P, std::size_t Size>
 SINTER_INLINE P polynomial(const P& x, const scalar_t<P> (&coefficients)[Size]) {
   P sum = coefficients[Size - 1];
 #pragma GCC unroll 32
-  for (std::size_t i = 2; i <= Size; ++i) {
+  for (std::size_t i = 2; i <= Size - Skipped; ++i) {
     sum = muladd(sum, x, coefficients[Size - i]);
   }
   return sum;
@@ -45,6 +48,12 @@ SINTER_INLINE P sign_bit(const P& x) {
   return x & -scalar_t<P>{0};
 }
 
+/// Also true of -0.
+template <real_pack P>
+SINTER_INLINE auto has_sign_bit(const P& x) {
+  return (sign_bit(x) | 1) < 0;
+}
+
 /// A number as the sum of two.
 template <class P>
 struct split {
@@ -52,11 +61,28 @@ struct split {
   P tail;
 };
 
+/// The head has at most half the digits, so that a product of two heads is exact.
+template <real_pack P>
+SINTER_INLINE split<P> halves(const P& x) {
+  using layout = format<scalar_t<P>>;
+  constexpr auto kept = ~typename layout::bits{0} << (layout::digits + 1) / 2;
+  const P head = x & std::bit_cast<scalar_t<P>>(kept);
+  return {head, x - head};
+}
+
 /// Needs |large| >= |small|, or large = 0.
 template <real_pack P>
 SINTER_INLINE split<P> exact_sum(const P& large, const P& small) {
   const P sum = large + small;
   return {sum, (large - sum) + small};
+}
+
+/// For operands of any order of magnitude, at twice the cost.
+template <real_pack P>
+SINTER_INLINE split<P> unordered_exact_sum(const P& x, const P& y) {
+  const P sum = x + y;
+  const P y_part = sum - x;
+  return {sum, (x - (sum - y_part)) + (y - y_part)};
 }
 
 /// Without FMA this is Dekker's product, which overflows for operands within a half-width of the
@@ -69,12 +95,25 @@ SINTER_INLINE split<P> exact_product(const P& x, const P& y) {
   } else {
     using layout = format<scalar_t<P>>;
     constexpr auto splitter = layout::power_of_two((layout::digits + 1) / 2) + 1;
-    const P x_head = x * splitter - (x * splitter - x);
-    const P y_head = y * splitter - (y * splitter - y);
+    const P x_scaled = x * splitter;
+    const P y_scaled = y * splitter;
+    const P x_head = x_scaled - (x_scaled - x);
+    const P y_head = y_scaled - (y_scaled - y);
     const P x_tail = x - x_head;
     const P y_tail = y - y_head;
     return {product,
             (x_head * y_head - product) + x_head * y_tail + x_tail * y_head + x_tail * y_tail};
+  }
+}
+
+/// z - x y, rounded once on any target, for a product within a factor of two of z.
+template <real_pack P>
+SINTER_INLINE P residual(const P& z, const P& x, const P& y) {
+  if constexpr (simd::has_fma) {
+    return muladd(-x, y, z);
+  } else {
+    const split<P> product = exact_product(x, y);
+    return (z - product.head) - product.tail;
   }
 }
 
@@ -87,12 +126,6 @@ SINTER_INLINE P min(const P& x, const P& y) {
 template <real_pack P>
 SINTER_INLINE P max(const P& x, const P& y) {
   return -min(-x, -y);
-}
-
-/// The lesser of x and a limit that is a number. NaN stays NaN.
-template <real_pack P>
-SINTER_INLINE P at_most(const P& x, scalar_t<P> limit) {
-  return select(x > limit, limit, x);
 }
 
 } // namespace sinter::detail::math

@@ -1,4 +1,4 @@
-// exp, expm1 and tanh on packs.
+// exp, exp2 and expm1 on packs.
 #pragma once
 
 #include <sinter/math/basics.hpp>
@@ -8,13 +8,38 @@
 
 namespace sinter::detail::math {
 
-/// Below this magnitude, exp(x) and exp(-x) are normal numbers.
+/// Below this magnitude, 2^x and 2^-x are normal numbers.
 template <class T>
-inline constexpr T exp_limit = (format<T>::bias - 2) * std::numbers::ln2_v<T>;
+inline constexpr T exp2_limit = format<T>::bias - 2;
+
+/// The same for exp.
+template <class T>
+inline constexpr T exp_limit = exp2_limit<T> * std::numbers::ln2_v<T>;
 
 /// Added to a number, this leaves its rounded value, as a biased exponent, in the lowest bits.
 template <class T>
 inline constexpr T exponent_rounder = format<T>::rounder + format<T>::bias;
+
+/// 2^k from k + exponent_rounder, where that is a normal number.
+template <real_pack P>
+SINTER_INLINE P power_of_two(const P& shifted) {
+  return shifted << format<scalar_t<P>>::fraction_bits;
+}
+
+/// m 2^k for an integer k of up to twice the exponents' range. The scale comes in two halves, so
+/// that only the last product can overflow or be subnormal.
+template <real_pack P>
+SINTER_INLINE P scaled_in_halves(const P& m, const P& k) {
+  using T = scalar_t<P>;
+  const P first = muladd(k, T{0.5}, exponent_rounder<T>);
+  return m * power_of_two(first) * power_of_two(k - (first - 2 * exponent_rounder<T>));
+}
+
+/// x, moved in to where its exponential has only just overflowed or vanished.
+template <real_pack P>
+SINTER_INLINE P saturated(const P& x, scalar_t<P> limit) {
+  return at_most(abs(x), limit * scalar_t<P>{1.25}) | sign_bit(x);
+}
 
 /// x = k ln 2 + head + tail, where k is an integer and the head is exact.
 template <real_pack P>
@@ -30,7 +55,7 @@ struct exp_reduction {
         k(shifted - exponent_rounder<T>), head(muladd(k, -coefficients<T>::ln2[0], x)) {}
 
   /// 2^k, where that is a normal number.
-  [[nodiscard]] SINTER_INLINE P scale() const { return shifted << format<T>::fraction_bits; }
+  [[nodiscard]] SINTER_INLINE P scale() const { return power_of_two(shifted); }
 
   /// exp(head + tail)
   [[nodiscard]] SINTER_INLINE P mantissa() const {
@@ -46,25 +71,32 @@ struct exp_reduction {
   }
 };
 
-/// exp over the whole range. The scale comes in two halves, so that only the last product can
-/// overflow or be subnormal; in the common range the bits are those of `exp`.
-inline constexpr auto exp_anywhere = []<real_pack P>(const P& x) {
-  using T = scalar_t<P>;
-  constexpr T saturated = exp_limit<T> * T{1.25};
-  const exp_reduction<P> reduced(at_most(abs(x), saturated) | sign_bit(x));
-  const P first = muladd(reduced.k, T{0.5}, exponent_rounder<T>);
-  const P second = reduced.shifted - (first - exponent_rounder<T>);
-  return reduced.mantissa() * (first << format<T>::fraction_bits) *
-         (second << format<T>::fraction_bits);
+/// exp(x) 2^Power over the whole range; in the common range the bits are those of `exp`.
+template <int Power = 0>
+struct exp_anywhere {
+  template <real_pack P>
+  P operator()(const P& x) const {
+    const exp_reduction<P> reduced(saturated(x, exp_limit<scalar_t<P>>));
+    return scaled_in_halves(reduced.mantissa(), Power == 0 ? reduced.k : reduced.k + Power);
+  }
 };
 
 template <real_pack P>
 P exp(const P& x) {
   if (!all(abs(x) < exp_limit<scalar_t<P>>)) [[unlikely]] {
-    return register_by_register(x, exp_anywhere);
+    return register_by_register(x, exp_anywhere<>{});
   }
   const exp_reduction<P> reduced(x);
   return reduced.mantissa() * reduced.scale();
+}
+
+template <real_pack P>
+P exp2(const P& x) {
+  using T = scalar_t<P>;
+  const P bounded = saturated(x, exp2_limit<T>);
+  const P k = (bounded + format<T>::rounder) - format<T>::rounder;
+  const P r = bounded - k;
+  return scaled_in_halves(muladd(r, polynomial(r, coefficients<T>::exp2), 1), k);
 }
 
 /// expm1 for |x| < exp_limit, but for the sign of zero.
@@ -80,15 +112,9 @@ P expm1(const P& x) {
   const auto common = abs(x) < exp_limit<scalar_t<P>>;
   const P result = expm1_common(x) | sign_bit(x);
   if (!all(common)) [[unlikely]] {
-    return select(common, result, register_by_register(x, exp_anywhere) - 1);
+    return select(common, result, register_by_register(x, exp_anywhere<>{}) - 1);
   }
   return result;
-}
-
-template <real_pack P>
-P tanh(const P& x) {
-  const P e = expm1_common(at_most(abs(x + x), 48)); // tanh(24) rounds to 1.
-  return e / (e + 2) | sign_bit(x);
 }
 
 } // namespace sinter::detail::math

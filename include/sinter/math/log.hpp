@@ -1,4 +1,4 @@
-// log and log1p on packs.
+// log, log2, log10 and log1p on packs.
 #pragma once
 
 #include <sinter/math/basics.hpp>
@@ -37,35 +37,86 @@ struct log_reduction {
   }
 };
 
-/// k ln 2 + log(1 + f), by log(1 + f) = 2 atanh(s) and 2 s = f - s f, where s = f / (2 + f).
+/// log(1 + f) - f + extra, by log(1 + f) = 2 atanh(s) and 2 s = f - s f, where s = f / (2 + f).
 template <real_pack P>
-SINTER_INLINE P log_of_parts(const P& k, const P& f) {
-  using table = coefficients<scalar_t<P>>;
+SINTER_INLINE P log_correction(const P& f, const P& extra) {
   const P s = f / (2 + f);
   const P z = s * s;
-  const P correction = muladd(s, muladd(z, polynomial(z, table::log), -f), k * table::ln2[1]);
-  return muladd(k, table::ln2[0], f + correction);
+  return muladd(s, muladd(z, polynomial(z, coefficients<scalar_t<P>>::log), -f), extra);
 }
 
-/// log over the whole range; in the common range the bits are those of `log`.
-inline constexpr auto log_anywhere = []<real_pack P>(const P& x) {
-  using layout = format<scalar_t<P>>;
-  const auto subnormal = x < layout::min();
-  const log_reduction<P> reduced(select(subnormal, x * layout::power_of_two(layout::digits), x));
-  const P result =
-      log_of_parts(reduced.k() - select(subnormal, P(layout::digits), 0), reduced.m() - 1);
-  const P special = select(x < 0, layout::quiet_NaN(), select(x == 0, -layout::infinity(), x));
-  return select((x > 0) & (x <= layout::max()), result, special);
+// A base gives the logarithm of 2^k (1 + f).
+
+struct base_e {
+  template <real_pack P>
+  SINTER_INLINE static P of(const P& k, const P& f) {
+    using table = coefficients<scalar_t<P>>;
+    return muladd(k, table::ln2[0], f + log_correction(f, k * table::ln2[1]));
+  }
 };
+
+/// whole + factor log(1 + f). The leading terms are exact, so a power of the base gives an integer.
+template <real_pack P>
+SINTER_INLINE P scaled_log(const split<P>& whole, const P& f, const scalar_t<P> (&factor)[2]) {
+  const split<P> linear = exact_product<P>(f, factor[0]);
+  const split<P> sum = exact_sum(whole.head, linear.head);
+  const P small = muladd(f, factor[1], whole.tail) + (linear.tail + sum.tail);
+  return sum.head + muladd(log_correction<P>(f, 0), factor[0], small);
+}
+
+struct base_2 {
+  template <real_pack P>
+  SINTER_INLINE static P of(const P& k, const P& f) {
+    return scaled_log<P>({k, 0}, f, coefficients<scalar_t<P>>::log2_e);
+  }
+};
+
+struct base_10 {
+  template <real_pack P>
+  SINTER_INLINE static P of(const P& k, const P& f) {
+    using table = coefficients<scalar_t<P>>;
+    return scaled_log<P>({k * table::log10_2[0], k * table::log10_2[1]}, f, table::log10_e);
+  }
+};
+
+/// The logarithm over the whole range; in the common range the bits are those of `logarithm`.
+template <class Base>
+struct log_anywhere {
+  template <real_pack P>
+  P operator()(const P& x) const {
+    using layout = format<scalar_t<P>>;
+    const auto subnormal = x < layout::min();
+    const log_reduction<P> reduced(select(subnormal, x * layout::power_of_two(layout::digits), x));
+    const P result =
+        Base::of(reduced.k() - select(subnormal, P(layout::digits), 0), reduced.m() - 1);
+    const P special = select(x < 0, layout::quiet_NaN(), select(x == 0, -layout::infinity(), x));
+    return select((x > 0) & (x <= layout::max()), result, special);
+  }
+};
+
+template <class Base, real_pack P>
+SINTER_INLINE P logarithm(const P& x) {
+  using layout = format<scalar_t<P>>;
+  if (!all((x >= layout::min()) & (x <= layout::max()))) [[unlikely]] {
+    return register_by_register(x, log_anywhere<Base>{});
+  }
+  const log_reduction<P> reduced(x);
+  return Base::of(reduced.k(), reduced.m() - 1);
+}
 
 template <real_pack P>
 P log(const P& x) {
-  using layout = format<scalar_t<P>>;
-  if (!all((x >= layout::min()) & (x <= layout::max()))) [[unlikely]] {
-    return register_by_register(x, log_anywhere);
-  }
-  const log_reduction<P> reduced(x);
-  return log_of_parts(reduced.k(), reduced.m() - 1);
+  return logarithm<base_e>(x);
+}
+
+template <real_pack P>
+P log2(const P& x) {
+  return logarithm<base_2>(x);
+}
+
+template <real_pack P>
+P log10(const P& x) {
+  return logarithm<base_10>(x);
 }
 
 template <real_pack P>
@@ -74,9 +125,9 @@ P log1p(const P& x) {
   // Only the exponent comes from the rounded 1 + x. The fraction is formed from x itself.
   const log_reduction<P> reduced(1 + x);
   const P scale = reduced.inverse_scale();
-  const P result = log_of_parts(reduced.k(), muladd(x, scale, scale - 1)) | sign_bit(x);
+  const P result = base_e::of(reduced.k(), muladd(x, scale, scale - 1)) | sign_bit(x);
   if (!all(common)) [[unlikely]] {
-    return select(common, result, register_by_register(1 + x, log_anywhere));
+    return select(common, result, register_by_register(1 + x, log_anywhere<base_e>{}));
   }
   return result;
 }

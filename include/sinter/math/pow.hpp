@@ -75,14 +75,24 @@ P pow(const P& x, const P& y) {
   return result;
 }
 
-/// A double has all the extra bits that a float needs.
+/// A double has all the extra bits that a float needs, and the range for its subnormals.
 template <real_pack P>
   requires std::same_as<scalar_t<P>, float>
 P pow(const P& x, const P& y) {
+  using table = coefficients<double>;
   const P base = abs(x);
-  const auto exponent = y.template to<double>() * log(base.template to<double>());
-  const P result = exp(exponent).template to<float>();
-  const auto common = (base > 0) & (base <= format<float>::max()) & (result >= 0);
+  const log_reduction<P> reduced(base);
+  const auto f = (reduced.m() - 1).template to<double>();
+  const auto s = f / (2 + f);
+  const auto exponent = y.template to<double>() * muladd(s, polynomial(s * s, table::short_log2),
+                                                         reduced.k().template to<double>());
+  const auto shifted = exponent + exponent_rounder<double>;
+  const auto r = exponent - (shifted - exponent_rounder<double>);
+  const P result =
+      (muladd(r, polynomial(r, table::short_exp2), 1) * power_of_two(shifted)).template to<float>();
+
+  const auto common = (base >= format<float>::min()) & (base <= format<float>::max()) &
+                      (abs(exponent.template to<float>()) < float{exp2_limit<double>});
   if (!all(common & (x > 0))) [[unlikely]] {
     return mend_pow(result, common, P(x), P(y));
   }

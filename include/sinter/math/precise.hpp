@@ -1,5 +1,5 @@
-// Elementary functions of wide numbers, for folding constants. They are plain series, good to
-// more than 90 bits, with the special values of C99.
+// Exponentials, logarithms and roots of wide numbers, for folding constants. They are plain series,
+// good to more than 60 bits, with the special values of C99.
 #pragma once
 
 #include <sinter/core/wide.hpp>
@@ -13,11 +13,7 @@ constexpr uint128 digits(std::uint64_t high, std::uint64_t low) {
 }
 
 inline constexpr wide ln2{digits(0xb17217f7d1cf79ab, 0xc9e3b39803f2f6af), -128};
-inline constexpr wide two_over_sqrt_pi{digits(0x906eba8214db688d, 0x71d48a7f6bfec344), -127};
-
-/// 64 digits each, so that an integer multiple of a part is exact.
-inline constexpr wide half_pi_parts[] = {
-    {0xc90fdaa22168c234, -63}, {0xc4c6628b80dc1cd1, -127}, {0x29024e088a67cc74, -191}};
+inline constexpr wide ln10{digits(0x935d8dddaaa8ac16, 0xea56d62b82d30a29), -126};
 
 /// The sum of a series, given its first term and the ratio of term n to term n - 1.
 constexpr wide series(wide term, auto ratio) {
@@ -75,52 +71,17 @@ constexpr wide pow(wide x, wide y) {
   return exp(y * log(abs(x))).with_sign(x.is_negative() && y.is_odd());
 }
 
-constexpr wide tanh(wide x) {
-  const wide e = expm1(-2 * abs(x));
-  return (e / (e + 2)).with_sign(x.is_negative());
+constexpr wide cbrt(wide x) { return exp(log(abs(x)) / 3).with_sign(x.is_negative()); }
+
+constexpr wide hypot(wide x, wide y) {
+  return abs(x) == wide::infinity() || abs(y) == wide::infinity() ? wide::infinity()
+                                                                  : sqrt(x * x + y * y);
 }
 
-constexpr wide erf_series(wide x) {
-  const wide sum = series(x, [z = 2 * x * x](double n) { return z / (2 * n + 1); });
-  return two_over_sqrt_pi * exp(-x * x) * sum;
+constexpr wide log1mexp(wide x) { return x < -1 ? log1p(-exp(x)) : log(-expm1(x)); }
+
+constexpr wide logaddexp(wide x, wide y) {
+  return (x < y ? y : x) + (x == y ? ln2 : log1p(exp(-abs(x - y))));
 }
-
-/// Laplace's continued fraction, for x >= 4.
-constexpr wide erfc_fraction(wide x) {
-  wide denominator = x;
-  for (int n = 80; n > 0; --n) {
-    denominator = x + 0.5 * n / denominator;
-  }
-  return two_over_sqrt_pi * exp(-x * x) / (2 * denominator);
-}
-
-constexpr wide erf(wide x) {
-  return abs(x) < 4 ? erf_series(x) : (1 - erfc_fraction(abs(x))).with_sign(x.is_negative());
-}
-
-constexpr wide erfc(wide x) { return x < 4 ? 1 - erf(x) : erfc_fraction(x); }
-
-/// Whether 192 bits of pi are enough to reduce x.
-constexpr bool is_reducible(wide x) { return !x.is_finite() || x.exponent() < 52; }
-
-/// sin(x + quarter_turns * pi/2), for a reducible x.
-constexpr wide shifted_sin(wide x, int quarter_turns) {
-  if (!x.is_finite()) {
-    return wide::nan();
-  }
-  const std::int64_t k = (x / half_pi_parts[0]).nearest_integer();
-  for (const wide& part : half_pi_parts) {
-    x = x - static_cast<double>(k) * part;
-  }
-  const std::int64_t quadrant = k + quarter_turns;
-  const double odd = (quadrant & 1) == 0 ? 1 : 0;
-  const wide result = series(odd != 0 ? x : 1, [odd, z = -x * x](double n) {
-    return z / ((2 * n + odd - 1) * (2 * n + odd));
-  });
-  return (quadrant & 2) == 0 ? result : -result;
-}
-
-constexpr wide sin(wide x) { return x.is_zero() ? x : shifted_sin(x, 0); }
-constexpr wide cos(wide x) { return shifted_sin(x, 1); }
 
 } // namespace sinter::detail::precise

@@ -1,4 +1,4 @@
-// sin and cos on packs.
+// sin, cos and tan on packs. sin and tan are exactly odd, and cos is exactly even.
 #pragma once
 
 #include <sinter/math/basics.hpp>
@@ -14,55 +14,79 @@ namespace sinter::detail::math {
 template <class T>
 inline constexpr T reduction_limit = sizeof(T) == 8 ? 0x1p20 : 0x1p12;
 
-/// x - k * (the sum of the parts)
-template <real_pack P, std::size_t Size>
-SINTER_INLINE P less_multiple(P x, const P& k, const scalar_t<P> (&parts)[Size]) {
+/// x - k Step pi/2
+template <int Step, real_pack P>
+SINTER_INLINE P less_quarter_turns(P x, const P& k) {
+  using table = coefficients<scalar_t<P>>;
+  if constexpr (simd::has_fma) {
 #pragma GCC unroll 8
-  for (const auto part : parts) {
-    x = muladd(k, -part, x);
+    for (const auto part : table::half_pi_fused) {
+      x = muladd(k, -Step * part, x);
+    }
+  } else {
+#pragma GCC unroll 8
+    for (const auto part : table::half_pi_unfused) {
+      x = muladd(k, -Step * part, x);
+    }
   }
   return x;
 }
 
-/// sin(x + QuarterTurns * pi/2), for 0 <= x < reduction_limit.
-template <int QuarterTurns, real_pack P>
-SINTER_INLINE P shifted_sin(const P& x) {
-  using T = scalar_t<P>;
-  using table = coefficients<T>;
-  constexpr T rounder = format<T>::rounder;
+/// The lowest bit of an integer that has had `rounder` added, as a sign.
+template <real_pack P>
+SINTER_INLINE P parity(const P& shifted) {
+  return shifted << (8 * sizeof(scalar_t<P>) - 1);
+}
 
-  const P shifted = muladd(x, 2 * std::numbers::inv_pi_v<T>, rounder);
-  const P k = shifted - rounder;
-  const P r = simd::has_fma ? less_multiple(x, k, table::half_pi_fused)
-                            : less_multiple(x, k, table::half_pi_unfused);
-
+/// sin(r) for |r| <= pi/2. Rounding errors must not carry it past 1.
+template <real_pack P>
+SINTER_INLINE P reduced_sin(const P& r) {
+  const P size = abs(r);
   const P z = r * r;
-  const P sine = muladd(r * z, polynomial(z, table::sin), r);
-  const P cosine = muladd(z, polynomial(z, table::cos), 1);
+  return at_most(muladd(size * z, polynomial(z, coefficients<scalar_t<P>>::sin), size), 1) |
+         sign_bit(r);
+}
 
-  // The quadrant's lowest bit picks the function, and the next its sign.
-  const P quadrant = add_bits(shifted, QuarterTurns) << (8 * sizeof(T) - 2);
-  return select(abs(quadrant) > 0, cosine, sine) ^ sign_bit(quadrant);
+/// `result`, with the lanes whose angle is too large recomputed by the C library.
+template <real_pack P>
+SINTER_INLINE P or_library(const P& result, const P& x, auto scalar) {
+  const auto common = abs(x) < reduction_limit<scalar_t<P>>;
+  if (!all(common)) [[unlikely]] {
+    return mend_lanes(P(result), common, scalar, P(x));
+  }
+  return result;
 }
 
 template <real_pack P>
 P sin(const P& x) {
-  const auto common = abs(x) < reduction_limit<scalar_t<P>>;
-  const P result = shifted_sin<0>(abs(x)) ^ sign_bit(x);
-  if (!all(common)) [[unlikely]] {
-    return mend_lanes(result, common, [](auto lane) { return std::sin(lane); }, P(x));
-  }
-  return result;
+  using T = scalar_t<P>;
+  const P size = abs(x);
+  const P shifted = muladd(size, std::numbers::inv_pi_v<T>, format<T>::rounder);
+  const P r = less_quarter_turns<2>(size, shifted - format<T>::rounder);
+  return or_library(reduced_sin(r) ^ (parity(shifted) ^ sign_bit(x)), x,
+                    [](T lane) { return std::sin(lane); });
 }
 
 template <real_pack P>
 P cos(const P& x) {
-  const auto common = abs(x) < reduction_limit<scalar_t<P>>;
-  const P result = shifted_sin<1>(abs(x));
-  if (!all(common)) [[unlikely]] {
-    return mend_lanes(result, common, [](auto lane) { return std::cos(lane); }, P(x));
-  }
-  return result;
+  using T = scalar_t<P>;
+  const P size = abs(x);
+  const P shifted = muladd(size, std::numbers::inv_pi_v<T>, T{0.5}) + format<T>::rounder;
+  const P r = less_quarter_turns<2>(size, (shifted - format<T>::rounder) - T{0.5});
+  return or_library(reduced_sin(r) ^ parity(shifted), x, [](T lane) { return std::cos(lane); });
+}
+
+template <real_pack P>
+P tan(const P& x) {
+  using T = scalar_t<P>;
+  const P size = abs(x);
+  const P shifted = muladd(size, 2 * std::numbers::inv_pi_v<T>, format<T>::rounder);
+  const P r = less_quarter_turns<1>(size, shifted - format<T>::rounder);
+  const P z = r * r;
+  const P r_cot_r = muladd(z, polynomial(z, coefficients<T>::cot), 1);
+  const auto odd = has_sign_bit(parity(shifted));
+  return or_library(select(odd, -r_cot_r, r) / select(odd, r, r_cot_r) ^ sign_bit(x), x,
+                    [](T lane) { return std::tan(lane); });
 }
 
 } // namespace sinter::detail::math

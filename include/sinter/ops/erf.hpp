@@ -1,19 +1,22 @@
-// The error function and its complement.
+// The error function and its relatives.
 #pragma once
 
 #include <sinter/math/erf.hpp>
+#include <sinter/math/precise_erf.hpp>
 #include <sinter/ops/exponential.hpp>
+
+#include <numbers>
 
 namespace sinter {
 namespace detail {
+
+using two_over_sqrt_pi = constant<dtype::weak_real, constant_bits(2 * std::numbers::inv_sqrtpi)>;
 
 struct erf_op {
   static constexpr op_traits traits = elementary("erf");
   static auto eval(const auto& x) { return math::erf(x); }
   static constexpr wide fold(wide x) { return precise::erf(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    using two_over_sqrt_pi =
-        constant<dtype::weak_real, constant_bits(2 * std::numbers::inv_sqrtpi)>;
     return list(g * (two_over_sqrt_pi{} * exp(-(x * x))));
   }
 };
@@ -33,6 +36,35 @@ struct erfc_op {
   static constexpr wide fold(wide x) { return precise::erfc(x); }
   static constexpr auto pullback(auto g, auto result, auto x) {
     return erf_op::pullback(-g, result, x);
+  }
+};
+
+/// The slope of erfcx at x, given its value there.
+struct erfcx_slope_op {
+  static constexpr op_traits traits = elementary("erfcx_slope", 2);
+  static auto eval(const auto& x, const auto& value) { return math::erfcx_slope(x, value); }
+  /// Those of 2 x value - 2 / sqrt(pi).
+  static constexpr auto pullback(auto g, auto /*result*/, auto x, auto value) {
+    const auto twice = 2_c * g;
+    return list(twice * value, twice * x);
+  }
+};
+
+struct erfcx_op {
+  static constexpr op_traits traits = elementary("erfcx");
+  static auto eval(const auto& x) { return math::erfcx(x); }
+  static constexpr wide fold(wide x) { return precise::erfcx(x); }
+  static constexpr auto pullback(auto g, auto result, auto x) {
+    return list(g * apply_op<erfcx_slope_op>(x, result));
+  }
+};
+
+struct log_erfc_op {
+  static constexpr op_traits traits = elementary("log_erfc");
+  static auto eval(const auto& x) { return math::log_erfc(x); }
+  static constexpr wide fold(wide x) { return precise::log_erfc(x); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) {
+    return list(-(g * (two_over_sqrt_pi{} / erfcx(x))));
   }
 };
 
@@ -56,6 +88,28 @@ constexpr auto erfc(X x) {
 
 template <class Op = detail::erfc_op>
 constexpr auto erfc(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
+/// exp(x^2) erfc(x), which does not underflow
+template <expression X>
+constexpr auto erfcx(X x) {
+  return detail::apply_op<detail::erfcx_op>(x);
+}
+
+template <class Op = detail::erfcx_op>
+constexpr auto erfcx(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
+/// log(erfc(x))
+template <expression X>
+constexpr auto log_erfc(X x) {
+  return detail::apply_op<detail::log_erfc_op>(x);
+}
+
+template <class Op = detail::log_erfc_op>
+constexpr auto log_erfc(detail::plain x) {
   return detail::apply_op<Op>(x.value);
 }
 

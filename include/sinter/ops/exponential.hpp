@@ -7,6 +7,8 @@
 #include <sinter/math/precise.hpp>
 #include <sinter/ops/selection.hpp>
 
+#include <numbers>
+
 namespace sinter {
 namespace detail {
 
@@ -15,6 +17,16 @@ struct exp_op {
   static auto eval(const auto& x) { return math::exp(x); }
   static constexpr wide fold(wide x) { return precise::exp(x); }
   static constexpr auto pullback(auto g, auto result, auto /*x*/) { return list(g * result); }
+};
+
+struct exp2_op {
+  static constexpr op_traits traits = elementary("exp2");
+  static auto eval(const auto& x) { return math::exp2(x); }
+  static constexpr wide fold(wide x) { return precise::exp(x * precise::ln2); }
+  static constexpr auto pullback(auto g, auto result, auto /*x*/) {
+    using ln2 = constant<dtype::weak_real, constant_bits(std::numbers::ln2)>;
+    return list(g * (ln2{} * result));
+  }
 };
 
 struct expm1_op {
@@ -29,6 +41,26 @@ struct log_op {
   static auto eval(const auto& x) { return math::log(x); }
   static constexpr wide fold(wide x) { return precise::log(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(g / x); }
+};
+
+struct log2_op {
+  static constexpr op_traits traits = elementary("log2");
+  static auto eval(const auto& x) { return math::log2(x); }
+  static constexpr wide fold(wide x) { return precise::log(x) / precise::ln2; }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) {
+    using log2_e = constant<dtype::weak_real, constant_bits(std::numbers::log2e)>;
+    return list(g * (log2_e{} / x));
+  }
+};
+
+struct log10_op {
+  static constexpr op_traits traits = elementary("log10");
+  static auto eval(const auto& x) { return math::log10(x); }
+  static constexpr wide fold(wide x) { return precise::log(x) / precise::ln10; }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) {
+    using log10_e = constant<dtype::weak_real, constant_bits(std::numbers::log10e)>;
+    return list(g * (log10_e{} / x));
+  }
 };
 
 struct log1p_op {
@@ -61,6 +93,16 @@ constexpr auto exp(detail::plain x) {
   return detail::apply_op<Op>(x.value);
 }
 
+template <expression X>
+constexpr auto exp2(X x) {
+  return detail::apply_op<detail::exp2_op>(x);
+}
+
+template <class Op = detail::exp2_op>
+constexpr auto exp2(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
 /// exp(x) - 1
 template <expression X>
 constexpr auto expm1(X x) {
@@ -79,6 +121,26 @@ constexpr auto log(X x) {
 
 template <class Op = detail::log_op>
 constexpr auto log(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
+template <expression X>
+constexpr auto log2(X x) {
+  return detail::apply_op<detail::log2_op>(x);
+}
+
+template <class Op = detail::log2_op>
+constexpr auto log2(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
+template <expression X>
+constexpr auto log10(X x) {
+  return detail::apply_op<detail::log10_op>(x);
+}
+
+template <class Op = detail::log10_op>
+constexpr auto log10(detail::plain x) {
   return detail::apply_op<Op>(x.value);
 }
 

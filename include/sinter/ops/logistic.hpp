@@ -1,7 +1,11 @@
-// sigmoid, softplus and tanh. The first two lower to one exp(-|x|), which they share.
+// sigmoid, and the logarithms of sums of exponentials. sigmoid and softplus lower to one
+// exp(-|x|), which they share.
 #pragma once
 
+#include <sinter/math/logistic.hpp>
 #include <sinter/ops/exponential.hpp>
+
+#include <limits>
 
 namespace sinter {
 namespace detail {
@@ -27,13 +31,26 @@ struct softplus_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(g * sigmoid(x)); }
 };
 
-struct tanh_op {
-  static constexpr op_traits traits = elementary("tanh");
-  static auto eval(const auto& x) { return math::tanh(x); }
-  static constexpr wide fold(wide x) { return precise::tanh(x); }
-  /// Not 1 - result^2, which cancels to 0.
+struct log1mexp_op {
+  static constexpr op_traits traits = elementary("log1mexp");
+  static auto eval(const auto& x) { return math::log1mexp(x); }
+  static constexpr wide fold(wide x) { return precise::log1mexp(x); }
+  /// With `abs`, the slope is -inf at both zeros.
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    return list(g * (4_c * (sigmoid(2_c * x) * sigmoid(-(2_c * x)))));
+    return list(-(g * (exp(x) / abs(expm1(x)))));
+  }
+};
+
+struct logaddexp_op {
+  static constexpr op_traits traits = commutative(elementary("logaddexp", 2));
+  static auto eval(const auto& x, const auto& y) { return math::logaddexp(x, y); }
+  static constexpr wide fold(wide x, wide y) { return precise::logaddexp(x, y); }
+  /// Equal infinities split the slope evenly, like any other tie.
+  static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
+    using infinity =
+        constant<dtype::weak_real, constant_bits(std::numeric_limits<double>::infinity())>;
+    const auto gap = where((x == y) & (abs(x) == infinity{}), 0_c, x - y);
+    return list(g * sigmoid(gap), g * sigmoid(-gap));
   }
 };
 
@@ -61,14 +78,27 @@ constexpr auto softplus(detail::plain x) {
   return detail::apply_op<Op>(x.value);
 }
 
+/// log(1 - exp(x)), for x <= 0
 template <expression X>
-constexpr auto tanh(X x) {
-  return detail::apply_op<detail::tanh_op>(x);
+constexpr auto log1mexp(X x) {
+  return detail::apply_op<detail::log1mexp_op>(x);
 }
 
-template <class Op = detail::tanh_op>
-constexpr auto tanh(detail::plain x) {
+template <class Op = detail::log1mexp_op>
+constexpr auto log1mexp(detail::plain x) {
   return detail::apply_op<Op>(x.value);
+}
+
+/// log(exp(x) + exp(y))
+template <class X, class Y>
+  requires detail::operands<X, Y>
+constexpr auto logaddexp(X x, Y y) {
+  return detail::apply_op<detail::logaddexp_op>(x, y);
+}
+
+template <class Op = detail::logaddexp_op>
+constexpr auto logaddexp(detail::plain x, detail::plain y) {
+  return detail::apply_op<Op>(x.value, y.value);
 }
 
 } // namespace sinter

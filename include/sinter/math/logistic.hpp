@@ -1,0 +1,33 @@
+// Logarithms of sums and differences of exponentials, on packs.
+#pragma once
+
+#include <sinter/math/exp.hpp>
+#include <sinter/math/log.hpp>
+
+#include <numbers>
+
+namespace sinter::detail::math {
+
+/// log(1 - exp(x)). Whichever of exp(x) and 1 - exp(x) is the smaller has to be formed directly.
+template <real_pack P>
+P log1mexp(const P& x) {
+  const auto near = x > -std::numbers::ln2_v<scalar_t<P>>;
+  // The branch that is not taken gets a harmless operand, which keeps it off the rare path.
+  return select(near, log(select(near, -expm1(x), 1)), log1p(select(near, 0, -exp(x))));
+}
+
+/// log(exp(x) + exp(y)). The order of the operands does not change a bit of the result.
+template <real_pack P>
+P logaddexp(const P& x, const P& y) {
+  const auto ascending = x < y;
+  const P large = select(ascending, y, x);
+  const P small = select(ascending, x, y);
+  // exp would magnify the rounding of the difference, so its tail goes in to first order.
+  // Equal infinities have no difference, and an infinite difference has no tail.
+  const split<P> gap = unordered_exact_sum(small, -large);
+  const P ratio = exp(select(x == y, 0, gap.head));
+  const P correction = select(abs(gap.tail) < 1, gap.tail * ratio, 0);
+  return large + (log1p(ratio) + correction);
+}
+
+} // namespace sinter::detail::math

@@ -1,0 +1,95 @@
+// The inverse trigonometric functions.
+#pragma once
+
+#include <sinter/math/angles.hpp>
+#include <sinter/math/precise_trigonometric.hpp>
+#include <sinter/ops/roots.hpp>
+
+namespace sinter {
+namespace detail {
+
+struct asin_op {
+  static constexpr op_traits traits = elementary("asin");
+  static auto eval(const auto& x) { return math::asin(x); }
+  static constexpr wide fold(wide x) { return precise::asin(x); }
+  /// Not 1 - x^2, which cancels.
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) {
+    return list(g / (sqrt(1_c - x) * sqrt(1_c + x)));
+  }
+};
+
+struct acos_op {
+  static constexpr op_traits traits = elementary("acos");
+  static auto eval(const auto& x) { return math::acos(x); }
+  static constexpr wide fold(wide x) { return precise::acos(x); }
+  static constexpr auto pullback(auto g, auto result, auto x) {
+    return asin_op::pullback(-g, result, x);
+  }
+};
+
+struct atan_op {
+  static constexpr op_traits traits = elementary("atan");
+  static auto eval(const auto& x) { return math::atan(x); }
+  static constexpr wide fold(wide x) { return precise::atan(x); }
+  /// A large x is not squared.
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) {
+    return list(where(abs(x) > 1_c, g / x / (x + 1_c / x), g / (1_c + x * x)));
+  }
+};
+
+struct atan2_op {
+  static constexpr op_traits traits = elementary("atan2", 2);
+  static auto eval(const auto& y, const auto& x) { return math::atan2(y, x); }
+  static constexpr wide fold(wide y, wide x) { return precise::atan2(y, x); }
+  /// Not x^2 + y^2, which overflows and underflows.
+  static constexpr auto pullback(auto g, auto /*result*/, auto y, auto x) {
+    const auto radius = hypot(x, y);
+    return list(g * (x / radius / radius), -(g * (y / radius / radius)));
+  }
+};
+
+} // namespace detail
+
+template <expression X>
+constexpr auto asin(X x) {
+  return detail::apply_op<detail::asin_op>(x);
+}
+
+template <class Op = detail::asin_op>
+constexpr auto asin(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
+template <expression X>
+constexpr auto acos(X x) {
+  return detail::apply_op<detail::acos_op>(x);
+}
+
+template <class Op = detail::acos_op>
+constexpr auto acos(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
+template <expression X>
+constexpr auto atan(X x) {
+  return detail::apply_op<detail::atan_op>(x);
+}
+
+template <class Op = detail::atan_op>
+constexpr auto atan(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
+/// The angle of the point (x, y), from -pi to pi.
+template <class Y, class X>
+  requires detail::operands<Y, X>
+constexpr auto atan2(Y y, X x) {
+  return detail::apply_op<detail::atan2_op>(y, x);
+}
+
+template <class Op = detail::atan2_op>
+constexpr auto atan2(detail::plain y, detail::plain x) {
+  return detail::apply_op<Op>(y.value, x.value);
+}
+
+} // namespace sinter

@@ -1,0 +1,55 @@
+// hypot and cbrt.
+#pragma once
+
+#include <sinter/math/precise.hpp>
+#include <sinter/math/roots.hpp>
+#include <sinter/ops/selection.hpp>
+
+namespace sinter {
+namespace detail {
+
+struct hypot_op {
+  static constexpr op_traits traits = commutative(elementary("hypot", 2));
+  static auto eval(const auto& x, const auto& y) { return math::hypot(x, y); }
+  static constexpr wide fold(wide x, wide y) { return precise::hypot(x, y); }
+  /// No slope at the origin, as abs has none at 0.
+  static constexpr auto pullback(auto g, auto result, auto x, auto y) {
+    const auto sloped = result != 0_c;
+    return list(only_if(sloped, g * (x / result)), only_if(sloped, g * (y / result)));
+  }
+};
+
+struct cbrt_op {
+  static constexpr op_traits traits = elementary("cbrt");
+  static auto eval(const auto& x) { return math::cbrt(x); }
+  static constexpr wide fold(wide x) { return precise::cbrt(x); }
+  static constexpr auto pullback(auto g, auto result, auto /*x*/) {
+    return list(g / (3_c * (result * result)));
+  }
+};
+
+} // namespace detail
+
+/// sqrt(x^2 + y^2), whatever the size of the squares.
+template <class X, class Y>
+  requires detail::operands<X, Y>
+constexpr auto hypot(X x, Y y) {
+  return detail::apply_op<detail::hypot_op>(x, y);
+}
+
+template <class Op = detail::hypot_op>
+constexpr auto hypot(detail::plain x, detail::plain y) {
+  return detail::apply_op<Op>(x.value, y.value);
+}
+
+template <expression X>
+constexpr auto cbrt(X x) {
+  return detail::apply_op<detail::cbrt_op>(x);
+}
+
+template <class Op = detail::cbrt_op>
+constexpr auto cbrt(detail::plain x) {
+  return detail::apply_op<Op>(x.value);
+}
+
+} // namespace sinter

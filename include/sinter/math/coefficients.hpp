@@ -175,30 +175,29 @@ struct coefficients<double> {
                                             0x1.7980822cbfbaep-45,
                                             0x1.4ed51321dc5d8p-54};
   static constexpr double erfc_limit = 0x1.b8p+4;
-  /// erfc(x) = exp(-x^2) / (2 x + P(x)/Q(x)) for 0 <= x <= erfc_limit; error 2^-59.5
+  /// erfc(x) = exp(-x^2) / (2 x + P(x)/Q(x)) for 0 <= x <= erfc_limit; error 2^-55.1
   static constexpr double erfc_numerator[]{0x1.8p+0,
-                                           0x1.1a1caf0600ee8p+1,
-                                           0x1.6c9b7d98656e7p+0,
-                                           0x1.57233a97fa829p-2,
-                                           -0x1.78aacd0a50ef1p-3,
-                                           -0x1.b500f6f3861e3p-3,
-                                           -0x1.b5259514db632p-4,
-                                           -0x1.191bbe78b783fp-5,
-                                           -0x1.f170f83d5cd1bp-8,
-                                           -0x1.2b26f9ebeb84fp-10,
-                                           -0x1.c21985655aab1p-14,
-                                           -0x1.46f5432385a37p-18};
+                                           0x1.f005ad939320fp+0,
+                                           0x1.0f37ce5ff4896p+0,
+                                           0x1.f40399aba43b3p-4,
+                                           -0x1.bdd1f52d70e4cp-3,
+                                           -0x1.6661501eccfaap-3,
+                                           -0x1.28e1b147b8199p-4,
+                                           -0x1.3ca1ac8797039p-6,
+                                           -0x1.bcde39b8b9065p-9,
+                                           -0x1.800d1fb11e91ap-12,
+                                           -0x1.3cbf5d66fa827p-16};
   static constexpr double erfc_denominator[]{0x1.8p+0,
-                                             0x1.c1769742e1a56p+1,
-                                             0x1.04cd369715e6dp+2,
-                                             0x1.83bd951eaac02p+1,
-                                             0x1.951b93abee552p+0,
-                                             0x1.3561c45b7ecbcp-1,
-                                             0x1.5d58396b54e27p-3,
-                                             0x1.204f8f08a68f2p-5,
-                                             0x1.4e231d33707b7p-8,
-                                             0x1.ee83c5795a2edp-12,
-                                             0x1.6738c12a0a029p-16};
+                                             0x1.9f5cbf06aa485p+1,
+                                             0x1.bd2f78434c782p+1,
+                                             0x1.2f2f264992416p+1,
+                                             0x1.1e328c685d26dp+0,
+                                             0x1.829f7c2a6fe75p-2,
+                                             0x1.758dc6bd37e0ep-4,
+                                             0x1.f35b10bc6ac73p-7,
+                                             0x1.a5f2e21f390aep-10,
+                                             0x1.5c00ec2268c4p-14,
+                                             -0x1.5dd3c5a1db0b2p-53};
   static constexpr double erfcx_limit = 0x1p+28;
   /// sqrt(pi)
   static constexpr double sqrt_pi[]{0x1.c5bf891b4ef6bp+0, -0x1.618f13eb7ca89p-54};

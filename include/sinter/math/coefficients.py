@@ -209,7 +209,7 @@ def error_functions(form):
     form.scalar("erfc_limit", limit)
     form.rational("erfc", "erfc(x) = exp(-x^2) / (2 x + P(x)/Q(x)) for 0 <= x <= erfc_limit",
                   lambda x: 1 / erfcx(x) - 2 * x, pinned(erfcx), crowded(limit),
-                  form.pick((5, 4), (11, 10)), lead)
+                  form.pick((5, 4), (10, 10)), lead)
 
     limit = form.pick(2**13, 2**28)
     excess = lambda x: 1 / erfcx(x) - mp.sqrt(mp.pi) * x

@@ -10,8 +10,9 @@ namespace sinter::detail::math {
 
 /// A plain quotient of polynomials would lose several ULP towards 1. Here the denominator is the
 /// numerator plus a shortfall that fades with erfc, so the errors that they share cancel.
+/// Like tanh, it is short enough that a call would show.
 template <real_pack P>
-P erf(const P& x) {
+SINTER_INLINE P erf(const P& x) {
   using table = coefficients<scalar_t<P>>;
   const P size = at_most(abs(x), table::erf_limit);
   const P z = size * size;

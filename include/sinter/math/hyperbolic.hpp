@@ -36,9 +36,9 @@ P cosh(const P& x) {
 
 /// With |x| = k ln(2)/2 + r and c = r coth(r), exp(2 x) is 2^k (c + r) / (c - r). So tanh is
 /// (t + r) / (t + c), where t = (2^k - 1) (c + r) / 2. As t grows it damps every error in r and c,
-/// which is why one part of ln 2 is enough.
+/// which is why one part of ln 2 is enough. So little is left that a call would add a quarter.
 template <real_pack P>
-P tanh(const P& x) {
+SINTER_INLINE P tanh(const P& x) {
   using T = scalar_t<P>;
   const P size = at_most(abs(x), 24); // tanh(24) rounds to 1.
   const P shifted = muladd(size, 2 * std::numbers::log2e_v<T>, exponent_rounder<T> - 1);

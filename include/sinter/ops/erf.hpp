@@ -14,7 +14,7 @@ using two_over_sqrt_pi = constant<dtype::weak_real, constant_bits(2 * std::numbe
 
 struct erf_op {
   static constexpr op_traits traits = elementary("erf");
-  static auto eval(const auto& x) { return math::erf(x); }
+  SINTER_INLINE static auto eval(const auto& x) { return math::erf(x); }
   static constexpr wide fold(wide x) { return precise::erf(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return list(g * (two_over_sqrt_pi{} * exp(-(x * x))));

@@ -25,7 +25,7 @@ struct cosh_op {
 
 struct tanh_op {
   static constexpr op_traits traits = elementary("tanh");
-  static auto eval(const auto& x) { return math::tanh(x); }
+  SINTER_INLINE static auto eval(const auto& x) { return math::tanh(x); }
   static constexpr wide fold(wide x) { return precise::tanh(x); }
   /// Not 1 - result^2, which cancels to 0.
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {

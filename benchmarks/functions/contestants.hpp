@@ -26,7 +26,7 @@ template <class T>
 using loops = std::array<std::function<void(workspace<T>&)>, names.size()>;
 
 struct contestant {
-  const char* name;
+  const char* name{};
   loops<float> singles;
   loops<double> doubles;
 };

@@ -22,7 +22,7 @@ namespace test {
 template <class Formula>
 struct entry {
   std::string_view name;
-  double bound;
+  double bound{};
   Formula formula;
 };
 
@@ -48,7 +48,7 @@ struct catalogue_of {
                                     functions.begin());
   }
 
-  static void for_each(auto action) {
+  void for_each(auto action) const {
     std::size_t index = 0;
     (action(index++, Formulas{}), ...);
   }
@@ -56,7 +56,7 @@ struct catalogue_of {
   /// Output<Formula> of every function at these points. One kernel for all compiles much faster
   /// than one for each.
   template <template <class> class Output, class T>
-  static auto run(const std::vector<T>& xs, const std::vector<T>& ys, auto optimizer) {
+  [[nodiscard]] auto run(const std::vector<T>& xs, const std::vector<T>& ys, auto optimizer) const {
     const auto all = [](auto x, auto y) { return sinter::outputs(Output<Formulas>{}(x, y)...); };
     return std::apply([](auto... results) { return std::array{std::move(results)...}; },
                       sinter::fuse(all, optimizer)(xs, ys));

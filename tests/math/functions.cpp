@@ -164,6 +164,23 @@ TEST_CASE("the table of errors in the docs", "[.][error-table]") {
   }
 }
 
+TEMPLATE_TEST_CASE("a function overflows where its value does, and no sooner", "[math]", float,
+                   double) {
+  for (const std::string_view name : {"exp", "exp2", "expm1", "sinh", "cosh", "erfcx"}) {
+    const test::function& f = catalogue.functions.at(catalogue.index_of(name));
+    TestType finite = 0;
+    TestType infinite = name == "erfcx" ? -2000 : 2000;
+    while (std::nextafter(finite, infinite) != infinite) {
+      const TestType middle = (finite + infinite) / 2;
+      (std::isinf(static_cast<TestType>(f.exact(middle, 0).value())) ? infinite : finite) = middle;
+    }
+    const auto got = run<TestType>(name, {finite, infinite}, {0, 0});
+    INFO(name);
+    CHECK(error_of<TestType>(f, got[0], finite, 0) <= f.bound);
+    CHECK(std::isinf(got[1]));
+  }
+}
+
 TEMPLATE_TEST_CASE("a result does not depend on its neighbours", "[math]", float, double) {
   // In order, the first packs have no rare lane. Shuffled, nearly all have one.
   auto xs = test::uniform<TestType>(512, 0.01, 4);

@@ -79,8 +79,10 @@ P erfcx(const P& x) {
   const P positive = positive_erfcx(abs(x));
   const P negative_size = at_most(select(x < 0, -x, 0), coefficients<T>::erfc_limit);
   const split<P> square = exact_product(negative_size, negative_size);
-  const P twice = 2 * exp(square.head);
-  const P reflected = twice + muladd(at_most(twice, format<T>::max()), square.tail, -positive);
+  const P e = exp(square.head);
+  // Doubling comes last, since the tail may bring the result back from overflow.
+  const P reflected =
+      2 * (e + muladd(at_most(e, format<T>::max()), square.tail, positive * T{-0.5}));
   return select(x < 0, reflected, positive);
 }
 

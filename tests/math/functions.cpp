@@ -187,7 +187,7 @@ TEMPLATE_TEST_CASE("a result does not depend on its neighbours", "[math]", float
   const auto assorted = test::assorted<TestType>(256);
   xs.insert(xs.end(), assorted.begin(), assorted.end());
   auto ys = xs;
-  std::ranges::rotate(ys, ys.begin() + 1);
+  std::rotate(ys.begin(), ys.begin() + 1, ys.end());
   for (const test::function& f : catalogue.functions) {
     INFO(f.name);
     CHECK(test::first_difference(test::shuffled(run(f.name, xs, ys), 5),

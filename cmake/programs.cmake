@@ -4,6 +4,10 @@ target_link_libraries(sinter_program INTERFACE sinter::sinter)
 target_compile_options(sinter_program INTERFACE
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${SINTER_WERROR}>:-Werror>)
 
+# A precompiled header forgets the pragma that silences GCC 12 about its own AVX-512 intrinsics.
+target_compile_options(sinter_program INTERFACE
+  $<$<AND:$<CXX_COMPILER_ID:GNU>,$<BOOL:$<TARGET_PROPERTY:PRECOMPILE_HEADERS>>>:-Wno-init-self>)
+
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

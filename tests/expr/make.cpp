@@ -71,7 +71,7 @@ TEST_CASE("Sinter's functions win under using namespace std", "[expr]") {
 
 TEST_CASE("using namespace sinter leaves calls on plain numbers to <cmath>", "[expr]") {
   using namespace sinter;
-  STATIC_REQUIRE(std::is_arithmetic_v<decltype(sqrt(2) + exp(1.0F) + pow(2.0, 3) + abs(-1))>);
+  STATIC_REQUIRE(std::is_arithmetic_v<decltype(sqrt(2) + exp(1.0) + pow(2.0F, 3) + abs(-1))>);
   STATIC_REQUIRE(expression<decltype(sinter::sqrt(2))>);
   STATIC_REQUIRE(expression<decltype(sinter::pow(2.0, 3))>);
   {

@@ -99,7 +99,7 @@ auto lift() {
   using tape = draft_tape<Source, Shapes...>;
   using refused = mp_list<constant<Shapes::info.type, 0>...>;
   constexpr bool overfull = (is_overfull<Shapes> || ...);
-  if constexpr (voiced<literal_limit<overfull>> && overfull) {
+  if constexpr (voiced<literal_limit<overfull>> && overfull) { // NOLINT(*-branch-clone)
     return refused{};
   } else if constexpr (((Shapes::info.holes == 0) && ...)) {
     return mp_list<Shapes...>{};

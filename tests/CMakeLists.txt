@@ -10,14 +10,26 @@ endif()
 # One program and one precompiled header: every further one costs seconds of each build.
 add_executable(sinter-tests
   array/array.cpp
+  core/numbers.cpp
   core/wide.cpp
   expr/literals.cpp
   expr/make.cpp
+  expr/typing.cpp
   fuse.cpp
   graph/conformance.cpp
   graph/graph.cpp
   kernel/launch.cpp
   kernel/loop.cpp
+  ops/columns.cpp
+  ops/complex.cpp
+  ops/complex_kernels.cpp
+  ops/definitions.cpp
+  ops/every_op.cpp
+  ops/mixed_kernels.cpp
+  ops/own.cpp
+  ops/real_kernels.cpp
+  ops/slopes.cpp
+  ops/tables.cpp
   ops/selection.cpp
   rewrite/print.cpp
   rules/optimizers.cpp

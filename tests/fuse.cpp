@@ -8,6 +8,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -90,11 +91,14 @@ TEST_CASE("numbers beside arrays are weak", "[fuse]") {
 }
 
 TEST_CASE("an output may be an argument, a parameter or a constant", "[fuse]") {
-  constexpr auto f = sinter::fuse(
-      [](auto x, auto a) { return sinter::outputs(x, x, a * 2, 7, where(x > 1, 1, 0)); });
+  constexpr auto f = sinter::fuse([](auto x, auto a) {
+    return sinter::outputs(x, x, a * 2, 7, where(x > 1, 1, 0), where(x > 1, 0.5, 0));
+  });
   using floats = sinter::array<float>;
+  using integers = sinter::array<std::int64_t>;
   const floats xs{1, 2};
-  CHECK(f(xs, 1.5) == std::tuple(xs, xs, floats{3, 3}, floats{7, 7}, floats{0, 1}));
+  CHECK(f(xs, 1.5) ==
+        std::tuple(xs, xs, floats{3, 3}, integers{7, 7}, integers{0, 1}, floats{0, 0.5}));
 }
 
 TEST_CASE("into converts between float and double, and fills from numbers", "[fuse]") {

@@ -9,6 +9,8 @@
 #include <sinter/typed/optimize.hpp>
 #include <sinter/typed/trace.hpp>
 
+#include <boost/hana/basic_tuple.hpp>
+
 #include <array>
 #include <cstddef>
 #include <span>
@@ -21,8 +23,15 @@
 namespace sinter {
 namespace detail {
 
+/// Within one kind, or to a higher one. A complex result is left to the error of its conversion.
+constexpr bool is_storable(dtype result, dtype element) {
+  return about(result).kind <= about(element).kind ||
+         (is_complex(result) && element != dtype::boolean);
+}
+
 /// A formula and an optimizer, for arguments of certain dtypes and kinds.
-template <class F, class Optimizer, class Signature, class = typename Signature::arguments>
+template <class F, class Optimizer, class Signature,
+          class = decltype(arguments_for<F, Signature>())>
 struct compilation;
 
 template <class F, class Optimizer, class Signature, class... Arguments>
@@ -45,20 +54,19 @@ struct compilation<F, Optimizer, Signature, mp_list<Arguments...>> {
     return code<results, Given...>::template results<returned>(input_of<Arguments>(given)...);
   }
 
-  template <class... Ts, class... Roots, class... Given>
-  static void write(mp_list<Roots...> /*results*/, const std::tuple<std::span<Ts>...>& to,
-                    const Given&... given) {
+  template <class... Roots, class... Ts, std::size_t... I, class... Given>
+  static void write(mp_list<Roots...> /*roots*/,
+                    const boost::hana::basic_tuple<std::span<Ts>...>& to,
+                    std::index_sequence<I...> /*positions*/, const Given&... given) {
     if constexpr (sizeof...(Ts) != sizeof...(Roots)) {
       static_assert(sizeof...(Ts) == sizeof...(Roots) || !formula::is_accepted,
                     "sinter: into(...) needs one range for each output of the formula.");
     } else {
-      static_assert(((std::is_same_v<Ts, bool> == (Roots::info.type == dtype::boolean)) && ...) ||
-                        !formula::is_accepted,
-                    "sinter: into(...) needs a range of bool for a condition, and of float or "
-                    "double for a number.");
+      static_assert((is_storable(Roots::info.type, dtype_of<Ts>) && ...) || !formula::is_accepted,
+                    "sinter: into(...) would lose part of a result; say how it becomes an integer "
+                    "or a condition, with cast<T>(x) or a comparison.");
       using target = code<mp_list<converted<Roots, dtype_of<Ts>>...>, Given...>;
-      std::apply([&](auto... outputs) { target::into(input_of<Arguments>(given)..., outputs...); },
-                 to);
+      target::into(input_of<Arguments>(given)..., boost::hana::at_c<I>(to)...);
     }
   }
 
@@ -76,13 +84,13 @@ using compiled = compilation<F, Optimizer, call_signature<Given...>>;
 /// A fused function, bound to the memory for its results.
 template <class F, class Optimizer, class... Ts>
 struct [[nodiscard]] destination {
-  std::tuple<std::span<Ts>...> to;
+  boost::hana::basic_tuple<std::span<Ts>...> to;
 
   template <class... Given>
   void operator()(const Given&... given) const {
     if constexpr (check_arguments<Given...>()) {
       using code = compiled<F, Optimizer, Given...>;
-      code::write(typename code::results{}, to, given...);
+      code::write(typename code::formula::roots{}, to, std::index_sequence_for<Ts...>{}, given...);
     }
   }
 };
@@ -118,12 +126,12 @@ public:
   template <class... Ranges>
   [[nodiscard]] auto into(Ranges&&... ranges) const {
     constexpr bool writable = (detail::writable_range<std::remove_reference_t<Ranges>> && ...);
-    static_assert(writable, "sinter: into(...) needs contiguous ranges of float, double or bool "
-                            "that are not const.");
+    static_assert(writable,
+                  "sinter: into(...) needs contiguous ranges of numbers that are not const.");
     if constexpr (writable) {
-      return detail::destination<F, Optimizer,
-                                 detail::range_element_t<std::remove_reference_t<Ranges>>...>{
-          {detail::span_of(ranges)...}};
+      return detail::destination<
+          F, Optimizer, detail::storage_t<detail::range_dtype<std::remove_reference_t<Ranges>>>...>{
+          boost::hana::make_basic_tuple(detail::span_of(ranges)...)};
     } else {
       return [](const auto&...) {};
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/array/array.hpp>
+#include <sinter/core/numbers.hpp>
 #include <sinter/fuse.hpp>
 #include <sinter/ops/all.hpp>
 #include <sinter/rules/optimizers.hpp>

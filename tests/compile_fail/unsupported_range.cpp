@@ -1,4 +1,4 @@
-// expect: a contiguous range of float, double or bool
+// expect: a contiguous range of numbers
 #include <sinter/sinter.hpp>
 
 #include <list>

@@ -14,7 +14,7 @@ TEMPLATE_TEST_CASE("one wide operation, rounded, gives the hardware's bits", "[c
   const auto xs = test::assorted<TestType>(2000);
   const auto ys = test::shuffled(xs, 2);
   const auto round = [](wide value) {
-    return static_cast<TestType>(value.rounded(sinter::detail::dtype_of<TestType>));
+    return static_cast<TestType>(value.rounded(sinter::dtype_of<TestType>));
   };
   for (std::size_t i = 0; i < xs.size(); ++i) {
     const TestType x = xs[i];

@@ -10,7 +10,7 @@ using namespace sinter::literals;
 
 namespace {
 
-constexpr double value(auto constant) { return decltype(constant)::info.value(); }
+constexpr auto value(auto constant) { return decltype(constant)::info.value(); }
 
 } // namespace
 
@@ -36,11 +36,13 @@ TEST_CASE("a _c constant has the value of the plain literal", "[expr]") {
 }
 
 TEST_CASE("any double's shortest text reads back as that double", "[expr]") {
+  using namespace sinter::detail;
   for (const double x : test::assorted<double>(2000)) {
     if (std::isfinite(x)) {
-      const std::string text = sinter::detail::number_text(std::abs(x), sinter::dtype::float64);
+      const std::string text = number_text(constant_bits(std::abs(x)), sinter::dtype::float64);
+      const literal read = read_literal(text);
       CAPTURE(text);
-      REQUIRE(test::same(sinter::detail::read_literal(text), std::abs(x)));
+      REQUIRE(exact_value(read.bits, read.type).rounded(sinter::dtype::float64) == std::abs(x));
     }
   }
 }

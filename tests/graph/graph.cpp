@@ -49,7 +49,7 @@ TEST_CASE("misuse of a runtime graph names its cause", "[graph]") {
   };
   CHECK(says("two different graphs", [&] { (void)(x + y); }));
   CHECK(says("pow(x, y)", [&] { (void)(x ^ 2); }));
-  CHECK(says("where needs a condition", [&] { (void)where(x, 1, 2); }));
+  CHECK(says("take its real, imag, abs or angle", [&] { (void)floor(make_complex(x, 1)); }));
   CHECK(says("an input or a parameter", [&] { (void)diff(x, x + 1); }));
 }
 

@@ -18,7 +18,7 @@ struct counted_op {
   static inline std::size_t lanes = 0;
   static inline std::size_t calls = 0;
 
-  static constexpr op_traits traits = elementary("counted");
+  static constexpr sinter::op_traits traits = elementary("counted");
   template <class Pack>
   static Pack eval(const Pack& x) {
     lanes += Pack::lanes;

@@ -56,9 +56,9 @@ constexpr bool folds_to(auto subject, auto constant) {
 using namespace sinter::literals;
 
 // Folding fits within the compiler's limits on constant evaluation.
-static_assert(folds_to(log10(1000_c) + log2(8_c) + exp2(3_c), 14_c));
-static_assert(folds_to(cbrt(27_c) + hypot(3_c, 4_c), 8_c));
-static_assert(folds_to(4_c * atan(1_c) - acos(-1_c), 0_c));
+static_assert(folds_to(log10(1000_c) + log2(8_c) + exp2(3_c), 14.0_c));
+static_assert(folds_to(cbrt(27_c) + hypot(3_c, 4_c), 8.0_c));
+static_assert(folds_to(4_c * atan(1_c) - acos(-1_c), 0.0_c));
 static_assert(folds_to(logaddexp(1000_c, 1000_c), 1000.6931471805599_c));
 
 } // namespace

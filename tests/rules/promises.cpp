@@ -28,7 +28,7 @@ using sinter::dtype;
 /// A node's value, with each op rounded to double or else carried in 128 bits.
 wide evaluate(node_ref node, std::span<const double> inputs, bool round_each) {
   if (node->arity == 0) {
-    return node->kind == role::constant ? node->value() : inputs[node->payload];
+    return node->kind == role::constant ? node->value() : wide(inputs[node->payload]);
   }
   std::array<wide, max_arity> x;
   for (std::size_t i = 0; i < node->arity; ++i) {
@@ -37,7 +37,7 @@ wide evaluate(node_ref node, std::span<const double> inputs, bool round_each) {
   using ops =
       mp_list<add_op, sub_op, mul_op, div_op, neg_op, sqrt_op, abs_op, exp_op, expm1_op, log_op,
               log1p_op, pow_op, sin_op, cos_op, tanh_op, erf_op, erfc_op, sigmoid_op, softplus_op,
-              where_op, equal_op, and_op, or_op, not_op, cast_op<dtype::float32>>;
+              where_op, equal_op, and_op, or_op, not_op, floor_div_op>;
   const std::map<std::string_view, wide> fused{{"muladd", x[0] * x[1] + x[2]},
                                                {"mulsub", x[0] * x[1] - x[2]},
                                                {"negmuladd", x[2] - x[0] * x[1]}};
@@ -165,12 +165,13 @@ std::vector<double> samples_below(double limit) {
 } // namespace
 
 TEST_CASE("the exact rules change no bit", "[rules]") {
-  check_rules(samples_below(1e15), same_bits, rules::signs, rules::units, rules::conditions);
+  check_rules(samples_below(1e15), same_bits, rules::signs, rules::units, rules::choices,
+              rules::conditions);
 }
 
 TEST_CASE("the rules of stable cost little accuracy", "[rules]") {
   check_rules(samples_below(1e300), nearly_as_accurate, rules::stabilizing, rules::squares,
-              rules::powers, rules::contraction);
+              rules::powers, rules::roots, rules::contraction);
 }
 
 TEST_CASE("the rules of fast are identities of positive reals", "[rules]") {

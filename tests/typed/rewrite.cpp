@@ -19,7 +19,7 @@ constexpr auto only(auto... rules) { return sinter::strict.without<"exact">().wi
 constexpr double folded(auto subject, auto optimizer) {
   using result = decltype(sinter::optimize(subject, optimizer));
   static_assert(result::info.kind == sinter::detail::role::constant);
-  return result::info.value();
+  return result::info.value().rounded(sinter::dtype::float64);
 }
 
 constexpr bool is_large(double value) { return value > 10; }

@@ -31,8 +31,16 @@ template <class R>
 concept writable_range = contiguous<R> && element<range_element_t<R>>;
 
 template <contiguous R>
-std::span<range_element_t<R>> span_of(R& range) {
-  return {std::ranges::data(range), static_cast<std::size_t>(std::ranges::size(range))};
+inline constexpr dtype range_dtype = dtype_of<std::remove_const_t<range_element_t<R>>>;
+
+/// As elements of the dtype's own type, which `long long` and `_Float16` are not. So they may only
+/// be copied as bytes.
+template <contiguous R>
+auto span_of(R& range) {
+  using stored = storage_t<range_dtype<R>>;
+  using T = std::conditional_t<std::is_const_v<range_element_t<R>>, const stored, stored>;
+  return std::span(reinterpret_cast<T*>(std::ranges::data(range)),
+                   static_cast<std::size_t>(std::ranges::size(range)));
 }
 
 /// Where an argument or an output lies. A number lies nowhere, and has no width.

@@ -16,6 +16,13 @@ inline constexpr bool diagnostics_show_strings = false;
 inline constexpr bool diagnostics_show_strings = true;
 #endif
 
+/// The compiler's own half-precision type, if it has one that is usable in C++.
+#if defined(__FLT16_MAX__) && (defined(__x86_64__) || defined(__clang__) || __GNUC__ >= 13)
+__extension__ using builtin_half = _Float16;
+#else
+struct builtin_half;
+#endif
+
 /// Instantiates a class for its static_asserts, and is true even if they fail. Clang would
 /// otherwise disown whatever depends on the class, and bury one error under many.
 template <class Complaint>

@@ -14,9 +14,11 @@ template <std::size_t Size>
 struct label {
   char text[Size]{};
 
-  constexpr label(const char (&literal)[Size]) {
-    for (std::size_t i = 0; i < Size; ++i) {
-      text[i] = literal[i];
+  constexpr label(const char (&literal)[Size]) : label(std::string_view(literal, Size - 1)) {}
+
+  constexpr explicit label(std::string_view name) {
+    for (std::size_t i = 0; i + 1 < Size; ++i) {
+      text[i] = name.data()[i]; // NOLINT(*-simplify-subscript-expr): cheaper when constant
     }
   }
 

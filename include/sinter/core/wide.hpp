@@ -14,6 +14,7 @@
 
 namespace sinter::detail {
 
+__extension__ using int128 = __int128;
 __extension__ using uint128 = unsigned __int128;
 
 class wide {
@@ -44,6 +45,9 @@ public:
     }
   }
 
+  static constexpr wide integer(int128 value) {
+    return {static_cast<uint128>(value < 0 ? -value : value), 0, value < 0};
+  }
   static constexpr wide infinity(bool negative = false) { return special(top, negative); }
   static constexpr wide nan() { return special(top | (top >> 1), false); }
 
@@ -78,7 +82,21 @@ public:
     return negative_ ? -magnitude : magnitude;
   }
 
-  /// The nearest value of a dtype, ties to even. Every NaN comes out with the same bits.
+  /// Without its fraction.
+  [[nodiscard]] constexpr wide truncated() const {
+    if (exponent_ >= 127) {
+      return *this;
+    }
+    return {exponent_ < 0 ? 0 : digits_ >> (127 - exponent_), 0, negative_};
+  }
+
+  /// The integer part modulo 2^64. Needs |x| < 2^128.
+  [[nodiscard]] constexpr std::uint64_t low_word() const {
+    const auto word = static_cast<std::uint64_t>(exponent_ < 0 ? 0 : digits_ >> (127 - exponent_));
+    return negative_ ? -word : word;
+  }
+
+  /// The nearest bool, float or double, ties to even. Every NaN comes out with the same bits.
   [[nodiscard]] constexpr double rounded(dtype type) const {
     if (type == dtype::boolean) {
       return is_zero() ? 0.0 : 1.0;

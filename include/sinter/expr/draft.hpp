@@ -76,9 +76,16 @@ constexpr draft<X> as_draft(const X& /*x*/) {
   return {};
 }
 
-template <number T>
+template <real_number T>
 constexpr draft<hole<weak_dtype_of<T>>> as_draft(T value) {
-  return {{}, {{constant_bits(static_cast<double>(value))}}};
+  return {{}, {{weak_bits(value)}}};
+}
+
+struct complex_op;
+
+template <std::floating_point T, class Part = hole<weak_dtype_of<T>>>
+constexpr draft<node<complex_op, Part, Part>> as_draft(std::complex<T> value) {
+  return {{}, {{weak_bits(value.real()), weak_bits(value.imag())}}};
 }
 
 template <class X>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/core/dtype.hpp>
+#include <sinter/core/limits.hpp>
 
 #include <cstdint>
 
@@ -65,10 +66,17 @@ constexpr domain last_domain(domain a, domain b = {}, domain c = {}) {
 template <domain>
 struct builder;
 
-template <class Op, class... Xs>
+} // namespace detail
+
+/// An op of the library's or of the user's, applied to operands of any kind.
+template <class Op, operand... Xs>
 constexpr auto apply_op(const Xs&... xs) {
-  return builder<last_domain(domain_of<Xs>...)>::template apply<Op>(xs...);
+  static_assert(sizeof...(Xs) == Op::traits.arity && sizeof...(Xs) <= detail::max_arity,
+                "sinter: give an op as many operands as the arity in its traits, which is 1 to 3.");
+  return detail::builder<detail::last_domain(detail::domain_of<Xs>...)>::template apply<Op>(xs...);
 }
 
+namespace detail {
+using sinter::apply_op;
 } // namespace detail
 } // namespace sinter

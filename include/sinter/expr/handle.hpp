@@ -37,13 +37,34 @@ struct handle : closed_expression {
   static constexpr const term& info = self::info;
 };
 
+template <class Op, bool NameIsTaken>
+struct name_entry {
+  friend constexpr auto look_up(table_key<op_of<Op>.id.high, op_of<Op>.id.low> /*key*/) {
+    return 0;
+  }
+};
+
+template <class Op>
+struct name_entry<Op, true> {
+  static_assert(sizeof(Op) == 0, "sinter: another op has the name of the one in name_entry<...>; "
+                                 "ops are told apart by name, so give each its own.");
+};
+
+/// The table also has the name of every op in use, as equal names would give equal digests.
+template <class Op>
+struct named_op {
+  static_assert(
+      voiced<
+          name_entry<Op, requires { look_up(table_key<op_of<Op>.id.high, op_of<Op>.id.low>{}); }>>);
+};
+
 template <class Node, bool = (Node::info.spelling > longest_spelling)>
-struct intern {
+struct intern : named_op<head_of<Node>> {
   using type = Node;
 };
 
 template <class Node>
-struct intern<Node, true> {
+struct intern<Node, true> : named_op<head_of<Node>> {
   friend constexpr auto look_up(table_key<Node::info.id.high, Node::info.id.low> /*key*/) {
     return Node{};
   }

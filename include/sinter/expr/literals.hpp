@@ -1,10 +1,10 @@
 // `0.5_c`: a constant with its value in its type.
 #pragma once
 
-#include <sinter/core/wide.hpp>
 #include <sinter/expr/node.hpp>
 
 #include <algorithm>
+#include <cstdint>
 #include <string_view>
 
 namespace sinter {
@@ -27,8 +27,22 @@ constexpr int read_exponent(std::string_view text) {
   return text.starts_with('-') ? -exponent : exponent;
 }
 
-/// The double nearest to any C++ number literal. The compiler has already checked its syntax.
-constexpr double read_literal(std::string_view text) {
+struct literal {
+  dtype type;
+  std::uint64_t bits;
+};
+
+/// An integer is exact up to 64 bits. Anything else is the nearest double.
+constexpr literal as_literal(wide value, bool is_whole) {
+  dtype type = dtype::weak_real;
+  for (const dtype narrower : {dtype::weak_uint64, dtype::weak_int64, dtype::weak_integer}) {
+    type = is_whole && saturated(value, narrower) == value ? narrower : type;
+  }
+  return {type, result_bits(value, type)};
+}
+
+/// Any C++ number literal. The compiler has already checked its syntax.
+constexpr literal read_literal(std::string_view text) {
   const auto lower = [](char c) { return static_cast<char>(c | 0x20); };
   int radix = 10;
   if (text.size() > 2 && (lower(text[1]) == 'x' || lower(text[1]) == 'b')) {
@@ -56,13 +70,14 @@ constexpr double read_literal(std::string_view text) {
     }
   }
 
+  const bool is_whole = text.empty() && !past_point;
   if (radix == 16) {
-    return digits.scaled(exponent - 4 * decimals).rounded(dtype::float64);
+    return as_literal(digits.scaled(exponent - 4 * decimals), is_whole);
   }
   exponent -= decimals;
-  return (exponent < 0 ? digits / integer_power(10, -exponent)
-                       : digits * integer_power(10, exponent))
-      .rounded(dtype::float64);
+  return as_literal(exponent < 0 ? digits / integer_power(10, -exponent)
+                                 : digits * integer_power(10, exponent),
+                    is_whole);
 }
 
 template <char... Text>
@@ -74,8 +89,8 @@ inline namespace literals {
 
 template <char... Text>
 constexpr auto operator""_c() {
-  constexpr double value = detail::read_literal(detail::literal_text<Text...>);
-  return detail::constant<dtype::weak_real, detail::constant_bits(value)>{};
+  constexpr detail::literal value = detail::read_literal(detail::literal_text<Text...>);
+  return detail::constant<value.type, value.bits>{};
 }
 
 } // namespace literals

@@ -3,39 +3,45 @@
 // type, and a pattern never matches across a change of precision.
 #pragma once
 
-#include <sinter/core/wide.hpp>
 #include <sinter/expr/handle.hpp>
 
-#include <bit>
 #include <cstdint>
+#include <type_traits>
 
-namespace sinter::detail {
+namespace sinter {
 
-template <class... Xs>
-constexpr mp_list<Xs...> list(Xs... /*xs*/) {
+/// What an op's `pullback` returns: one slope for each operand.
+template <operand... Xs>
+constexpr detail::mp_list<Xs...> slopes(Xs... /*xs*/) {
   return {};
 }
+
+} // namespace sinter
+
+namespace sinter::detail {
 
 template <dtype Type>
 struct cast_op {
   static constexpr op_traits traits{
-      .name = name_of(Type), .arity = 1, .typing = typing::conversion<Type>, .exact = true};
-  static auto eval(const auto& x) { return x.template to<storage_t<Type>>(); }
-  static constexpr wide fold(wide x) { return x; }
+      .name = name_of(Type), .typing = typing::conversion<Type>, .exact = true, .is_cast = true};
+  static auto eval(const auto& x) { return cast_lanes(x, std::type_identity<storage_t<Type>>{}); }
   /// A slope keeps the precision of the result, which promotion made the wider one.
-  static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/) { return list(g); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/) { return slopes(g); }
 };
 
-constexpr std::uint64_t converted_bits(std::uint64_t bits, dtype type) {
-  return constant_bits(wide(std::bit_cast<double>(bits)).rounded(type));
-}
+template <bool Fits>
+struct plain_integer {
+  static_assert(Fits, "sinter: a plain integer is outside the range of the integer type that it "
+                      "meets; cast that operand to a wider type.");
+};
 
 template <class X, dtype To>
 struct convert : intern<node<cast_op<To>, X>> {};
 
 template <dtype From, std::uint64_t Bits, dtype To>
 struct convert<constant<From, Bits>, To> {
-  using type = constant<To, converted_bits(Bits, To)>;
+  static_assert(voiced<plain_integer<(!is_checked(From, To) || is_in_range(Bits, From, To))>>);
+  using type = constant<checked<cast_op<To>, From>::value.result, converted_bits(Bits, From, To)>;
 };
 
 // Every node passes through here several times. So the choices are made by small classes that the
@@ -86,7 +92,8 @@ struct make_node<cast_op<To>, X> {
 
 template <class Op, class X, class Y, class... Z>
 struct make_node<Op, X, Y, Z...> {
-  using to = checked<Op, X::info.type, Y::info.type, Z::info.type...>;
+  using to = checked<Op, typed_as(Op::traits, X::info, Y::info),
+                     typed_as(Op::traits, Y::info, X::info), Z::info.type...>;
   using type = typename intern<
       ordered<Op, converted<X, to::value.operands[0]>, converted<Y, to::value.operands[1]>,
               converted<Z, to::value.operands[2]>...>>::type;

@@ -37,7 +37,7 @@ struct leaf : closed_expression {
   using outline = mp_list<Head>;
 };
 
-/// `Bits` are those of a double, since Clang 14 has no floating-point template arguments.
+/// Clang 14 has no floating-point template arguments. core/constant.hpp says what the bits mean.
 template <dtype Type, std::uint64_t Bits>
 struct constant : leaf<constant<Type, Bits>, constant_head> {
   static constexpr term info = leaf_term(role::constant, Type, false, Bits);
@@ -63,13 +63,18 @@ struct hole : leaf<hole<Type>> {
   static constexpr term info = leaf_term(role::hole, Type, false, 0);
 };
 
-template <class Op, type_error Error>
+template <type_error Error>
 struct wrong_operands {
   static_assert(Error != type_error::needs_number,
                 "sinter: this op needs a number, and was given only conditions; combine conditions "
-                "with & | ~, or make a number with where(condition, 1, 0).");
-  static_assert(Error != type_error::needs_condition,
-                "sinter: this op needs a condition, such as x != 0, and was given a number.");
+                "with & | ^ ~, or make a number with cast<int>(condition).");
+  static_assert(
+      Error != type_error::needs_integer,
+      "sinter: this op needs integers, and was given a real number, or a uint64 and a "
+      "signed integer, which promote to one; use cast<T>(x), or && and || on conditions.");
+  static_assert(Error != type_error::needs_real,
+                "sinter: a complex number cannot become a real one here; take its real, imag, abs "
+                "or angle.");
   static_assert(Error != type_error::caret_is_not_power,
                 "sinter: in C++, ^ is exclusive or; for a power, write pow(x, y).");
 };
@@ -77,8 +82,8 @@ struct wrong_operands {
 template <class Op, dtype... Types>
 struct checked {
   static constexpr dtype given[] = {Types...};
-  static constexpr signature value = Op::traits.typing(given, sizeof...(Types));
-  static_assert(voiced<wrong_operands<Op, value.error>>);
+  static constexpr typing::signature value = Op::traits.typing({given, sizeof...(Types)});
+  static_assert(voiced<wrong_operands<value.error>>);
 };
 
 template <class... Xs>
@@ -104,7 +109,7 @@ struct node : closed_expression {
 
 /// A named variable, for formulas outside `fuse`.
 template <detail::label Name, detail::element T>
-inline constexpr detail::free_symbol<Name, detail::dtype_of<T>> symbol{};
+inline constexpr detail::free_symbol<Name, dtype_of<T>> symbol{};
 
 inline constexpr detail::constant<dtype::weak_real, detail::constant_bits(std::numbers::pi)> pi{};
 

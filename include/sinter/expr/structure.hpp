@@ -9,28 +9,30 @@ namespace sinter {
 namespace detail {
 
 struct diff_op {
-  static constexpr signature differentiable(const dtype* operands, std::size_t arity) {
-    signature result = typing::like_first(operands, arity);
-    if (operands[0] == dtype::boolean || operands[1] == dtype::boolean) {
-      result.error = type_error::needs_number;
-    }
-    return result;
+  /// A slope is real at least, and complex if the variable is.
+  static constexpr typing::signature differentiable(typing::operand_types given) {
+    const bool is_number = given[0] != dtype::boolean && given[1] != dtype::boolean;
+    return {{given[0], given[1]},
+            promote(given[0], is_complex(given[1]) ? dtype::weak_complex : dtype::weak_real),
+            is_number ? type_error::none : type_error::needs_number};
   }
   static constexpr op_traits traits{.name = "diff", .arity = 2, .typing = differentiable};
 };
 
 /// call(body, arguments): the body, with the arguments in place of its own.
 struct call_op {
-  static constexpr op_traits traits{.name = "call", .arity = 2, .typing = typing::like_first};
+  static constexpr op_traits traits{.name = "call", .arity = 2, .typing = typing::like<0>};
 };
 
 /// A list of arguments: the first, and the list of the rest. Any constant ends it.
 struct arguments_op {
-  static constexpr op_traits traits{.name = "arguments", .arity = 2, .typing = typing::like_first};
+  static constexpr op_traits traits{.name = "arguments", .arity = 2, .typing = typing::like<0>};
 };
 
 /// Marks a slope in a `pullback` as flowing only where a condition holds.
-struct only_if_op;
+struct only_if_op {
+  static constexpr op_traits traits{.name = "only_if", .arity = 2};
+};
 
 constexpr auto only_if(auto condition, auto slope) {
   return apply_op<only_if_op>(condition, slope);
@@ -54,13 +56,17 @@ concept independent_variable =
 
 } // namespace detail
 
-/// The derivative of `e` with respect to `x`, element by element. It has the dtype of `e`.
+/// Among `slopes`, for an operand in which the op is flat or has no slope.
+inline constexpr detail::pattern<detail::only_if_op, detail::truth<false>, detail::truth<false>>
+    no_slope{};
+
+/// The derivative of `e` with respect to `x`, element by element.
 template <operand E, expression X>
 constexpr auto diff(E e, X x) {
   static_assert(detail::independent_variable<X>,
                 "sinter: diff(e, x) needs x to be an argument of the formula, or a symbol; for an "
                 "intermediate value, make it the argument of a nested fused function.");
-  return detail::apply_op<detail::diff_op>(e, x);
+  return apply_op<detail::diff_op>(e, x);
 }
 
 } // namespace sinter

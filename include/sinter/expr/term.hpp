@@ -4,9 +4,9 @@
 // so whatever reads terms (ordering, guards, folding, flattening, printing) serves both engines.
 #pragma once
 
+#include <sinter/core/constant.hpp>
 #include <sinter/expr/op.hpp>
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -23,9 +23,13 @@ struct term {
   bool varying = false;
   /// Whether a symbol is anywhere in it.
   bool symbolic = false;
+  /// Whether a float narrower than a double is anywhere in it.
+  bool narrow = false;
+  /// Whether every op on complex numbers in it is.
+  bool holomorphic = true;
   digest id{};
 
-  /// A constant's value as the bits of a double, or an argument's position.
+  /// A constant's bits, or an argument's position.
   std::uint64_t payload = 0;
   const char* name = nullptr;
   const op_info* op = nullptr;
@@ -40,17 +44,13 @@ struct term {
   /// How many nodes the name of its type spells out; see expr/handle.hpp.
   std::uint32_t spelling = 1;
 
-  [[nodiscard]] constexpr double value() const { return std::bit_cast<double>(payload); }
+  [[nodiscard]] constexpr wide value() const { return exact_value(payload, type); }
 };
 
 inline constexpr std::uint32_t countless = 1U << 30;
 inline constexpr std::uint32_t longest_spelling = 12;
 
-/// One NaN stands for all, so that equal constants have equal bits.
-constexpr std::uint64_t constant_bits(double value) {
-  const auto bits = std::bit_cast<std::uint64_t>(value);
-  return (bits << 1) > (std::uint64_t{0x7ff} << 53) ? std::uint64_t{0xfff} << 51 : bits;
-}
+constexpr bool is_narrow(dtype type) { return is_inexact(type) && about(type).width < 8; }
 
 constexpr term leaf_term(role kind, dtype type, bool varying, std::uint64_t payload) {
   const auto header = static_cast<std::uint64_t>(kind) << 16 |
@@ -58,6 +58,7 @@ constexpr term leaf_term(role kind, dtype type, bool varying, std::uint64_t payl
   return {.kind = kind,
           .type = type,
           .varying = varying,
+          .narrow = is_narrow(type),
           .id = absorb(absorb(digest{}, header), payload),
           .payload = payload,
           .holes = kind == role::hole ? 1U : 0U};
@@ -74,11 +75,15 @@ constexpr term symbol_term(const char* name, dtype type) {
 
 constexpr term operation_term(const op_info& op, dtype type, const term* const* operands) {
   term result{.kind = role::operation, .type = type, .id = op.id, .op = &op, .arity = op.arity};
+  result.narrow = is_narrow(type);
+  result.holomorphic = op.holomorphic || !is_complex(operands[0]->type);
   for (std::size_t i = 0; i < op.arity; ++i) {
     const term& operand = *operands[i];
     result.operands[i] = &operand;
     result.varying = result.varying || operand.varying;
     result.symbolic = result.symbolic || operand.symbolic;
+    result.narrow = result.narrow || operand.narrow;
+    result.holomorphic = result.holomorphic && operand.holomorphic;
     result.id = absorb(result.id, operand.id);
     result.size = result.size + operand.size < countless ? result.size + operand.size : countless;
     result.holes =
@@ -87,6 +92,17 @@ constexpr term operation_term(const op_info& op, dtype type, const term* const* 
     result.spelling += operand.spelling > longest_spelling ? 1 : operand.spelling;
   }
   return result;
+}
+
+/// The dtype that one of the first two operands has for typing. Comparing an integer with a plain
+/// one that may be outside its range is no error: it is done in a type where it is exact.
+constexpr dtype typed_as(const op_traits& op, const term& x, const term& other) {
+  if (op.binding != precedence::comparison || !is_checked(x.type, other.type) ||
+      (x.kind == role::constant && is_in_range(x.payload, x.type, other.type))) {
+    return x.type;
+  }
+  return about(other.type).width < 8 ? promote(other.type, dtype::float32)
+                                     : (is_unsigned(x.type) ? dtype::uint64 : dtype::int64);
 }
 
 /// The order of commutative operands: as people write leaves, then by digest.

@@ -3,7 +3,7 @@
 // engines.
 #pragma once
 
-#include <sinter/core/errors.hpp>
+#include <sinter/core/numbers.hpp>
 #include <sinter/graph/description.hpp>
 
 #include <array>
@@ -40,22 +40,24 @@ public:
     if (node->type == to) {
       return node;
     }
+    const op_entry& cast = cast_to(to);
+    signature_of(cast, &node->type);
     if (node->kind == role::constant) {
-      return constant(to, converted_bits(node->payload, to));
+      if (is_checked(node->type, to) && !is_in_range(node->payload, node->type, to)) {
+        throw_misfit(node->payload, node->type, to);
+      }
+      return constant(to, converted_bits(node->payload, node->type, to));
     }
-    return intern(operation_term(cast_to(to), to, &node));
+    return intern(operation_term(cast, to, &node));
   }
 
   node_ref make(const op_entry& op, operand_refs operands) {
     dtype types[max_arity]{};
     for (std::size_t i = 0; i < op.arity; ++i) {
-      types[i] = operands[i]->type;
+      types[i] = op.arity == 2 ? typed_as(op, *operands[i], *operands[1 - i]) : operands[i]->type;
     }
-    const signature typed = op.typing(types, op.arity);
-    if (typed.error != type_error::none) {
-      throw argument_error("sinter: " + std::string(op.name) + ' ' + explanation(typed.error));
-    }
-    if (op.id == cast_to(typed.result).id) {
+    const typing::signature typed = signature_of(op, types);
+    if (op.is_cast && !op.verbatim) {
       return convert(operands[0], typed.result);
     }
     for (std::size_t i = 0; i < op.arity; ++i) {
@@ -92,16 +94,31 @@ private:
     std::size_t operator()(digest id) const noexcept { return id.low; }
   };
 
+  /// Throws if the op does not take operands of these types.
+  static typing::signature signature_of(const op_info& op, const dtype* types) {
+    const typing::signature typed = op.typing({types, op.arity});
+    if (typed.error != type_error::none) {
+      throw argument_error("sinter: " + std::string(op.name) + ' ' + explanation(typed.error));
+    }
+    return typed;
+  }
+
   static const op_entry& cast_to(dtype type) {
-    return *mp_with_index<mp_size<storage_types>>(static_cast<std::size_t>(type), [](auto index) {
+    return *mp_with_index<std::size(dtypes)>(index_of(type), [](auto index) {
       return &entry_of<cast_op<static_cast<dtype>(index())>>();
     });
   }
 
   /// A map's elements never move, so its terms can point at each other.
-  node_ref intern(const term& node) { return &nodes_.try_emplace(node.id, node).first->second; }
+  node_ref intern(const term& node) {
+    if (node.op != nullptr && ops_.try_emplace(node.op->id, node.op).first->second != node.op) {
+      throw argument_error("sinter: two different ops are named " + std::string(node.op->name));
+    }
+    return &nodes_.try_emplace(node.id, node).first->second;
+  }
 
   std::unordered_map<digest, term, digest_hash> nodes_;
+  std::unordered_map<digest, const op_info*, digest_hash> ops_;
   std::deque<std::string> names_;
 };
 

@@ -39,6 +39,7 @@ struct op_entry : op_info {
   folded (*fold)(const term&, bool only_exact);
   const form* lower;
   std::array<flow_entry, max_arity> flows;
+  std::array<flow_entry, max_arity> complex_flows;
 };
 
 template <class Op>
@@ -64,7 +65,9 @@ constexpr std::array<flow_entry, max_arity> flow_entries(mp_list<Flows...> /*flo
 template <class Op>
 const op_entry& entry_of() {
   static constexpr op_entry entry = [] {
-    op_entry result{op_of<Op>, fold<Op>, nullptr, flow_entries(mp_eval_or<mp_list<>, flows, Op>{})};
+    using real_flows = mp_eval_or<mp_list<>, flows, Op>;
+    op_entry result{op_of<Op>, fold<Op>, nullptr, flow_entries(real_flows{}),
+                    flow_entries(mp_eval_or<real_flows, complex_flows, Op>{})};
     if constexpr (mp_valid<lowered, Op>::value) {
       result.lower = &form_of<lowered<Op>>;
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sinter/graph/arena.hpp>
-#include <sinter/ops/selection.hpp>
+#include <sinter/ops/complex.hpp>
 #include <sinter/rewrite/adjoint.hpp>
 
 #include <algorithm>
@@ -22,20 +22,21 @@ public:
     list_uses(graph_.steps.data(), size_, first_.data(), edges_.data());
   }
 
-  node_ref derivative(node_ref x) {
+  node_ref derivative(node_ref x, dtype type) {
     std::vector<std::uint8_t> depends(size_);
     std::vector<step_index> order(size_);
     order.resize(
         list_dependents(graph_.steps.data(), size_, graph_.find(*x), depends.data(), order.data()));
     for (const step_index i : order) {
-      adjoints_[i] = total(first_[i], first_[i + 1] - first_[i]);
+      adjoints_[i] = i + 1 == size_ ? seed() : total(first_[i], first_[i + 1] - first_[i]);
     }
-    return nodes_.convert(apply_mask(order.empty() ? adjoint{} : adjoints_[order.back()]),
-                          root_->type);
+    const node_ref slope = apply_mask(order.empty() ? adjoint{} : adjoints_[order.back()]);
+    const bool is_gradient = is_complex(slope->type) && !is_complex(root_->type);
+    return nodes_.convert(is_gradient ? nodes_.make<conj_op>(slope) : slope, type);
   }
 
 private:
-  /// It has no value if the node reaches the root only through conditions.
+  /// It has no value if no slope reaches the root from the node.
   struct adjoint {
     node_ref value = nullptr;
     node_ref mask = nullptr;
@@ -67,16 +68,25 @@ private:
       return {};
     }
     const node_ref user = graph_.steps[use.user].node;
-    const flow_entry& flow = op_at(user).flows[use.slot];
+    const op_entry& op = op_at(user);
+    const flow_entry& flow =
+        (is_complex(user->operands[0]->type) ? op.complex_flows : op.flows)[use.slot];
     if (flow.slope == nullptr) {
       throw argument_error("sinter: " + std::string(user->op->name) + " has no derivative");
+    }
+    if (flow.condition == &form_of<truth<false>>) {
+      return {};
     }
     node_ref bound[max_variables]{};
     std::copy_n(user->operands, user->arity, bound);
     bound[adjoint_variable::index] = above.value;
     bound[result_variable::index] = user;
 
-    const node_ref slope = nodes_.substitute(*flow.slope, bound);
+    node_ref slope = nodes_.substitute(*flow.slope, bound);
+    if (is_complex(slope->type) && !is_complex(root_->type) &&
+        !is_complex(user->operands[use.slot]->type)) {
+      slope = nodes_.make<real_op>(slope);
+    }
     const node_ref branch = nodes_.substitute(*flow.condition, bound);
     if (above.mask == everywhere_ || branch == everywhere_) {
       return {slope, branch == everywhere_ ? above.mask : branch};
@@ -84,10 +94,13 @@ private:
     return {slope, nodes_.make<and_op>(above.mask, branch)};
   }
 
-  /// Only the root has no uses.
+  adjoint seed() {
+    return {nodes_.constant(promote(root_->type, dtype::weak_real), constant_bits(1)), everywhere_};
+  }
+
   adjoint total(std::uint32_t first, std::uint32_t count) {
     if (count == 0) {
-      return {nodes_.constant(root_->type, constant_bits(1)), everywhere_};
+      return {};
     }
     return count == 1
                ? pull_back(edges_[first])

@@ -21,7 +21,7 @@ inline bool match(const form& pattern, node_ref node, bound_refs& bound) {
     return false;
   }
   if (pattern.is == form::kind::constant) {
-    return converted_bits(pattern.payload, node->type) == node->payload;
+    return is_same_constant(pattern.payload, pattern.type, node->payload, node->type);
   }
   node_ref& place = bound[pattern.payload];
   place = place == nullptr ? node : place;

@@ -72,7 +72,7 @@ private:
       } else if (rule.is == rule_entry::kind::differentiate && applies<diff_op>(*node)) {
         fired.insert(rule.name);
         const node_ref slope =
-            reverse_sweep(nodes_, node->operands[0]).derivative(node->operands[1]);
+            reverse_sweep(nodes_, node->operands[0]).derivative(node->operands[1], node->type);
         return nodes_.convert(visit(std::span(&slope, 1))[0], node->type);
       } else if (const folded result = fold(rule, node); result.done) {
         constant.payload = result.bits;

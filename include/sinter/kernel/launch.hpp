@@ -5,8 +5,8 @@
 #include <sinter/array/extent.hpp>
 #include <sinter/kernel/loop.hpp>
 
-#include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <span>
 #include <utility>
 
@@ -34,7 +34,7 @@ struct protected_input<std::span<const T>> {
   protected_input(std::span<const T> range, const call_extents& call) : source(range.data()) {
     if (call.endangers(extent(range))) [[unlikely]] {
       copy = array<T>(range.size(), for_overwrite{});
-      source = std::copy_backward(range.begin(), range.end(), copy.end());
+      source = static_cast<T*>(std::memcpy(copy.data(), range.data(), range.size_bytes()));
     }
   }
 };

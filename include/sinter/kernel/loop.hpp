@@ -3,16 +3,32 @@
 
 #include <sinter/kernel/machine.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
-#include <type_traits>
+#include <initializer_list>
 #include <utility>
 
 namespace sinter::detail {
 
-/// How many registers of the widest type go through the tape together. A very long tape has
-/// enough independent work of its own, and would only take longer to compile.
-constexpr std::size_t interleaving(std::size_t instructions) { return instructions <= 256 ? 4 : 2; }
+/// The lanes of a loop that computes and stores values of these types.
+///
+/// Four registers of the widest type go through the tape together, to hide latency. Integer ops
+/// have little to hide, and a complex op or a very long tape has independent work of its own, so
+/// those take two, and compile sooner.
+constexpr std::size_t lanes_for(const auto& inside, std::initializer_list<dtype> results) {
+  std::size_t width = 1;
+  kinds highest = booleans;
+  const auto add = [&](dtype type) {
+    width = std::max(width, about(about(type).held).width);
+    highest = std::max(highest, about(about(type).held).kind);
+  };
+  std::for_each_n(inside.banks, inside.bank_count, add);
+  std::for_each(results.begin(), results.end(), add);
+  const std::size_t registers = highest == reals && inside.length <= 256 ? 4 : 2;
+  return registers * simd::register_lanes<std::uint8_t> / width;
+}
 
 /// Inlining exp and its like saves a fifth of their time, and costs a copy of each to compile.
 inline constexpr std::size_t most_inlined = 12;
@@ -33,7 +49,7 @@ struct padded<const T*, Lanes> {
   // NOLINTNEXTLINE(*-member-init): filled below
   [[gnu::noinline]] padded(const T* all, std::size_t from, std::size_t count) {
     for (std::size_t i = 0; i < Lanes; ++i) {
-      lanes[i] = all[from + (i < count ? i : count - 1)];
+      std::memcpy(lanes + i, all + from + (i < count ? i : count - 1), sizeof(T));
     }
   }
 };
@@ -62,22 +78,16 @@ class kernel;
 template <class... Roots, class... Sources, std::size_t... R>
 class kernel<mp_list<Roots...>, mp_list<Sources...>, std::index_sequence<R...>> {
   using program = plan<tape_of<Roots...>>;
-  static constexpr const auto& before = program::layout.before;
-  static constexpr const auto& inside = program::layout.inside;
+  static constexpr const auto& inside = program::layout.parts[1];
 
   using sources = boost::hana::basic_tuple<Sources...>;
-  using uniforms = banks_of<bool, float, double, before.slots[0], before.slots[1], before.slots[2]>;
+  using uniforms = banks_of<scalar_format, typename program::template banks<false>>;
   using scalars = scalar_machine<uniforms, sources>;
 
-  template <class T>
-  static constexpr bool has = inside.slots[bank_of(dtype_of<T>)] > 0 ||
-                              (std::is_same_v<storage_t<Roots::info.type>, T> || ...);
-
-  static constexpr std::size_t lanes =
-      interleaving(inside.length) * simd::register_lanes<mp_if_c<has<double>, double, float>>;
-  using format = lane_format<mp_if_c<has<float> || !has<double>, float, double>, lanes>;
-  using vectors = vector_machine<format, (inside.lengthy > most_inlined), scalars, inside.slots[0],
-                                 inside.slots[1], inside.slots[2]>;
+  static constexpr std::size_t lanes = lanes_for(inside, {Roots::info.type...});
+  using vectors = vector_machine<lane_format<storage_t<program::layout.carrier>, lanes>,
+                                 (inside.lengthy > most_inlined), scalars,
+                                 typename program::template banks<true>>;
 
   /// `count` is a multiple of `lanes`. The tail comes through here too, so there is one copy of the
   /// code, and an element's bits cannot depend on where it is. All loads precede all stores.
@@ -87,7 +97,7 @@ class kernel<mp_list<Roots...>, mp_list<Sources...>, std::index_sequence<R...>> 
     for (std::size_t index = 0; index < count; index += lanes) {
       vectors machine(local, index);
       run_all(machine, typename program::body{});
-      (machine.read(typename program::template result<R>{}).store(to + index), ...);
+      (simd::store(to + index, machine.read(typename program::template result<R>{})), ...);
     }
   }
 
@@ -102,7 +112,8 @@ public:
   template <class Result>
   static Result evaluate(Sources... from) {
     scalars machine = prepare(from...);
-    return Result(machine.read(typename program::template result<R>{})...);
+    return Result(
+        storage_t<Roots::info.type>(machine.read(typename program::template result<R>{}))...);
   }
 
   static void run(std::size_t length, Sources... from, storage_t<Roots::info.type>*... to) {

@@ -2,12 +2,12 @@
 // compiler turns the slots into registers.
 #pragma once
 
+#include <sinter/core/numbers.hpp>
 #include <sinter/kernel/plan.hpp>
-#include <sinter/simd/pack.hpp>
+#include <sinter/simd/cast.hpp>
 
 #include <boost/hana/basic_tuple.hpp>
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -18,25 +18,26 @@ namespace sinter::detail {
 /// `Carrier`, so only a kernel of mixed widths ever converts one.
 template <class Carrier, std::size_t Lanes>
 struct lane_format {
-  static constexpr std::size_t lanes = Lanes;
-
   template <class T>
-  using numbers = simd::pack<T, Lanes>;
+  using value = typename simd::holder<T, Lanes, Carrier>::type;
+};
 
+struct scalar_format {
   template <class T>
-  using value = mp_eval_if<std::is_same<T, bool>, simd::mask<Carrier, Lanes>, numbers, T>;
+  using value = T;
 };
 
 template <class Value, std::size_t Slots>
 struct bank {
-  Value at[Slots > 0 ? Slots : 1];
+  Value at[Slots];
 };
 
-template <class Bool, class Float, class Double, std::uint32_t... Slots>
+template <class Format, class Banks>
 struct banks_of;
 
-template <class Bool, class Float, class Double, std::uint32_t B, std::uint32_t F, std::uint32_t D>
-struct banks_of<Bool, Float, Double, B, F, D> : bank<Bool, B>, bank<Float, F>, bank<Double, D> {};
+template <class Format, class... Ts, std::uint32_t... Slots>
+struct banks_of<Format, mp_list<slots_of<Ts, Slots>...>>
+    : bank<typename Format::template value<Ts>, Slots>... {};
 
 template <class Value, std::uint32_t Slot, std::size_t Slots>
 SINTER_INLINE Value& slot_in(bank<Value, Slots>& values) {
@@ -53,13 +54,33 @@ struct held_type<Place<T, Slot>> {
 
 template <dtype Type, std::uint64_t Bits>
 struct held_type<constant<Type, Bits>> {
-  using type = storage_t<Type>;
+  using type = held_t<Type>;
+};
+
+template <class Place>
+using held_at = typename held_type<Place>::type;
+
+template <class Op, class... Operands>
+concept evaluates = requires(const Operands&... x) { Op::eval(x...); };
+
+template <class Op>
+struct op_without_kernel {
+  static_assert(sizeof(Op) == 0, "sinter: the op named in op_without_kernel<...> has no `lower`, "
+                                 "and no `eval` that takes operands of these types.");
 };
 
 /// By value, so that no slot has its address taken.
-template <class Op, class... Packs>
-[[gnu::noinline, gnu::flatten]] auto called(Packs... operands) {
-  return Op::eval(operands...);
+template <class Op, class Result, class... Packs>
+[[gnu::noinline, gnu::flatten]] Result called(Packs... operands) {
+  if constexpr (evaluates<Op, Packs...>) {
+    return Op::eval(operands...);
+  } else if constexpr (evaluates<Op, typename Packs::value_type...>) {
+    return simd::lane_by_lane<Result>([](auto... lanes) { return Op::eval(lanes...); },
+                                      operands...);
+  } else {
+    static_assert(voiced<op_without_kernel<Op>>);
+    return {};
+  }
 }
 
 /// Runs the instructions before the loop. `Sources` has a number or a pointer for each argument.
@@ -74,8 +95,8 @@ struct scalar_machine {
   }
 
   template <dtype Type, std::uint64_t Bits>
-  SINTER_INLINE storage_t<Type> read(constant<Type, Bits> /*place*/) {
-    constexpr auto value = static_cast<storage_t<Type>>(std::bit_cast<double>(Bits));
+  SINTER_INLINE held_t<Type> read(constant<Type, Bits> /*place*/) {
+    constexpr auto value = held_value<Type>(Bits);
     return value;
   }
 
@@ -84,28 +105,38 @@ struct scalar_machine {
     slot_in<T, Slot>(uniforms) = boost::hana::at_c<Position>(sources);
   }
 
+  template <dtype From, dtype To, class T, std::uint32_t Slot, class Operand>
+  SINTER_INLINE void run(admit<From, To, uniform_at<T, Slot>, Operand>* /*instruction*/) {
+    slot_in<T, Slot>(uniforms) = checked_plain<From, To>(read(Operand{}));
+  }
+
   /// By the same kernel as in the loop, so that a parameter and an element give the same bits.
   template <class Op, class T, std::uint32_t Slot, class... Operands>
   [[gnu::flatten]] void run(compute<Op, uniform_at<T, Slot>, Operands...>* /*instruction*/) {
-    using types = mp_list<T, typename held_type<Operands>::type...>;
-    using narrowest = mp_if<mp_contains<types, float>, float, double>;
+    using narrowest = mp_if<mp_same<double, T, held_at<Operands>...>, double, float>;
     using format = lane_format<narrowest, simd::register_lanes<narrowest>>;
-    slot_in<T, Slot>(uniforms) =
-        simd::lanes_of(Op::eval(typename format::template value<typename held_type<Operands>::type>(
-            read(Operands{}))...))[0];
+    using result = typename format::template value<T>;
+    if constexpr (evaluates<Op, typename format::template value<held_at<Operands>>...>) {
+      slot_in<T, Slot>(uniforms) = simd::lanes_of<result>(
+          Op::eval(typename format::template value<held_at<Operands>>(read(Operands{}))...))[0];
+    } else if constexpr (evaluates<Op, held_at<Operands>...>) {
+      slot_in<T, Slot>(uniforms) = static_cast<T>(Op::eval(read(Operands{})...));
+    } else {
+      static_assert(voiced<op_without_kernel<Op>>);
+    }
   }
 };
 
 /// Runs the loop's instructions on the packs that start at element `index`.
 /// If `Compact`, it calls lengthy ops instead of inlining them.
-template <class Format, bool Compact, class Scalars, std::uint32_t... Slots>
+template <class Format, bool Compact, class Scalars, class Banks>
 struct vector_machine {
   template <class T>
   using value = typename Format::template value<T>;
 
   Scalars& scalars;
   std::size_t index;
-  banks_of<value<bool>, value<float>, value<double>, Slots...> packs;
+  banks_of<Format, Banks> packs;
 
   // NOLINTNEXTLINE(*-member-init): a slot is written before it is read
   SINTER_INLINE vector_machine(Scalars& before, std::size_t at) : scalars(before), index(at) {}
@@ -116,21 +147,21 @@ struct vector_machine {
   }
 
   template <class Place>
-  SINTER_INLINE value<typename held_type<Place>::type> read(Place place) {
+  SINTER_INLINE value<held_at<Place>> read(Place place) {
     return scalars.read(place);
   }
 
   template <std::size_t Position, class T, std::uint32_t Slot>
   SINTER_INLINE void run(fetch<Position, varying_at<T, Slot>>* /*instruction*/) {
     slot_in<value<T>, Slot>(packs) =
-        value<T>::load(boost::hana::at_c<Position>(scalars.sources) + index);
+        simd::load<value<T>>(boost::hana::at_c<Position>(scalars.sources) + index);
   }
 
   template <class Op, class T, std::uint32_t Slot, class... Operands>
   [[gnu::flatten]] SINTER_INLINE void
   run(compute<Op, varying_at<T, Slot>, Operands...>* /*instruction*/) {
-    if constexpr (Compact && Op::traits.lengthy) {
-      slot_in<value<T>, Slot>(packs) = called<Op>(read(Operands{})...);
+    if constexpr ((Compact && Op::traits.lengthy) || !evaluates<Op, value<held_at<Operands>>...>) {
+      slot_in<value<T>, Slot>(packs) = called<Op, value<T>>(read(Operands{})...);
     } else {
       slot_in<value<T>, Slot>(packs) = Op::eval(read(Operands{})...);
     }

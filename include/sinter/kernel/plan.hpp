@@ -2,6 +2,7 @@
 // Code comes from these flat lists and never from the tree, so a shared node is computed once.
 #pragma once
 
+#include <sinter/kernel/allocation.hpp>
 #include <sinter/typed/flatten.hpp>
 
 #include <cstddef>
@@ -26,52 +27,16 @@ struct compute;
 template <std::size_t Position, class Result>
 struct fetch;
 
-/// Values are kept by storage type: bool, float and double.
-inline constexpr std::size_t banks = 3;
+/// Converts a plain integer, and throws if it does not fit.
+template <dtype From, dtype To, class Result, class Operand>
+struct admit;
 
-constexpr std::size_t bank_of(dtype type) {
-  return static_cast<std::size_t>(type == dtype::weak_real ? dtype::float64 : type);
+template <class T, std::uint32_t Count>
+struct slots_of;
+
+constexpr bool needs_admission(const term& node) {
+  return !node.varying && node.op->is_cast && is_checked(node.operands[0]->type, node.type);
 }
-
-template <std::size_t Size>
-struct allocation {
-  struct part {
-    step_index steps[Size]{};
-    std::uint32_t length = 0;
-    std::uint32_t lengthy = 0;
-    std::uint32_t slots[banks]{};
-  };
-
-  part before;
-  part inside;
-  std::uint32_t slot[Size]{};
-
-  /// A root counts as a use that never comes, so its slot is kept to the end.
-  constexpr explicit allocation(const step* steps) {
-    std::uint32_t seen[Size]{};
-    std::uint32_t vacant[banks][Size]{};
-    std::uint32_t vacancies[banks]{};
-    for (step_index i = 0; i < Size; ++i) {
-      const term& node = *steps[i].node;
-      if (node.kind == role::constant) {
-        continue;
-      }
-      for (std::size_t k = 0; k < node.arity; ++k) {
-        const step_index operand = steps[i].operands[k];
-        if (node.operands[k]->varying && ++seen[operand] == steps[operand].uses) {
-          const std::size_t bank = bank_of(node.operands[k]->type);
-          vacant[bank][vacancies[bank]++] = slot[operand];
-        }
-      }
-      part& where = node.varying ? inside : before;
-      const std::size_t bank = bank_of(node.type);
-      slot[i] = node.varying && vacancies[bank] > 0 ? vacant[bank][--vacancies[bank]]
-                                                    : where.slots[bank]++;
-      where.steps[where.length++] = i;
-      where.lengthy += node.kind == role::operation && node.op->lengthy ? 1 : 0;
-    }
-  }
-};
 
 template <class Tape>
 struct plan {
@@ -80,8 +45,8 @@ struct plan {
   template <step_index I, role = Tape::value.steps[I].node->kind>
   struct locate {
     static constexpr const term& node = *Tape::value.steps[I].node;
-    using type = mp_if_c<node.varying, varying_at<storage_t<node.type>, layout.slot[I]>,
-                         uniform_at<storage_t<node.type>, layout.slot[I]>>;
+    using type = mp_if_c<node.varying, varying_at<held_t<node.type>, layout.slot[I]>,
+                         uniform_at<held_t<node.type>, layout.slot[I]>>;
   };
 
   template <step_index I>
@@ -105,12 +70,29 @@ struct plan {
     using type = std::remove_pointer_t<decltype(on(std::index_sequence_for<Xs...>{}))>;
   };
 
+  template <step_index I, class Op, class X>
+    requires(needs_admission(node<Op, X>::info))
+  struct instruct<I, node<Op, X>> {
+    using type = admit<X::info.type, node<Op, X>::info.type, place<I>,
+                       place<Tape::value.steps[I].operands[0]>>;
+  };
+
+  template <bool Inside, std::size_t... K>
+  static auto list_banks(std::index_sequence<K...>)
+      -> mp_list<slots_of<storage_t<layout.parts[Inside].banks[K]>,
+                          layout.parts[Inside].slots[index_of(layout.parts[Inside].banks[K])]>...>;
+
+  template <bool Inside>
+  using banks =
+      decltype(list_banks<Inside>(std::make_index_sequence<layout.parts[Inside].bank_count>{}));
+
   template <bool Inside, std::size_t... K>
   static auto instructions(std::index_sequence<K...>)
-      -> mp_list<typename instruct<(Inside ? layout.inside : layout.before).steps[K]>::type...>;
+      -> mp_list<typename instruct<layout.parts[Inside].steps[K]>::type...>;
 
-  using prologue = decltype(instructions<false>(std::make_index_sequence<layout.before.length>{}));
-  using body = decltype(instructions<true>(std::make_index_sequence<layout.inside.length>{}));
+  using prologue =
+      decltype(instructions<false>(std::make_index_sequence<layout.parts[0].length>{}));
+  using body = decltype(instructions<true>(std::make_index_sequence<layout.parts[1].length>{}));
 
   template <std::size_t Root>
   using result = place<Tape::value.roots[Root]>;

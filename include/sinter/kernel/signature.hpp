@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sinter/array/extent.hpp>
-#include <sinter/expr/make.hpp>
+#include <sinter/typed/trace.hpp>
 
 #include <cstddef>
 #include <span>
@@ -17,61 +17,83 @@ concept call_argument = number<T> || readable_range<const T>;
 template <class... Given>
 constexpr bool check_arguments() {
   static_assert((call_argument<Given> && ...),
-                "sinter: an argument must be a number, or a contiguous range of float, double or "
-                "bool, such as a std::vector or a std::span.");
+                "sinter: an argument must be a number, or a contiguous range of numbers, "
+                "such as a std::vector or a std::span.");
   return (call_argument<Given> && ...);
 }
 
 /// What a call's arguments are to the formula.
 template <class... Given>
 struct call_signature {
-  template <class T>
-  static constexpr bool has_range = ([] {
-    if constexpr (number<Given>) {
-      return false;
-    } else {
-      return std::is_same_v<const range_element_t<const Given>, const T>;
-    }
-  }() || ...);
-
-  /// Beside arrays a number is weak. Among numbers, only an integer is.
+  /// Beside arrays a number is weak. Among numbers, only an integer beside a float is.
   template <class T>
   static constexpr dtype type_of() {
     if constexpr (!number<T>) {
-      return dtype_of<std::remove_const_t<range_element_t<const T>>>;
-    } else if constexpr (std::is_same_v<T, bool> || ((number<Given> && ...) && element<T>)) {
+      return range_dtype<const T>;
+    } else if constexpr ((number<Given> && ...) && element<T> &&
+                         (!std::is_integral_v<T> || (std::is_integral_v<Given> && ...))) {
       return dtype_of<T>;
     } else {
-      // With no float to adopt, weak is float64, and saying so spares the graph its conversions.
-      return has_range<float> || (std::is_same_v<Given, float> || ...) ? dtype::weak_real
-                                                                       : dtype::float64;
+      return weak_dtype_of<T>;
     }
   }
 
-  /// The dtype of a result that is made of plain numbers alone.
-  static constexpr dtype default_real =
-      ((type_of<Given>() == dtype::float32) || ...) && ((type_of<Given>() != dtype::float64) && ...)
-          ? dtype::float32
-          : dtype::float64;
+  /// The float type of the arguments, which a result made of plain numbers alone takes.
+  static constexpr dtype default_real = [] {
+    dtype type = dtype::weak_real;
+    ((type = is_inexact(type_of<Given>()) ? promote(type, part_of(type_of<Given>())) : type), ...);
+    return is_weak(type) ? dtype::float64 : type;
+  }();
+
+  static constexpr dtype strong(dtype type) {
+    if (!is_weak(type)) {
+      return type;
+    }
+    if (is_integer(type)) {
+      return is_unsigned(type) ? dtype::uint64 : dtype::int64;
+    }
+    return promote(default_real, type);
+  }
 
   template <class Root>
-  using result =
-      converted<Root, Root::info.type == dtype::weak_real ? default_real : Root::info.type>;
+  using result = converted<Root, strong(Root::info.type)>;
 
-  template <std::size_t... I>
+  template <dtype Real, std::size_t... I>
   static auto number_them(std::index_sequence<I...>)
-      -> mp_list<argument<I, type_of<Given>(), !number<Given>>...>;
-  using arguments = decltype(number_them(std::index_sequence_for<Given...>{}));
+      -> mp_list<argument<I, type_of<Given>() == dtype::weak_real ? Real : type_of<Given>(),
+                          !number<Given>>...>;
+
+  /// With the plain reals as this type.
+  template <dtype Real>
+  using arguments = decltype(number_them<Real>(std::index_sequence_for<Given...>{}));
 };
+
+template <class... Roots>
+constexpr bool any_narrow(mp_list<Roots...> /*roots*/) {
+  return (Roots::info.narrow || ...);
+}
+
+/// Where it has no narrower float to adopt, a plain real is a float64. Saying so spares the graph
+/// its conversions, which rules do not see through.
+template <class F, class Signature>
+auto arguments_for() {
+  using weak = typename Signature::template arguments<dtype::weak_real>;
+  using strong = typename Signature::template arguments<dtype::float64>;
+  if constexpr (Signature::default_real != dtype::float64) {
+    return weak{};
+  } else {
+    using roots = typename mp_apply<traced, mp_push_front<strong, F>>::roots;
+    return mp_if_c<any_narrow(roots{}), weak, strong>{};
+  }
+}
 
 /// An argument as a kernel takes it.
 template <class Argument, class T>
 auto input_of(const T& given) {
-  using stored = storage_t<Argument::info.type>;
   if constexpr (number<T>) {
-    return static_cast<stored>(given);
+    return static_cast<held_t<Argument::info.type>>(given);
   } else {
-    return std::span<const stored>(span_of(given));
+    return std::span<const storage_t<Argument::info.type>>(span_of(given));
   }
 }
 

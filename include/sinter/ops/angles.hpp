@@ -1,7 +1,7 @@
 // The inverse trigonometric functions.
 #pragma once
 
-#include <sinter/math/angles.hpp>
+#include <sinter/math/complex_trigonometric.hpp>
 #include <sinter/math/precise_trigonometric.hpp>
 #include <sinter/ops/roots.hpp>
 
@@ -9,17 +9,17 @@ namespace sinter {
 namespace detail {
 
 struct asin_op {
-  static constexpr op_traits traits = elementary("asin");
+  static constexpr op_traits traits = analytic("asin");
   static auto eval(const auto& x) { return math::asin(x); }
   static constexpr wide fold(wide x) { return precise::asin(x); }
   /// Not 1 - x^2, which cancels.
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    return list(g / (sqrt(1_c - x) * sqrt(1_c + x)));
+    return slopes(g / (sqrt(1_c - x) * sqrt(1_c + x)));
   }
 };
 
 struct acos_op {
-  static constexpr op_traits traits = elementary("acos");
+  static constexpr op_traits traits = analytic("acos");
   static auto eval(const auto& x) { return math::acos(x); }
   static constexpr wide fold(wide x) { return precise::acos(x); }
   static constexpr auto pullback(auto g, auto result, auto x) {
@@ -28,12 +28,12 @@ struct acos_op {
 };
 
 struct atan_op {
-  static constexpr op_traits traits = elementary("atan");
+  static constexpr op_traits traits = analytic("atan");
   static auto eval(const auto& x) { return math::atan(x); }
   static constexpr wide fold(wide x) { return precise::atan(x); }
   /// A large x is not squared.
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    return list(where(abs(x) > 1_c, g / x / (x + 1_c / x), g / (1_c + x * x)));
+    return slopes(where(abs(x) > 1_c, g / x / (x + 1_c / x), g / (1_c + x * x)));
   }
 };
 
@@ -44,7 +44,7 @@ struct atan2_op {
   /// Not x^2 + y^2, which overflows and underflows.
   static constexpr auto pullback(auto g, auto /*result*/, auto y, auto x) {
     const auto radius = hypot(x, y);
-    return list(g * (x / radius / radius), -(g * (y / radius / radius)));
+    return slopes(g * (x / radius / radius), -(g * (y / radius / radius)));
   }
 };
 
@@ -52,44 +52,44 @@ struct atan2_op {
 
 template <expression X>
 constexpr auto asin(X x) {
-  return detail::apply_op<detail::asin_op>(x);
+  return apply_op<detail::asin_op>(x);
 }
 
 template <class Op = detail::asin_op>
 constexpr auto asin(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 template <expression X>
 constexpr auto acos(X x) {
-  return detail::apply_op<detail::acos_op>(x);
+  return apply_op<detail::acos_op>(x);
 }
 
 template <class Op = detail::acos_op>
 constexpr auto acos(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 template <expression X>
 constexpr auto atan(X x) {
-  return detail::apply_op<detail::atan_op>(x);
+  return apply_op<detail::atan_op>(x);
 }
 
 template <class Op = detail::atan_op>
 constexpr auto atan(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 /// The angle of the point (x, y), from -pi to pi.
 template <class Y, class X>
   requires detail::operands<Y, X>
 constexpr auto atan2(Y y, X x) {
-  return detail::apply_op<detail::atan2_op>(y, x);
+  return apply_op<detail::atan2_op>(y, x);
 }
 
 template <class Op = detail::atan2_op>
 constexpr auto atan2(detail::plain y, detail::plain x) {
-  return detail::apply_op<Op>(y.value, x.value);
+  return apply_op<Op>(y.value, x.value);
 }
 
 } // namespace sinter

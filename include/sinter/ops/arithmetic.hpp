@@ -1,10 +1,9 @@
-// The four operations, negation and the square root.
+// The four operations, negation, the square root and fused products. Integers wrap.
 #pragma once
 
+#include <sinter/math/complex.hpp>
 #include <sinter/ops/prelude.hpp>
-#include <sinter/simd/pack.hpp>
 
-#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -16,16 +15,16 @@ struct add_op {
   static auto eval(const auto& x, const auto& y) { return x + y; }
   static constexpr wide fold(wide x, wide y) { return x + y; }
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/, auto /*y*/) {
-    return list(g, g);
+    return slopes(g, g);
   }
 };
 
 struct sub_op {
-  static constexpr op_traits traits = written("sub", "-", precedence::sum);
+  static constexpr op_traits traits = written("sub", "-", precedence::sum, typing::numeric);
   static auto eval(const auto& x, const auto& y) { return x - y; }
   static constexpr wide fold(wide x, wide y) { return x - y; }
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/, auto /*y*/) {
-    return list(g, -g);
+    return slopes(g, -g);
   }
 };
 
@@ -34,33 +33,44 @@ struct mul_op {
   static auto eval(const auto& x, const auto& y) { return x * y; }
   static constexpr wide fold(wide x, wide y) { return x * y; }
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
-    return list(g * y, g * x);
+    return slopes(g * y, g * x);
   }
 };
 
 struct div_op {
-  static constexpr op_traits traits = written("div", "/", precedence::product);
+  static constexpr op_traits traits =
+      written("div", "/", precedence::product, typing::true_division);
   static auto eval(const auto& x, const auto& y) { return x / y; }
   static constexpr wide fold(wide x, wide y) { return x / y; }
   /// Not -g x / y^2, whose square overflows.
   static constexpr auto pullback(auto g, auto result, auto /*x*/, auto y) {
-    return list(g / y, -(g / y * result));
+    return slopes(g / y, -(g / y * result));
   }
 };
 
 struct neg_op {
-  static constexpr op_traits traits = written("neg", "-", precedence::prefix);
+  static constexpr op_traits traits = written("neg", "-", precedence::prefix, typing::numeric);
   static auto eval(const auto& x) { return -x; }
   static constexpr wide fold(wide x) { return -x; }
-  static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/) { return list(-g); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/) { return slopes(-g); }
 };
 
 struct sqrt_op {
-  static constexpr op_traits traits = exact("sqrt");
-  static auto eval(const auto& x) { return sqrt(x); }
+  static constexpr op_traits traits = exact("sqrt", 1, typing::to_inexact);
+  static auto eval(const auto& x) { return math::square_root(x); }
   static constexpr wide fold(wide x) { return sqrt(x); }
   static constexpr auto pullback(auto g, auto result, auto /*x*/) {
-    return list(g / (2_c * result));
+    return slopes(g / (2_c * result));
+  }
+};
+
+/// Rounds once on every target, however slowly.
+struct fma_op {
+  static constexpr op_traits traits = commutative(exact("fma", 3));
+  static auto eval(const auto& x, const auto& y, const auto& z) { return math::fma(x, y, z); }
+  static constexpr wide fold(wide x, wide y, wide z) { return x * y + z; }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y, auto /*z*/) {
+    return slopes(g * y, g * x, g);
   }
 };
 
@@ -68,7 +78,7 @@ struct sqrt_op {
 // other, where an exact emulation would be slower than the formula as written.
 
 constexpr op_traits contracted(std::string_view name) {
-  return {.name = name, .arity = 3, .typing = typing::arithmetic, .commutative = true};
+  return {.name = name, .arity = 3, .commutative = true};
 }
 
 /// x * y + z
@@ -76,7 +86,7 @@ struct muladd_op {
   static constexpr op_traits traits = contracted("muladd");
   static auto eval(const auto& x, const auto& y, const auto& z) { return muladd(x, y, z); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y, auto /*z*/) {
-    return list(g * y, g * x, g);
+    return slopes(g * y, g * x, g);
   }
 };
 
@@ -85,7 +95,7 @@ struct mulsub_op {
   static constexpr op_traits traits = contracted("mulsub");
   static auto eval(const auto& x, const auto& y, const auto& z) { return muladd(x, y, -z); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y, auto /*z*/) {
-    return list(g * y, g * x, -g);
+    return slopes(g * y, g * x, -g);
   }
 };
 
@@ -94,34 +104,44 @@ struct negmuladd_op {
   static constexpr op_traits traits = contracted("negmuladd");
   static auto eval(const auto& x, const auto& y, const auto& z) { return muladd(-x, y, z); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y, auto /*z*/) {
-    return list(-(g * y), -(g * x), g);
+    return slopes(-(g * y), -(g * x), g);
   }
 };
+
+template <class Op>
+constexpr auto chain(auto first) {
+  return first;
+}
+
+template <class Op>
+constexpr auto chain(auto first, auto second, auto... rest) {
+  return chain<Op>(apply_op<Op>(first, second), rest...);
+}
 
 } // namespace detail
 
 template <class X, class Y>
   requires detail::operands<X, Y>
 constexpr auto operator+(X x, Y y) {
-  return detail::apply_op<detail::add_op>(x, y);
+  return apply_op<detail::add_op>(x, y);
 }
 
 template <class X, class Y>
   requires detail::operands<X, Y>
 constexpr auto operator-(X x, Y y) {
-  return detail::apply_op<detail::sub_op>(x, y);
+  return apply_op<detail::sub_op>(x, y);
 }
 
 template <class X, class Y>
   requires detail::operands<X, Y>
 constexpr auto operator*(X x, Y y) {
-  return detail::apply_op<detail::mul_op>(x, y);
+  return apply_op<detail::mul_op>(x, y);
 }
 
 template <class X, class Y>
   requires detail::operands<X, Y>
 constexpr auto operator/(X x, Y y) {
-  return detail::apply_op<detail::div_op>(x, y);
+  return apply_op<detail::div_op>(x, y);
 }
 
 template <expression X>
@@ -131,23 +151,63 @@ constexpr X operator+(X x) {
 
 template <expression X>
 constexpr auto operator-(X x) {
-  return detail::apply_op<detail::neg_op>(x);
+  return apply_op<detail::neg_op>(x);
 }
 
 /// `-1_c` is a constant, as `-1` is a number.
-template <std::uint64_t Bits>
-constexpr auto operator-(detail::constant<dtype::weak_real, Bits> /*x*/) {
-  return detail::constant<dtype::weak_real, detail::constant_bits(-std::bit_cast<double>(Bits))>{};
+template <dtype Type, std::uint64_t Bits>
+  requires(detail::is_weak(Type))
+constexpr auto operator-(detail::constant<Type, Bits> /*x*/) {
+  constexpr detail::wide value = detail::exact_value(Bits, Type);
+  constexpr bool is_whole = detail::is_integer(Type);
+  constexpr detail::literal negated = detail::as_literal(is_whole ? 0 - value : -value, is_whole);
+  return detail::constant<negated.type, negated.bits>{};
+}
+
+/// From left to right.
+template <class... Xs>
+  requires detail::operands<Xs...>
+constexpr auto add(Xs... xs) {
+  return detail::chain<detail::add_op>(xs...);
+}
+
+template <class... Xs>
+  requires detail::operands<Xs...>
+constexpr auto multiply(Xs... xs) {
+  return detail::chain<detail::mul_op>(xs...);
+}
+
+template <expression X>
+constexpr auto square(X x) {
+  return x * x;
+}
+
+/// By true division, for integers too.
+template <expression X>
+constexpr auto reciprocal(X x) {
+  return 1_c / x;
+}
+
+/// x * y + z, rounded once.
+template <class X, class Y, class Z>
+  requires detail::operands<X, Y, Z>
+constexpr auto fma(X x, Y y, Z z) {
+  return apply_op<detail::fma_op>(x, y, z);
+}
+
+template <class Op = detail::fma_op>
+constexpr auto fma(detail::plain x, detail::plain y, detail::plain z) {
+  return apply_op<Op>(x.value, y.value, z.value);
 }
 
 template <expression X>
 constexpr auto sqrt(X x) {
-  return detail::apply_op<detail::sqrt_op>(x);
+  return apply_op<detail::sqrt_op>(x);
 }
 
 template <class Op = detail::sqrt_op>
 constexpr auto sqrt(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 } // namespace sinter

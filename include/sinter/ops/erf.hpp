@@ -17,7 +17,7 @@ struct erf_op {
   SINTER_INLINE static auto eval(const auto& x) { return math::erf(x); }
   static constexpr wide fold(wide x) { return precise::erf(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    return list(g * (two_over_sqrt_pi{} * exp(-(x * x))));
+    return slopes(g * (two_over_sqrt_pi{} * exp(-(x * x))));
   }
 };
 
@@ -46,7 +46,7 @@ struct erfcx_slope_op {
   /// Those of 2 x value - 2 / sqrt(pi).
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto value) {
     const auto twice = 2_c * g;
-    return list(twice * value, twice * x);
+    return slopes(twice * value, twice * x);
   }
 };
 
@@ -55,7 +55,7 @@ struct erfcx_op {
   static auto eval(const auto& x) { return math::erfcx(x); }
   static constexpr wide fold(wide x) { return precise::erfcx(x); }
   static constexpr auto pullback(auto g, auto result, auto x) {
-    return list(g * apply_op<erfcx_slope_op>(x, result));
+    return slopes(g * apply_op<erfcx_slope_op>(x, result));
   }
 };
 
@@ -64,7 +64,7 @@ struct log_erfc_op {
   static auto eval(const auto& x) { return math::log_erfc(x); }
   static constexpr wide fold(wide x) { return precise::log_erfc(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    return list(-(g * (two_over_sqrt_pi{} / erfcx(x))));
+    return slopes(-(g * (two_over_sqrt_pi{} / erfcx(x))));
   }
 };
 
@@ -72,45 +72,45 @@ struct log_erfc_op {
 
 template <expression X>
 constexpr auto erf(X x) {
-  return detail::apply_op<detail::erf_op>(x);
+  return apply_op<detail::erf_op>(x);
 }
 
 template <class Op = detail::erf_op>
 constexpr auto erf(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 /// 1 - erf(x)
 template <expression X>
 constexpr auto erfc(X x) {
-  return detail::apply_op<detail::erfc_op>(x);
+  return apply_op<detail::erfc_op>(x);
 }
 
 template <class Op = detail::erfc_op>
 constexpr auto erfc(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 /// exp(x^2) erfc(x), which does not underflow
 template <expression X>
 constexpr auto erfcx(X x) {
-  return detail::apply_op<detail::erfcx_op>(x);
+  return apply_op<detail::erfcx_op>(x);
 }
 
 template <class Op = detail::erfcx_op>
 constexpr auto erfcx(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 /// log(erfc(x))
 template <expression X>
 constexpr auto log_erfc(X x) {
-  return detail::apply_op<detail::log_erfc_op>(x);
+  return apply_op<detail::log_erfc_op>(x);
 }
 
 template <class Op = detail::log_erfc_op>
 constexpr auto log_erfc(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 } // namespace sinter

@@ -1,83 +1,93 @@
 // Exponentials, logarithms and powers.
 #pragma once
 
-#include <sinter/math/exp.hpp>
-#include <sinter/math/log.hpp>
+#include <sinter/math/complex_exp.hpp>
+#include <sinter/math/integer.hpp>
 #include <sinter/math/pow.hpp>
 #include <sinter/math/precise.hpp>
 #include <sinter/ops/selection.hpp>
 
+#include <cstdint>
 #include <numbers>
 
 namespace sinter {
 namespace detail {
 
 struct exp_op {
-  static constexpr op_traits traits = elementary("exp");
+  static constexpr op_traits traits = analytic("exp");
   static auto eval(const auto& x) { return math::exp(x); }
   static constexpr wide fold(wide x) { return precise::exp(x); }
-  static constexpr auto pullback(auto g, auto result, auto /*x*/) { return list(g * result); }
+  static constexpr auto pullback(auto g, auto result, auto /*x*/) { return slopes(g * result); }
 };
 
 struct exp2_op {
-  static constexpr op_traits traits = elementary("exp2");
+  static constexpr op_traits traits = analytic("exp2");
   static auto eval(const auto& x) { return math::exp2(x); }
   static constexpr wide fold(wide x) { return precise::exp(x * precise::ln2); }
   static constexpr auto pullback(auto g, auto result, auto /*x*/) {
     using ln2 = constant<dtype::weak_real, constant_bits(std::numbers::ln2)>;
-    return list(g * (ln2{} * result));
+    return slopes(g * (ln2{} * result));
   }
 };
 
 struct expm1_op {
-  static constexpr op_traits traits = elementary("expm1");
+  static constexpr op_traits traits = analytic("expm1");
   static auto eval(const auto& x) { return math::expm1(x); }
   static constexpr wide fold(wide x) { return precise::expm1(x); }
-  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(g * exp(x)); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * exp(x)); }
 };
 
 struct log_op {
-  static constexpr op_traits traits = elementary("log");
+  static constexpr op_traits traits = analytic("log");
   static auto eval(const auto& x) { return math::log(x); }
   static constexpr wide fold(wide x) { return precise::log(x); }
-  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(g / x); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g / x); }
 };
 
 struct log2_op {
-  static constexpr op_traits traits = elementary("log2");
+  static constexpr op_traits traits = analytic("log2");
   static auto eval(const auto& x) { return math::log2(x); }
   static constexpr wide fold(wide x) { return precise::log(x) / precise::ln2; }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     using log2_e = constant<dtype::weak_real, constant_bits(std::numbers::log2e)>;
-    return list(g * (log2_e{} / x));
+    return slopes(g * (log2_e{} / x));
   }
 };
 
 struct log10_op {
-  static constexpr op_traits traits = elementary("log10");
+  static constexpr op_traits traits = analytic("log10");
   static auto eval(const auto& x) { return math::log10(x); }
   static constexpr wide fold(wide x) { return precise::log(x) / precise::ln10; }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     using log10_e = constant<dtype::weak_real, constant_bits(std::numbers::log10e)>;
-    return list(g * (log10_e{} / x));
+    return slopes(g * (log10_e{} / x));
   }
 };
 
 struct log1p_op {
-  static constexpr op_traits traits = elementary("log1p");
+  static constexpr op_traits traits = analytic("log1p");
   static auto eval(const auto& x) { return math::log1p(x); }
   static constexpr wide fold(wide x) { return precise::log1p(x); }
-  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(g / (1_c + x)); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g / (1_c + x)); }
 };
 
 struct pow_op {
-  static constexpr op_traits traits = elementary("pow", 2);
+  static constexpr op_traits traits{
+      .name = "pow", .arity = 2, .typing = typing::power, .lengthy = true};
   static auto eval(const auto& x, const auto& y) { return math::pow(x, y); }
   static constexpr wide fold(wide x, wide y) { return precise::pow(x, y); }
+  static constexpr int128 fold_integers(int128 x, int128 y) {
+    std::uint64_t power = y < 0 && x != 1 && x != -1 ? 0 : 1;
+    auto base = static_cast<std::uint64_t>(x);
+    for (int128 rest = y < 0 ? y & 1 : y; rest != 0; rest >>= 1, base *= base) {
+      power *= (rest & 1) != 0 ? base : 1;
+    }
+    return power;
+  }
   /// The selections keep 0 * inf out of the slopes at x = 0.
   static constexpr auto pullback(auto g, auto result, auto x, auto y) {
-    return list(g * where(y == 0_c, 0_c, y * pow(x, y - 1_c)),
-                g * where(result == 0_c, 0_c, result * log(x)));
+    return slopes(g * where(y == 0_c, 0_c, y * pow(x, y - 1_c)),
+                  g * where(result == 0_c, 0_c, result * log(x)));
   }
 };
 
@@ -85,85 +95,85 @@ struct pow_op {
 
 template <expression X>
 constexpr auto exp(X x) {
-  return detail::apply_op<detail::exp_op>(x);
+  return apply_op<detail::exp_op>(x);
 }
 
 template <class Op = detail::exp_op>
 constexpr auto exp(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 template <expression X>
 constexpr auto exp2(X x) {
-  return detail::apply_op<detail::exp2_op>(x);
+  return apply_op<detail::exp2_op>(x);
 }
 
 template <class Op = detail::exp2_op>
 constexpr auto exp2(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 /// exp(x) - 1
 template <expression X>
 constexpr auto expm1(X x) {
-  return detail::apply_op<detail::expm1_op>(x);
+  return apply_op<detail::expm1_op>(x);
 }
 
 template <class Op = detail::expm1_op>
 constexpr auto expm1(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 template <expression X>
 constexpr auto log(X x) {
-  return detail::apply_op<detail::log_op>(x);
+  return apply_op<detail::log_op>(x);
 }
 
 template <class Op = detail::log_op>
 constexpr auto log(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 template <expression X>
 constexpr auto log2(X x) {
-  return detail::apply_op<detail::log2_op>(x);
+  return apply_op<detail::log2_op>(x);
 }
 
 template <class Op = detail::log2_op>
 constexpr auto log2(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 template <expression X>
 constexpr auto log10(X x) {
-  return detail::apply_op<detail::log10_op>(x);
+  return apply_op<detail::log10_op>(x);
 }
 
 template <class Op = detail::log10_op>
 constexpr auto log10(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 /// log(1 + x)
 template <expression X>
 constexpr auto log1p(X x) {
-  return detail::apply_op<detail::log1p_op>(x);
+  return apply_op<detail::log1p_op>(x);
 }
 
 template <class Op = detail::log1p_op>
 constexpr auto log1p(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 template <class X, class Y>
   requires detail::operands<X, Y>
 constexpr auto pow(X x, Y y) {
-  return detail::apply_op<detail::pow_op>(x, y);
+  return apply_op<detail::pow_op>(x, y);
 }
 
 template <class Op = detail::pow_op>
 constexpr auto pow(detail::plain x, detail::plain y) {
-  return detail::apply_op<Op>(x.value, y.value);
+  return apply_op<Op>(x.value, y.value);
 }
 
 } // namespace sinter

@@ -17,7 +17,7 @@ struct digamma_op {
   static constexpr op_traits traits = elementary("digamma");
   static auto eval(const auto& x) { return math::digamma(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    return list(g * apply_op<trigamma_op>(x));
+    return slopes(g * apply_op<trigamma_op>(x));
   }
 };
 
@@ -25,7 +25,7 @@ struct lgamma_op {
   static constexpr op_traits traits = elementary("lgamma");
   static auto eval(const auto& x) { return math::lgamma(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    return list(g * apply_op<digamma_op>(x));
+    return slopes(g * apply_op<digamma_op>(x));
   }
 };
 
@@ -34,23 +34,23 @@ struct lgamma_op {
 /// log |gamma(x)|
 template <expression X>
 constexpr auto lgamma(X x) {
-  return detail::apply_op<detail::lgamma_op>(x);
+  return apply_op<detail::lgamma_op>(x);
 }
 
 template <class Op = detail::lgamma_op>
 constexpr auto lgamma(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 /// The derivative of lgamma.
 template <expression X>
 constexpr auto digamma(X x) {
-  return detail::apply_op<detail::digamma_op>(x);
+  return apply_op<detail::digamma_op>(x);
 }
 
 template <class Op = detail::digamma_op>
 constexpr auto digamma(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 } // namespace sinter

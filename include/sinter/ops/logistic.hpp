@@ -18,7 +18,7 @@ struct sigmoid_op {
   }
   static constexpr wide fold(wide x) { return 1 / (1 + precise::exp(-x)); }
   static constexpr auto pullback(auto g, auto result, auto x) {
-    return list(g * (result * sigmoid(-x)));
+    return slopes(g * (result * sigmoid(-x)));
   }
 };
 
@@ -28,7 +28,7 @@ struct softplus_op {
   static constexpr wide fold(wide x) {
     return (x < 0 ? 0 : x) + precise::log1p(precise::exp(-abs(x)));
   }
-  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(g * sigmoid(x)); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * sigmoid(x)); }
 };
 
 struct log1mexp_op {
@@ -37,7 +37,7 @@ struct log1mexp_op {
   static constexpr wide fold(wide x) { return precise::log1mexp(x); }
   /// With `abs`, the slope is -inf at both zeros.
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    return list(-(g * (exp(x) / abs(expm1(x)))));
+    return slopes(-(g * (exp(x) / abs(expm1(x)))));
   }
 };
 
@@ -50,7 +50,7 @@ struct logaddexp_op {
     using infinity =
         constant<dtype::weak_real, constant_bits(std::numeric_limits<double>::infinity())>;
     const auto gap = where((x == y) & (abs(x) == infinity{}), 0_c, x - y);
-    return list(g * sigmoid(gap), g * sigmoid(-gap));
+    return slopes(g * sigmoid(gap), g * sigmoid(-gap));
   }
 };
 
@@ -59,46 +59,46 @@ struct logaddexp_op {
 /// 1 / (1 + exp(-x))
 template <expression X>
 constexpr auto sigmoid(X x) {
-  return detail::apply_op<detail::sigmoid_op>(x);
+  return apply_op<detail::sigmoid_op>(x);
 }
 
 template <class Op = detail::sigmoid_op>
 constexpr auto sigmoid(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 /// log(1 + exp(x))
 template <expression X>
 constexpr auto softplus(X x) {
-  return detail::apply_op<detail::softplus_op>(x);
+  return apply_op<detail::softplus_op>(x);
 }
 
 template <class Op = detail::softplus_op>
 constexpr auto softplus(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 /// log(1 - exp(x)), for x <= 0
 template <expression X>
 constexpr auto log1mexp(X x) {
-  return detail::apply_op<detail::log1mexp_op>(x);
+  return apply_op<detail::log1mexp_op>(x);
 }
 
 template <class Op = detail::log1mexp_op>
 constexpr auto log1mexp(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 /// log(exp(x) + exp(y))
 template <class X, class Y>
   requires detail::operands<X, Y>
 constexpr auto logaddexp(X x, Y y) {
-  return detail::apply_op<detail::logaddexp_op>(x, y);
+  return apply_op<detail::logaddexp_op>(x, y);
 }
 
 template <class Op = detail::logaddexp_op>
 constexpr auto logaddexp(detail::plain x, detail::plain y) {
-  return detail::apply_op<Op>(x.value, y.value);
+  return apply_op<Op>(x.value, y.value);
 }
 
 } // namespace sinter

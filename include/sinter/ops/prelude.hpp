@@ -16,28 +16,42 @@ namespace sinter::detail {
 /// <cmath>.
 struct plain {
   double value;
-  constexpr plain(number auto given) : value(static_cast<double>(given)) {}
+  constexpr plain(real_number auto given) : value(static_cast<double>(given)) {}
 };
 
 /// The traits of a function of real numbers that is not correctly rounded.
 constexpr op_traits elementary(std::string_view name, std::size_t arity = 1) {
-  return {.name = name, .arity = arity, .typing = typing::arithmetic, .lengthy = true};
+  return {.name = name, .arity = arity, .lengthy = true};
 }
 
-/// The traits of one that is.
-constexpr op_traits exact(std::string_view name, std::size_t arity = 1) {
-  return {.name = name, .arity = arity, .typing = typing::arithmetic, .exact = true};
+/// The traits of one that takes complex numbers too.
+constexpr op_traits analytic(std::string_view name) {
+  return {.name = name, .typing = typing::to_inexact, .lengthy = true};
+}
+
+/// The traits of an op that is correctly rounded.
+constexpr op_traits exact(std::string_view name, std::size_t arity = 1,
+                          typing::rule rule = typing::to_float) {
+  return {.name = name, .arity = arity, .typing = rule, .exact = true};
 }
 
 /// The traits of a correctly rounded op that is written as an operator.
 constexpr op_traits written(std::string_view name, std::string_view sign, precedence binding,
-                            typing_rule rule = typing::arithmetic) {
-  return {.name = name,
-          .arity = binding == precedence::prefix ? 1U : 2U,
-          .typing = rule,
-          .exact = true,
-          .sign = sign,
-          .binding = binding};
+                            typing::rule rule = typing::same_type) {
+  op_traits traits = exact(name, binding == precedence::prefix ? 1 : 2, rule);
+  traits.sign = sign;
+  traits.binding = binding;
+  return traits;
+}
+
+constexpr op_traits lengthy(op_traits traits) {
+  traits.lengthy = true;
+  return traits;
+}
+
+constexpr op_traits not_holomorphic(op_traits traits) {
+  traits.holomorphic = false;
+  return traits;
 }
 
 constexpr op_traits commutative(op_traits traits) {

@@ -15,7 +15,7 @@ struct hypot_op {
   /// No slope at the origin, as abs has none at 0.
   static constexpr auto pullback(auto g, auto result, auto x, auto y) {
     const auto sloped = result != 0_c;
-    return list(only_if(sloped, g * (x / result)), only_if(sloped, g * (y / result)));
+    return slopes(only_if(sloped, g * (x / result)), only_if(sloped, g * (y / result)));
   }
 };
 
@@ -24,7 +24,7 @@ struct cbrt_op {
   static auto eval(const auto& x) { return math::cbrt(x); }
   static constexpr wide fold(wide x) { return precise::cbrt(x); }
   static constexpr auto pullback(auto g, auto result, auto /*x*/) {
-    return list(g / (3_c * (result * result)));
+    return slopes(g / (3_c * (result * result)));
   }
 };
 
@@ -34,22 +34,22 @@ struct cbrt_op {
 template <class X, class Y>
   requires detail::operands<X, Y>
 constexpr auto hypot(X x, Y y) {
-  return detail::apply_op<detail::hypot_op>(x, y);
+  return apply_op<detail::hypot_op>(x, y);
 }
 
 template <class Op = detail::hypot_op>
 constexpr auto hypot(detail::plain x, detail::plain y) {
-  return detail::apply_op<Op>(x.value, y.value);
+  return apply_op<Op>(x.value, y.value);
 }
 
 template <expression X>
 constexpr auto cbrt(X x) {
-  return detail::apply_op<detail::cbrt_op>(x);
+  return apply_op<detail::cbrt_op>(x);
 }
 
 template <class Op = detail::cbrt_op>
 constexpr auto cbrt(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 } // namespace sinter

@@ -1,29 +1,26 @@
-// Ops that choose: where, min, max and abs. A branch that is not taken has no slope at all, even
-// if it is NaN.
+// Ops that choose: where, min, max, clip and abs. A branch that is not taken has no slope at all,
+// even if it is NaN.
 #pragma once
 
-#include <sinter/math/basics.hpp>
 #include <sinter/ops/arithmetic.hpp>
 #include <sinter/ops/comparison.hpp>
-#include <sinter/ops/logic.hpp>
 
 namespace sinter {
 namespace detail {
 
 struct where_op {
-  static constexpr op_traits traits{
-      .name = "where", .arity = 3, .typing = typing::selection, .exact = true};
+  static constexpr op_traits traits = exact("where", 3, typing::selection);
   static auto eval(const auto& condition, const auto& x, const auto& y) {
     return select(condition, x, y);
   }
   static constexpr wide fold(wide condition, wide x, wide y) { return condition != 0 ? x : y; }
   static constexpr auto pullback(auto g, auto /*result*/, auto condition, auto /*x*/, auto /*y*/) {
-    return list(0_c, only_if(condition, g), only_if(~condition, g));
+    return slopes(no_slope, only_if(condition, g), only_if(~condition, g));
   }
 };
 
 struct min_op {
-  static constexpr op_traits traits = commutative(exact("min", 2));
+  static constexpr op_traits traits = commutative(exact("min", 2, typing::same_type));
   static auto eval(const auto& x, const auto& y) { return math::min(x, y); }
   static constexpr wide fold(wide x, wide y) {
     return x.is_nan() || x < y || (x == y && x.is_negative()) ? x : y;
@@ -31,27 +28,45 @@ struct min_op {
   /// A tie splits the slope evenly.
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
     const auto share = where(x == y, 0.5_c * g, g);
-    return list(only_if(~(y < x), share), only_if(~(x < y), share));
+    return slopes(only_if(~(y < x), share), only_if(~(x < y), share));
   }
 };
 
 struct max_op {
-  static constexpr op_traits traits = commutative(exact("max", 2));
+  static constexpr op_traits traits = commutative(exact("max", 2, typing::same_type));
   static auto eval(const auto& x, const auto& y) { return math::max(x, y); }
   static constexpr wide fold(wide x, wide y) { return -min_op::fold(-x, -y); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
     const auto share = where(x == y, 0.5_c * g, g);
-    return list(only_if(~(x < y), share), only_if(~(y < x), share));
+    return slopes(only_if(~(x < y), share), only_if(~(y < x), share));
+  }
+};
+
+struct clip_op {
+  static constexpr op_traits traits = exact("clip", 3, real_type);
+  static constexpr auto lower(auto x, auto low, auto high) { return min(max(x, low), high); }
+  static constexpr wide fold(wide x, wide low, wide high) {
+    return min_op::fold(max_op::fold(x, low), high);
+  }
+  /// On a limit, the slope goes to x.
+  static constexpr auto pullback(auto g, auto /*result*/, auto x, auto low, auto high) {
+    const auto above = high < max(x, low);
+    return slopes(only_if(~((x < low) | above), g), only_if((x < low) & ~above, g),
+                  only_if(above, g));
   }
 };
 
 struct abs_op {
-  static constexpr op_traits traits = exact("abs");
-  static auto eval(const auto& x) { return abs(x); }
+  static constexpr op_traits traits = not_holomorphic(exact("abs", 1, typing::to_part));
+  static auto eval(const auto& x) { return math::magnitude(x); }
   static constexpr wide fold(wide x) { return abs(x); }
   /// No slope at 0, and NaN at NaN.
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    return list(only_if(x != 0_c, where(x < 0_c, -g, where(x > 0_c, g, x))));
+    return slopes(only_if(x != 0_c, where(x < 0_c, -g, where(x > 0_c, g, g * x))));
+  }
+  static constexpr auto complex_pullback(auto g, auto result, auto z) {
+    return slopes(
+        only_if(result != 0_c, make_complex(g * (real(z) / result), -(g * (imag(z) / result)))));
   }
 };
 
@@ -60,52 +75,59 @@ struct abs_op {
 /// `x` where the condition holds and `y` elsewhere. Both are computed.
 template <operand Condition, operand X, operand Y>
 constexpr auto where(Condition condition, X x, Y y) {
-  return detail::apply_op<detail::where_op>(condition, x, y);
+  return apply_op<detail::where_op>(condition, x, y);
 }
 
 template <expression X>
 constexpr auto abs(X x) {
-  return detail::apply_op<detail::abs_op>(x);
+  return apply_op<detail::abs_op>(x);
 }
 
 template <class Op = detail::abs_op>
 constexpr auto abs(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
+}
+
+/// min(max(x, low), high)
+template <class X, class Low, class High>
+  requires detail::operands<X, Low, High>
+constexpr auto clip(X x, Low low, High high) {
+  return apply_op<detail::clip_op>(x, low, high);
 }
 
 /// NaN if either is.
 template <class X, class Y>
   requires detail::operands<X, Y>
 constexpr auto min(X x, Y y) {
-  return detail::apply_op<detail::min_op>(x, y);
+  return apply_op<detail::min_op>(x, y);
 }
 
 template <class Op = detail::min_op>
 constexpr auto min(detail::plain x, detail::plain y) {
-  return detail::apply_op<Op>(x.value, y.value);
+  return apply_op<Op>(x.value, y.value);
 }
 
 template <class X, class Y>
   requires detail::operands<X, Y>
 constexpr auto max(X x, Y y) {
-  return detail::apply_op<detail::max_op>(x, y);
+  return apply_op<detail::max_op>(x, y);
 }
 
 template <class Op = detail::max_op>
 constexpr auto max(detail::plain x, detail::plain y) {
-  return detail::apply_op<Op>(x.value, y.value);
+  return apply_op<Op>(x.value, y.value);
 }
 
 // For operands of one type these are more constrained than std::min and std::max, and so win.
 
 template <expression X>
 constexpr auto min(const X& x, const X& y) {
-  return detail::apply_op<detail::min_op>(x, y);
+  return apply_op<detail::min_op>(x, y);
 }
 
 template <expression X>
 constexpr auto max(const X& x, const X& y) {
-  return detail::apply_op<detail::max_op>(x, y);
+  return apply_op<detail::max_op>(x, y);
 }
 
 } // namespace sinter

@@ -1,70 +1,120 @@
-// sin, cos and tan.
+// sin, cos and tan, and degrees.
 #pragma once
 
+#include <sinter/math/complex_trigonometric.hpp>
 #include <sinter/math/precise_trigonometric.hpp>
-#include <sinter/math/trigonometric.hpp>
 #include <sinter/ops/arithmetic.hpp>
+
+#include <bit>
+#include <cstdint>
+#include <numbers>
 
 namespace sinter {
 namespace detail {
 
 struct sin_op {
-  static constexpr op_traits traits = elementary("sin");
+  static constexpr op_traits traits = analytic("sin");
   static auto eval(const auto& x) { return math::sin(x); }
   static constexpr bool can_fold(wide x) { return precise::is_reducible(x); }
   static constexpr wide fold(wide x) { return precise::sin(x); }
-  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(g * cos(x)); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * cos(x)); }
 };
 
 struct cos_op {
-  static constexpr op_traits traits = elementary("cos");
+  static constexpr op_traits traits = analytic("cos");
   static auto eval(const auto& x) { return math::cos(x); }
   static constexpr bool can_fold(wide x) { return precise::is_reducible(x); }
   static constexpr wide fold(wide x) { return precise::cos(x); }
-  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return list(-(g * sin(x))); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(-(g * sin(x))); }
 };
 
+/// 1 / cosh(z)^2 for a complex z, from an exponential that cannot overflow.
+constexpr auto sech_squared(auto z) {
+  const auto small = exp(where(real(z) < 0_c, z, -z));
+  return square((small + small) / (1_c + square(small)));
+}
+
 struct tan_op {
-  static constexpr op_traits traits = elementary("tan");
+  static constexpr op_traits traits = analytic("tan");
   static auto eval(const auto& x) { return math::tan(x); }
   static constexpr bool can_fold(wide x) { return precise::is_reducible(x); }
   static constexpr wide fold(wide x) { return precise::sin(x) / precise::cos(x); }
-  /// Not 1 + result^2, which cancels away from the real axis.
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    return list(g / cos(x) / cos(x));
+    return slopes(g / cos(x) / cos(x));
+  }
+  /// Not 1 + result^2, which cancels away from the real axis.
+  static constexpr auto complex_pullback(auto g, auto /*result*/, auto z) {
+    return slopes(g * sech_squared(make_complex(-imag(z), real(z))));
   }
 };
+
+/// One product. As an op, it makes a float of an integer as the other functions do.
+template <label Name, std::uint64_t Bits>
+struct scaling_op {
+  static constexpr op_traits traits{.name = Name.view()};
+  template <class P>
+  static P eval(const P& x) {
+    return x * static_cast<math::scalar_t<P>>(std::bit_cast<double>(Bits));
+  }
+  static constexpr wide fold(wide x) { return x * std::bit_cast<double>(Bits); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/) {
+    return slopes(constant<dtype::weak_real, Bits>{} * g);
+  }
+};
+
+using deg2rad_op = scaling_op<"deg2rad", constant_bits(std::numbers::pi / 180)>;
+using rad2deg_op = scaling_op<"rad2deg", constant_bits(180 / std::numbers::pi)>;
 
 } // namespace detail
 
 template <expression X>
 constexpr auto sin(X x) {
-  return detail::apply_op<detail::sin_op>(x);
+  return apply_op<detail::sin_op>(x);
 }
 
 template <class Op = detail::sin_op>
 constexpr auto sin(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 template <expression X>
 constexpr auto cos(X x) {
-  return detail::apply_op<detail::cos_op>(x);
+  return apply_op<detail::cos_op>(x);
 }
 
 template <class Op = detail::cos_op>
 constexpr auto cos(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
 }
 
 template <expression X>
 constexpr auto tan(X x) {
-  return detail::apply_op<detail::tan_op>(x);
+  return apply_op<detail::tan_op>(x);
 }
 
 template <class Op = detail::tan_op>
 constexpr auto tan(detail::plain x) {
-  return detail::apply_op<Op>(x.value);
+  return apply_op<Op>(x.value);
+}
+
+template <expression X>
+constexpr auto deg2rad(X x) {
+  return apply_op<detail::deg2rad_op>(x);
+}
+
+template <class Op = detail::deg2rad_op>
+constexpr auto deg2rad(detail::plain x) {
+  return apply_op<Op>(x.value);
+}
+
+template <expression X>
+constexpr auto rad2deg(X x) {
+  return apply_op<detail::rad2deg_op>(x);
+}
+
+template <class Op = detail::rad2deg_op>
+constexpr auto rad2deg(detail::plain x) {
+  return apply_op<Op>(x.value);
 }
 
 } // namespace sinter

@@ -3,6 +3,10 @@
 // A node's adjoint is a value and a mask: the branches by which the root reaches it. Masks are
 // applied by selection, after the local slopes, so a branch that is not taken adds exactly 0.
 // A node's incoming flows are combined pairwise, in the order of `edges`.
+//
+// Slopes pass through integers as through reals. A real root gives each real node a real adjoint. A
+// complex root is holomorphic, as rules/meaning.hpp splits any other, and its adjoints stay
+// complex.
 #pragma once
 
 #include <sinter/rewrite/tape.hpp>
@@ -17,21 +21,35 @@ struct edge {
   std::uint32_t slot;
 };
 
-/// Lists the uses of each step: those of step i are edges[first[i]] to edges[first[i + 1]].
-/// `first` has size + 2 zeros, and `edges` room for every operand.
+/// No slope passes through a condition, or from a real number to an integer.
+constexpr bool carries_slope(const term& user, std::size_t slot) {
+  const kinds from = about(user.operands[slot]->type).kind;
+  const kinds to = about(user.type).kind;
+  return from != booleans && to != booleans && (from == integers || to != integers);
+}
+
+/// Lists the uses of each step that carry a slope: those of step i are edges[first[i]] to
+/// edges[first[i + 1]]. `first` has size + 2 zeros, and `edges` room for every operand.
 constexpr void list_uses(const step* steps, step_index size, std::uint32_t* first, edge* edges) {
   for (step_index i = 0; i < size; ++i) {
-    first[i + 2] = first[i + 1] + (steps[i].user == no_step ? 0 : steps[i].uses);
+    for (std::uint32_t slot = 0; slot < steps[i].node->arity; ++slot) {
+      first[steps[i].operands[slot] + 2] += carries_slope(*steps[i].node, slot) ? 1U : 0U;
+    }
+  }
+  for (step_index i = 0; i < size; ++i) {
+    first[i + 2] += first[i + 1];
   }
   for (step_index i = 0; i < size; ++i) {
     for (std::uint32_t slot = 0; slot < steps[i].node->arity; ++slot) {
-      edges[first[steps[i].operands[slot] + 1]++] = {i, slot};
+      if (carries_slope(*steps[i].node, slot)) {
+        edges[first[steps[i].operands[slot] + 1]++] = {i, slot};
+      }
     }
   }
 }
 
-/// Writes the steps that depend on `source`, last first, and returns their number. No slope passes
-/// through a condition. `depends` has a zero for each step.
+/// Writes the steps that depend on `source`, last first, and returns their number. `depends` has a
+/// zero for each step.
 constexpr step_index list_dependents(const step* steps, step_index size, step_index source,
                                      std::uint8_t* depends, step_index* order) {
   if (source == no_step) {
@@ -40,7 +58,9 @@ constexpr step_index list_dependents(const step* steps, step_index size, step_in
   depends[source] = 1;
   for (step_index i = source + 1; i < size; ++i) {
     for (std::size_t slot = 0; slot < steps[i].node->arity; ++slot) {
-      depends[i] |= steps[i].node->type == dtype::boolean ? 0 : depends[steps[i].operands[slot]];
+      if (depends[steps[i].operands[slot]] != 0 && carries_slope(*steps[i].node, slot)) {
+        depends[i] = 1;
+      }
     }
   }
   step_index count = 0;

@@ -36,21 +36,33 @@ struct folded {
   std::uint64_t bits = 0;
 };
 
-/// The value of a node of this op, whose operands are constants.
+/// The value of a node of this op, whose operands are constants. Complex ones are left to the
+/// kernel.
 template <class Op>
 constexpr folded fold(const term& node, bool only_exact) {
-  if (!Op::traits.exact && (only_exact || Op::traits.verbatim)) {
+  const term* const* x = node.operands;
+  if ((!Op::traits.exact && !is_integer(node.type) && (only_exact || Op::traits.verbatim)) ||
+      is_complex(node.type) || is_complex(x[0]->type)) {
     return {};
   }
   return [&]<std::size_t... I>(std::index_sequence<I...>) -> folded {
-    if constexpr (requires { Op::can_fold(node.operands[I]->value()...); }) {
-      if (!Op::can_fold(node.operands[I]->value()...)) {
+    if constexpr (Op::traits.is_cast) {
+      return {!is_checked(x[0]->type, node.type),
+              converted_bits(x[0]->payload, x[0]->type, node.type)};
+    }
+    if constexpr (requires { Op::fold_integers(int128{I}...); }) {
+      if (has_integer_bits(node.type)) {
+        const int128 value = Op::fold_integers(integer_value(x[I]->payload, x[I]->type)...);
+        return {true, wrapped_bits(static_cast<std::uint64_t>(value), node.type)};
+      }
+    }
+    if constexpr (requires { Op::can_fold(x[I]->value()...); }) {
+      if (!Op::can_fold(x[I]->value()...)) {
         return {};
       }
     }
-    if constexpr (requires { Op::fold(node.operands[I]->value()...); }) {
-      const wide value = Op::fold(node.operands[I]->value()...);
-      return {true, constant_bits(value.rounded(node.type))};
+    if constexpr (requires { Op::fold(x[I]->value()...); }) {
+      return {true, result_bits(Op::fold(x[I]->value()...), node.type)};
     } else {
       return {};
     }
@@ -67,6 +79,10 @@ auto lowered_form(std::index_sequence<I...>) -> decltype(Op::lower(variable<I>{}
 template <class Op, std::size_t... I>
 auto slope_forms(std::index_sequence<I...>)
     -> decltype(Op::pullback(adjoint_variable{}, result_variable{}, variable<I>{}...));
+
+template <class Op, std::size_t... I>
+auto complex_slope_forms(std::index_sequence<I...>)
+    -> decltype(Op::complex_pullback(adjoint_variable{}, result_variable{}, variable<I>{}...));
 
 template <class Op>
 using lowered = decltype(lowered_form<Op>(std::make_index_sequence<Op::traits.arity>{}));
@@ -91,5 +107,10 @@ using flow_of = decltype(as_flow(Slope{}));
 template <class Op>
 using flows =
     mp_transform<flow_of, decltype(slope_forms<Op>(std::make_index_sequence<Op::traits.arity>{}))>;
+
+template <class Op>
+using complex_flows =
+    mp_transform<flow_of,
+                 decltype(complex_slope_forms<Op>(std::make_index_sequence<Op::traits.arity>{}))>;
 
 } // namespace sinter::detail

@@ -5,6 +5,7 @@
 #include <sinter/expr/pattern.hpp>
 
 #include <concepts>
+#include <cstddef>
 
 namespace sinter {
 namespace detail {
@@ -35,7 +36,21 @@ struct value_fact {
   static constexpr unsigned variables = (variables_of<Variables> | ...);
   static constexpr bool holds(bindings bound) {
     return ((bound[Variables::index]->kind == role::constant) && ...) &&
-           Test(bound[Variables::index]->value()...);
+           Test(bound[Variables::index]->value().rounded(dtype::float64)...);
+  }
+};
+
+/// Every variable has matched a value of one of these kinds.
+template <unsigned Kinds>
+struct over {
+  static constexpr unsigned variables = 0;
+  static constexpr bool holds(bindings bound) {
+    for (std::size_t i = 0; i < max_variables; ++i) {
+      if (bound[i] != nullptr && (about(bound[i]->type).kind & Kinds) == 0) {
+        return false;
+      }
+    }
+    return true;
   }
 };
 
@@ -68,7 +83,12 @@ constexpr auto operator||(G g, H h) {
 
 constexpr bool constant_term(const term& x) { return x.kind == role::constant; }
 constexpr bool uniform_term(const term& x) { return !x.varying; }
-constexpr bool real_term(const term& x) { return x.type != dtype::boolean; }
+constexpr bool weak_term(const term& x) { return is_weak(x.type); }
+
+template <kinds Kind>
+constexpr bool term_of_kind(const term& x) {
+  return about(x.type).kind == Kind;
+}
 
 template <class Op>
 constexpr bool applies(const term& x) {
@@ -93,10 +113,20 @@ constexpr auto is_parameter(V /*v*/) {
   return detail::fact<detail::uniform_term, V>{};
 }
 
-/// It is a real number, not a condition.
+/// It is a floating-point number: not a condition, an integer or a complex number.
 template <detail::pattern_variable V>
 constexpr auto is_real(V /*v*/) {
-  return detail::fact<detail::real_term, V>{};
+  return detail::fact<detail::term_of_kind<detail::reals>, V>{};
+}
+
+template <detail::pattern_variable V>
+constexpr auto is_integer(V /*v*/) {
+  return detail::fact<detail::term_of_kind<detail::integers>, V>{};
+}
+
+template <detail::pattern_variable V>
+constexpr auto is_complex(V /*v*/) {
+  return detail::fact<detail::term_of_kind<detail::complexes>, V>{};
 }
 
 /// They are constants, and a constexpr predicate holds for their values, given as doubles.

@@ -29,10 +29,11 @@ struct with_rules;
 template <class Base, class... Names>
 struct without_rules;
 
-/// What `without` finds a rule by. Two rules give formulas their meaning, and cannot be taken out.
+/// What `without` finds a rule by. Some give formulas their meaning, and cannot be taken out.
 template <class Rule>
-using names_of = mp_if<mp_contains<mp_list<differentiation, inlining>, Rule>, mp_list<>,
-                       mp_push_front<typename Rule::tags, typename Rule::name>>;
+using names_of =
+    mp_if<mp_contains<mp_list<differentiation::name, inlining::name>, typename Rule::name>,
+          mp_list<>, mp_push_front<typename Rule::tags, typename Rule::name>>;
 
 template <class Optimizer>
 using rules_of = mp_apply<mp_append, mp_push_front<typename Optimizer::phases, mp_list<>>>;

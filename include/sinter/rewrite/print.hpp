@@ -2,10 +2,10 @@
 // These are templates so that a file that prints nothing does not pay to compile them.
 #pragma once
 
+#include <sinter/core/numbers.hpp>
 #include <sinter/expr/draft.hpp>
 #include <sinter/rewrite/tape.hpp>
 
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <ostream>
@@ -17,18 +17,6 @@
 
 namespace sinter {
 namespace detail {
-
-/// The shortest text that reads back as this value, whatever the locale.
-inline std::string number_text(double value, dtype type) {
-  if (type == dtype::boolean) {
-    return value != 0 ? "true" : "false";
-  }
-  char text[32];
-  const auto written = type == dtype::float32
-                           ? std::to_chars(text, text + sizeof text, static_cast<float>(value))
-                           : std::to_chars(text, text + sizeof text, value);
-  return {text, written.ptr};
-}
 
 /// A graph as lines `t0 = ...` for the terms that are shared or long, and a formula for each root.
 template <class Tape>
@@ -71,7 +59,7 @@ private:
               precedence::atom};
     }
     const auto bits = literals != nullptr && node.holes != 0 ? literals[at.offset] : node.payload;
-    std::string text = number_text(std::bit_cast<double>(bits), node.type);
+    std::string text = number_text(bits, node.type);
     const precedence binding = text.front() == '-' ? precedence::prefix : precedence::atom;
     return {std::move(text), binding};
   }

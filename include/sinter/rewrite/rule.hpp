@@ -43,10 +43,12 @@ concept rewrite_rule = requires {
   typename R::condition;
 };
 
-/// A table of rules that have a tag in common.
-template <label Tag, label... Names, class... Patterns, class... Replacements, class... Guards>
+/// A table of rules that have a tag in common, and hold for variables of these kinds.
+template <label Tag, unsigned Kinds = reals, label... Names, class... Patterns,
+          class... Replacements, class... Guards>
 constexpr auto family(pattern_rule<Names, Patterns, Replacements, Guards>... /*rules*/) {
-  return mp_list<pattern_rule<Names, Patterns, Replacements, Guards, named<Tag>>...>{};
+  return mp_list<pattern_rule<Names, Patterns, Replacements, conjunction<over<Kinds>, Guards>,
+                              named<Tag>>...>{};
 }
 
 /// A pattern, with some of its commutative operands swapped: each of its `choices` takes one bit

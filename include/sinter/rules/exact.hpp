@@ -2,12 +2,12 @@
 // `x + 0` is not among them: it turns -0 into +0.
 #pragma once
 
-#include <sinter/ops/all.hpp>
-#include <sinter/rewrite/rule.hpp>
+#include <sinter/rules/meaning.hpp>
+
+#include <cstddef>
+#include <utility>
 
 namespace sinter::detail::rules {
-
-using namespace patterns;
 
 constexpr bool negative(wide x) { return x < 0; }
 
@@ -38,38 +38,69 @@ inline constexpr auto signs = family<"exact">(
     // clang-format on
 );
 
-inline constexpr auto units = family<"exact">(
-    // clang-format off
+inline constexpr auto
+    units = family < "exact",
+    integers |
+        reals >
+            (
+                // clang-format off
     rule<"times_one">        (1_c * a,      a),
     rule<"minus_zero">       (a - 0_c,      a),
     rule<"exact_reciprocal"> (a / k,        (1_c / k) * a).when(satisfies<has_exact_reciprocal>(k)),
     rule<"power_zero">       (pow(a, 0_c),  1_c),
     rule<"power_one">        (pow(a, 1_c),  a),
     rule<"abs_of_abs">       (abs(abs(a)),  abs(a))
-    // clang-format on
-);
+                // clang-format on
+            );
 
 inline constexpr truth<true> yes{};
 inline constexpr truth<false> no{};
 
-constexpr auto single(auto x) { return apply_op<cast_op<dtype::float32>>(x); }
+inline constexpr unsigned anything = booleans | integers | reals | complexes;
 
-inline constexpr auto conditions = family<"exact">(
+inline constexpr auto choices = family<"exact", anything>(
     // clang-format off
-    rule<"where_true">      (where(yes, a, b),       a),
-    rule<"where_false">     (where(no, a, b),        b),
-    rule<"where_same">      (where(c, a, a),         a),
-    rule<"where_not">       (where(~c, a, b),        where(c, b, a)),
-    rule<"where_in_float">  (single(where(c, a, b)), where(c, single(a), single(b))).when(is_parameter(a) && is_parameter(b)),
-    rule<"double_not">      (~~c,                    c),
-    rule<"and_true">        (yes & c,                c),
-    rule<"and_false">       (no & c,                 no),
-    rule<"and_same">        (c & c,                  c),
-    rule<"or_true">         (yes | c,                yes),
-    rule<"or_false">        (no | c,                 c),
-    rule<"or_same">         (c | c,                  c),
-    rule<"excluded_middle"> (c | ~c,                 yes)
+    rule<"where_true">  (where(yes, a, b), a),
+    rule<"where_false"> (where(no, a, b),  b),
+    rule<"where_same">  (where(c, a, a),   a),
+    rule<"where_not">   (where(~c, a, b),  where(c, b, a))
     // clang-format on
 );
+
+inline constexpr auto conditions = family<"exact", booleans>(
+    // clang-format off
+    rule<"double_not">      (~~c,     c),
+    rule<"and_true">        (yes & c, c),
+    rule<"and_false">       (no & c,  no),
+    rule<"and_same">        (c & c,   c),
+    rule<"or_true">         (yes | c, yes),
+    rule<"or_false">        (no | c,  c),
+    rule<"or_same">         (c | c,   c),
+    rule<"excluded_middle"> (c | ~c,  yes)
+    // clang-format on
+);
+
+inline constexpr auto parts = family<"exact">(
+    // clang-format off
+    rule<"real_part">      (real(make_complex(a, b)), a),
+    rule<"imaginary_part"> (imag(make_complex(a, b)), b),
+    rule<"real_of_real">   (real(a),                  a),
+    rule<"imag_of_real">   (imag(a),                  0_c)
+    // clang-format on
+);
+
+/// Plain numbers are converted before the loop chooses between them, and not after.
+template <dtype Type, class Cast = cast_op<Type>, class A = variable<0>, class B = variable<1>,
+          class C = variable<2>>
+using where_in = pattern_rule<"where_in_type", pattern<Cast, pattern<where_op, C, A, B>>,
+                              pattern<where_op, C, pattern<Cast, A>, pattern<Cast, B>>,
+                              fact<weak_term, A>, named<"exact">>;
+
+template <std::size_t... I>
+auto where_in_each(std::index_sequence<I...>) -> mp_list<where_in<static_cast<dtype>(1 + I)>...>;
+
+/// For the types that differ from a double, in which plain numbers are held.
+inline constexpr decltype(where_in_each(
+    std::make_index_sequence<index_of(dtype::float32)>{})) conversions{};
 
 } // namespace sinter::detail::rules

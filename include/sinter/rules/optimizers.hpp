@@ -13,8 +13,12 @@ namespace detail {
 /// A fixed point of the exact rules, and of these tables after them.
 template <bool FoldsOnlyExact, class... Tables>
 using simplify =
-    phase<fixed_point, mp_list<folding<FoldsOnlyExact>, differentiation, inlining>,
-          decltype(rules::signs), decltype(rules::units), decltype(rules::conditions), Tables...>;
+    phase<fixed_point,
+          mp_list<folding<FoldsOnlyExact>, std::remove_const_t<decltype(rules::split_slope)>,
+                  differentiation, inlining>,
+          decltype(rules::signs), decltype(rules::units), decltype(rules::choices),
+          decltype(rules::conditions), decltype(rules::parts), decltype(rules::conversions),
+          Tables...>;
 
 using contract = phase<fusing_sweep, decltype(rules::contraction)>;
 
@@ -23,18 +27,22 @@ struct strict_optimizer : optimizer_base<strict_optimizer> {
   static constexpr bool is_strict = true;
 };
 
+/// The second phase, after differentiation.
+template <class... Tables>
+using specialize = simplify<false, Tables..., decltype(rules::complex_units),
+                            decltype(rules::powers), decltype(rules::roots)>;
+
 struct stable_optimizer : optimizer_base<stable_optimizer> {
   using phases = mp_list<simplify<false, decltype(rules::squares), decltype(rules::stabilizing)>,
-                         simplify<false, decltype(rules::powers)>, contract>;
+                         specialize<>, contract>;
   static constexpr bool is_strict = false;
 };
 
 struct fast_optimizer : optimizer_base<fast_optimizer> {
-  using phases = mp_list<simplify<false, decltype(rules::squares), decltype(rules::algebra),
-                                  decltype(rules::stabilizing)>,
-                         simplify<false, decltype(rules::algebra), decltype(rules::reciprocals),
-                                  decltype(rules::powers)>,
-                         contract>;
+  using phases =
+      mp_list<simplify<false, decltype(rules::squares), decltype(rules::algebra),
+                       decltype(rules::stabilizing)>,
+              specialize<decltype(rules::algebra), decltype(rules::reciprocals)>, contract>;
   static constexpr bool is_strict = false;
 };
 

@@ -78,6 +78,11 @@ struct unit {
 
   SINTER_INLINE static vector sqrt(vector x) { return xsimd::sqrt(batch(x)).data; }
   SINTER_INLINE static vector abs(vector x) { return xsimd::abs(batch(x)).data; }
+  // On SSE2, these four lose the sign of a zero.
+  SINTER_INLINE static vector floor(vector x) { return xsimd::floor(batch(x)).data; }
+  SINTER_INLINE static vector ceil(vector x) { return xsimd::ceil(batch(x)).data; }
+  SINTER_INLINE static vector trunc(vector x) { return xsimd::trunc(batch(x)).data; }
+  SINTER_INLINE static vector rint(vector x) { return xsimd::nearbyint(batch(x)).data; }
   SINTER_INLINE static vector min(vector x, vector y) {
     return xsimd::min(batch(x), batch(y)).data;
   }
@@ -103,6 +108,22 @@ struct unit {
     return xsimd::all(flags(c));
   }
 
+  /// All ones or all zeros in each lane, and back. On AVX-512 a condition is a bit for each lane.
+  SINTER_INLINE static vector flags_of(condition c) {
+    if constexpr (sizeof(condition) == sizeof(vector)) {
+      return reinterpret_cast<vector>(c);
+    } else {
+      return select(c, real(integers(~bits_t<T>{0})), vector{});
+    }
+  }
+  SINTER_INLINE static condition condition_of(vector x) {
+    if constexpr (sizeof(condition) == sizeof(vector)) {
+      return reinterpret_cast<condition>(x);
+    } else {
+      return invert(equal(x, vector{}));
+    }
+  }
+
   SINTER_INLINE static vector and_bits(vector x, vector y) { return (batch(x) & batch(y)).data; }
   SINTER_INLINE static vector or_bits(vector x, vector y) { return (batch(x) | batch(y)).data; }
   SINTER_INLINE static vector xor_bits(vector x, vector y) { return (batch(x) ^ batch(y)).data; }
@@ -119,6 +140,36 @@ private:
   }
   SINTER_INLINE static vector real(const integers& x) { return reinterpret_cast<vector>(x.data); }
 };
+
+#if defined(__F16C__) || defined(__aarch64__)
+inline constexpr bool converts_halves = true;
+#else
+inline constexpr bool converts_halves = false;
+#endif
+
+/// A register of floats from as many float16s, and back. Only if the target `converts_halves`.
+template <class Half>
+SINTER_INLINE auto load_half_register([[maybe_unused]] const Half* from) {
+#if defined(__F16C__) && defined(__AVX512F__)
+  return _mm512_cvtph_ps(_mm256_loadu_si256(reinterpret_cast<const __m256i_u*>(from)));
+#elif defined(__F16C__)
+  return _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i_u*>(from)));
+#elif defined(__aarch64__)
+  return vcvt_f32_f16(vreinterpret_f16_u8(vld1_u8(reinterpret_cast<const std::uint8_t*>(from))));
+#endif
+}
+
+template <class Half, class Vector>
+SINTER_INLINE void store_half_register([[maybe_unused]] Half* to, [[maybe_unused]] Vector x) {
+#if defined(__F16C__) && defined(__AVX512F__)
+  _mm256_storeu_si256(reinterpret_cast<__m256i_u*>(to),
+                      _mm512_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));
+#elif defined(__F16C__)
+  _mm_storeu_si128(reinterpret_cast<__m128i_u*>(to), _mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));
+#elif defined(__aarch64__)
+  vst1_u8(reinterpret_cast<std::uint8_t*>(to), vreinterpret_u8_f16(vcvt_f16_f32(x)));
+#endif
+}
 
 } // namespace sinter::detail::simd
 

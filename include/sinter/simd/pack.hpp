@@ -1,39 +1,54 @@
 // Packs and masks: a fixed number of lanes, in as many registers as they take.
 //
 // Every value in a kernel has the same number of lanes, whatever its width, so a pack of doubles
-// holds twice the registers of a pack of floats. Each operation goes through all the registers
-// before the next begins, which interleaves independent work and hides latency.
+// holds twice the registers of a pack of floats, and a pack of bytes may be part of one. Each
+// operation goes through all the registers before the next begins, which interleaves independent
+// work and hides latency.
 #pragma once
 
 #include <sinter/simd/batch.hpp>
+#include <sinter/simd/resize.hpp>
 
-#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <numeric>
 #include <utility>
 
 namespace sinter::detail::simd {
 
 template <class T>
-inline constexpr std::size_t register_lanes = unit<T>::lanes;
+inline constexpr std::size_t register_lanes = sizeof(typename unit<float>::vector) / sizeof(T);
 
-template <class T, std::size_t Lanes, class = std::make_index_sequence<Lanes / register_lanes<T>>>
+template <class T, std::size_t Lanes>
+struct unit_for {
+  using type = unit<T>;
+};
+
+template <std::integral T, std::size_t Lanes>
+struct unit_for<T, Lanes> {
+  using type = integer_unit<T, std::gcd(Lanes, register_lanes<T>)>;
+};
+
+template <class T, std::size_t Lanes>
+using parts_of = std::make_index_sequence<Lanes / unit_for<T, Lanes>::type::lanes>;
+
+template <class T, std::size_t Lanes, class = parts_of<T, Lanes>>
 struct pack;
 
 /// The result of comparing packs of T.
-template <class T, std::size_t Lanes, class = std::make_index_sequence<Lanes / register_lanes<T>>>
+template <class T, std::size_t Lanes, class = parts_of<T, Lanes>>
 struct mask;
 
 template <class T, std::size_t Lanes, std::size_t... I>
 struct pack<T, Lanes, std::index_sequence<I...>> {
-  static_assert(Lanes == sizeof...(I) * register_lanes<T>, "a pack is whole registers");
-
   using value_type = T;
   using mask_type = mask<T, Lanes>;
-  using one = unit<T>;
+  using one = typename unit_for<T, Lanes>::type;
   using self = const pack&;
   static constexpr std::size_t lanes = Lanes;
+  static_assert(Lanes == sizeof...(I) * one::lanes, "a pack of floats is whole registers");
 
   typename one::vector part[sizeof...(I)];
 
@@ -53,23 +68,26 @@ struct pack<T, Lanes, std::index_sequence<I...>> {
   SINTER_INLINE static pack load(const T* from) { return {one::load(from + I * one::lanes)...}; }
   SINTER_INLINE void store(T* to) const { (one::store(to + I * one::lanes, part[I]), ...); }
 
-  /// Each lane converted to U. Compilers vectorize this copy better than xsimd converts.
+  /// Each lane as by static_cast, so a float must be within the range of an integer U.
   template <class U>
-  [[nodiscard]] SINTER_INLINE auto to() const {
+  [[nodiscard]] SINTER_INLINE pack<U, Lanes> to() const {
     if constexpr (std::same_as<T, U>) {
       return *this;
-    } else if constexpr (std::same_as<U, bool>) {
-      return *this != 0;
     } else {
-      T from[Lanes];
-      U converted[Lanes];
-      store(from);
-#pragma GCC unroll 128
-      for (std::size_t i = 0; i < Lanes; ++i) {
-        converted[i] = static_cast<U>(from[i]);
-      }
-      return pack<U, Lanes>::load(converted);
+      return pack<decltype(next_on_the_way<T, U>()), Lanes>::after(*this).template to<U>();
     }
+  }
+
+  template <class P>
+  SINTER_INLINE static pack after(const P& step) {
+    return {typename one::vector(resized<typename P::value_type, T, I>(
+        step.part, std::make_index_sequence<one::lanes>{}))...};
+  }
+
+  /// The same bits, as lanes of another type of the same width.
+  template <class U>
+  [[nodiscard]] SINTER_INLINE pack<U, Lanes> as() const {
+    return {typename pack<U, Lanes>::one::vector(part[I])...};
   }
 
   SINTER_INLINE friend pack operator-(self x) { return {-x.part[I]...}; }
@@ -86,6 +104,12 @@ struct pack<T, Lanes, std::index_sequence<I...>> {
   }
   SINTER_INLINE friend pack sqrt(self x) { return {one::sqrt(x.part[I])...}; }
   SINTER_INLINE friend pack abs(self x) { return {one::abs(x.part[I])...}; }
+
+  /// The sign of a zero may be lost.
+  SINTER_INLINE friend pack floor(self x) { return {one::floor(x.part[I])...}; }
+  SINTER_INLINE friend pack ceil(self x) { return {one::ceil(x.part[I])...}; }
+  SINTER_INLINE friend pack trunc(self x) { return {one::trunc(x.part[I])...}; }
+  SINTER_INLINE friend pack rint(self x) { return {one::rint(x.part[I])...}; }
 
   /// Either operand may come out of a tie or a NaN: xsimd's versions disagree.
   SINTER_INLINE friend pack lesser(self x, self y) { return {one::min(x.part[I], y.part[I])...}; }
@@ -109,6 +133,7 @@ struct pack<T, Lanes, std::index_sequence<I...>> {
   }
 
   // The rest treats each lane as its bits.
+  SINTER_INLINE friend pack operator~(self x) { return {~x.part[I]...}; }
   SINTER_INLINE friend pack operator&(self x, self y) {
     return {one::and_bits(x.part[I], y.part[I])...};
   }
@@ -122,6 +147,12 @@ struct pack<T, Lanes, std::index_sequence<I...>> {
   SINTER_INLINE friend pack operator>>(self x, int n) {
     return {one::shift_right(x.part[I], n)...};
   }
+  SINTER_INLINE friend pack operator<<(self x, self n) {
+    return {one::shift_left(x.part[I], n.part[I])...};
+  }
+  SINTER_INLINE friend pack operator>>(self x, self n) {
+    return {one::shift_right(x.part[I], n.part[I])...};
+  }
   SINTER_INLINE friend pack add_bits(self x, bits_t<T> n) {
     return {one::add_bits(x.part[I], n)...};
   }
@@ -134,8 +165,9 @@ private:
 template <class T, std::size_t Lanes, std::size_t... I>
 struct mask<T, Lanes, std::index_sequence<I...>> {
   using value_type = bool;
+  using mask_type = mask;
   using numbers = pack<T, Lanes>;
-  using one = unit<T>;
+  using one = typename numbers::one;
   using self = const mask&;
   static constexpr std::size_t lanes = Lanes;
 
@@ -146,26 +178,31 @@ struct mask<T, Lanes, std::index_sequence<I...>> {
   SINTER_INLINE mask(decltype(void(I), typename one::condition{})... parts) : part{parts...} {}
 
   SINTER_INLINE static mask load(const bool* from) {
-    T values[Lanes];
-    std::copy_n(from, Lanes, values);
-    return numbers::load(values) > 0;
+    return of_flags(-pack<std::int8_t, Lanes>::load(reinterpret_cast<const std::int8_t*>(from)));
   }
   SINTER_INLINE void store(bool* into) const {
-    T values[Lanes];
-    to<T>().store(values);
-    std::transform(values, values + Lanes, into, [](T value) { return value > 0; });
+    (-flags().template to<std::int8_t>()).store(reinterpret_cast<std::int8_t*>(into));
   }
 
-  /// Ones and zeros.
-  template <class U>
-  [[nodiscard]] SINTER_INLINE pack<U, Lanes> to() const {
-    return select(*this, numbers(1), numbers(0)).template to<U>();
+  /// As integers: -1 where it holds, and 0 elsewhere.
+  [[nodiscard]] SINTER_INLINE auto flags() const {
+    return numbers(one::flags_of(part[I])...).template as<signed_t<sizeof(T)>>();
+  }
+  SINTER_INLINE static mask of_flags(const auto& given) {
+    const numbers resized = given.template to<signed_t<sizeof(T)>>().template as<T>();
+    return {one::condition_of(resized.part[I])...};
   }
 
   /// The same lanes, as wide as a U.
   template <class U, class Parts>
   SINTER_INLINE operator mask<U, Lanes, Parts>() const {
-    return to<U>() > 0;
+    return mask<U, Lanes>::of_flags(flags());
+  }
+
+  /// Ones and zeros.
+  template <class U>
+  [[nodiscard]] SINTER_INLINE pack<U, Lanes> to() const {
+    return select(*this, pack<U, Lanes>(1), 0);
   }
 
   SINTER_INLINE friend mask operator~(self c) { return {one::invert(c.part[I])...}; }
@@ -178,10 +215,27 @@ struct mask<T, Lanes, std::index_sequence<I...>> {
   SINTER_INLINE friend mask operator^(self c, self d) { return select(c, ~d, d); }
   SINTER_INLINE friend mask select(self c, self x, self y) { return (c & x) | (~c & y); }
   SINTER_INLINE friend bool all(self c) { return one::all(c.part[I]...); }
+
+  // As the numbers 0 and 1, with sums that stop at 1.
+  SINTER_INLINE friend mask operator+(self c, self d) { return c | d; }
+  SINTER_INLINE friend mask operator*(self c, self d) { return c & d; }
+  SINTER_INLINE friend mask operator<(self c, self d) { return ~c & d; }
+  SINTER_INLINE friend mask operator<=(self c, self d) { return ~c | d; }
+  SINTER_INLINE friend mask operator==(self c, self d) { return ~(c ^ d); }
+  SINTER_INLINE friend mask operator!=(self c, self d) { return c ^ d; }
+  SINTER_INLINE friend mask abs(self c) { return c; }
+  SINTER_INLINE friend mask lesser(self c, self d) { return c & d; }
 };
 
 template <class P>
 concept real_pack = std::floating_point<typename P::value_type>;
+
+/// Of integers, or of conditions.
+template <class P>
+concept discrete_pack = std::integral<typename P::value_type>;
+
+template <class P>
+concept integer_pack = discrete_pack<P> && !std::same_as<typename P::value_type, bool>;
 
 template <class P>
 SINTER_INLINE auto lanes_of(const P& x) {
@@ -202,7 +256,7 @@ template <real_pack P>
 }
 
 /// `result`, with the lanes that are not `common` recomputed one by one as scalar(operands...).
-template <real_pack P, class Scalar, std::same_as<P>... Operands>
+template <class P, class Scalar, class... Operands>
 [[gnu::noinline]] P mend_lanes(const P& result, const typename P::mask_type& common, Scalar scalar,
                                const Operands&... operands) {
   auto values = lanes_of(result);
@@ -210,6 +264,18 @@ template <real_pack P, class Scalar, std::same_as<P>... Operands>
   [&](const auto&... lanes) {
     for (std::size_t i = 0; i < P::lanes; ++i) {
       values[i] = keep[i] ? values[i] : scalar(lanes[i]...);
+    }
+  }(lanes_of(operands)...);
+  return P::load(values.data());
+}
+
+/// scalar(operands...) of every lane.
+template <class P, class Scalar, class... Operands>
+P lane_by_lane(Scalar scalar, const Operands&... operands) {
+  std::array<typename P::value_type, P::lanes> values; // NOLINT(*-member-init): filled below
+  [&](const auto&... lanes) {
+    for (std::size_t i = 0; i < P::lanes; ++i) {
+      values[i] = static_cast<typename P::value_type>(scalar(lanes[i]...));
     }
   }(lanes_of(operands)...);
   return P::load(values.data());

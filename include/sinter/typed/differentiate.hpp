@@ -1,7 +1,7 @@
 // Reverse-mode differentiation of a type. rewrite/adjoint.hpp describes the method.
 #pragma once
 
-#include <sinter/ops/selection.hpp>
+#include <sinter/ops/complex.hpp>
 #include <sinter/rewrite/adjoint.hpp>
 #include <sinter/rewrite/builtin.hpp>
 #include <sinter/typed/flatten.hpp>
@@ -16,7 +16,7 @@ namespace sinter::detail {
 template <class Value, class Mask>
 struct adjoint;
 
-/// The adjoint of a node that reaches the root only through conditions.
+/// The adjoint of a node from which no slope reaches the root.
 struct no_adjoint;
 
 /// M & N
@@ -72,21 +72,53 @@ struct accumulate<adjoint<U, M>, adjoint<V, N>> {
                        typename either<M, N>::type>;
 };
 
+template <class Name>
+struct op_without_derivative {
+  static_assert(sizeof(Name) == 0,
+                "sinter: the op named in op_without_derivative<...> has no derivative; give it a "
+                "pullback, or wrap its result in stop_gradient.");
+};
+
+template <class Op>
+using name_of_op = named<label<Op::traits.name.size() + 1>(Op::traits.name)>;
+
+template <class Op, std::size_t Slot, bool IsComplex>
+auto flow_to() {
+  if constexpr (IsComplex && mp_valid<complex_flows, Op>::value) {
+    return mp_at_c<complex_flows<Op>, Slot>{};
+  } else if constexpr (mp_valid<flows, Op>::value) {
+    return mp_at_c<flows<Op>, Slot>{};
+  } else {
+    static_assert(voiced<op_without_derivative<legible<name_of_op<Op>>>>);
+    return flow<void, truth<false>>{};
+  }
+}
+
 /// What operand `Slot` receives from a node X with this adjoint.
-template <class Adjoint, class X, std::size_t Slot, class = unfolded<X>>
+template <class Adjoint, class X, std::size_t Slot, bool RealRoot, class = unfolded<X>>
 struct pull_back {
   using type = no_adjoint;
 };
 
-template <class Value, class Mask, class X, std::size_t Slot, class Op, class... Xs>
-struct pull_back<adjoint<Value, Mask>, X, Slot, node<Op, Xs...>> {
-  static_assert(mp_valid<flows, Op>::value, "sinter: this op has no derivative.");
-  using rule = mp_at_c<flows<Op>, Slot>;
-  using bound = mp_push_back<bound_operands<Xs...>, mp_list<adjoint_variable, Value>,
-                             mp_list<result_variable, X>>;
-  using type = adjoint<substituted<typename rule::slope, bound>,
-                       typename both<Mask, substituted<typename rule::condition, bound>>::type>;
+template <class Flow, class Mask, class Bound, bool IsReal>
+struct follow {
+  using slope = substituted<typename Flow::slope, Bound>;
+  using type =
+      adjoint<mp_eval_if_c<!(IsReal && is_complex(slope::info.type)), slope, make, real_op, slope>,
+              typename both<Mask, substituted<typename Flow::condition, Bound>>::type>;
 };
+
+template <class Slope, class Mask, class Bound, bool IsReal>
+struct follow<flow<Slope, truth<false>>, Mask, Bound, IsReal> {
+  using type = no_adjoint;
+};
+
+template <class Value, class Mask, class X, std::size_t Slot, bool RealRoot, class Op, class... Xs>
+struct pull_back<adjoint<Value, Mask>, X, Slot, RealRoot, node<Op, Xs...>>
+    : follow<decltype(flow_to<Op, Slot, is_complex(X::info.operands[0]->type)>()), Mask,
+             mp_push_back<bound_operands<Xs...>, mp_list<adjoint_variable, Value>,
+                          mp_list<result_variable, X>>,
+             RealRoot && !is_complex(X::info.operands[Slot]->type)> {};
 
 /// A node's adjoint does not depend on the variable, so the derivatives of one root share them.
 template <class Root>
@@ -108,22 +140,24 @@ struct reverse_sweep {
   struct total : accumulate<typename total<First, Count / 2>::type,
                             typename total<First + Count / 2, Count - Count / 2>::type> {};
 
-  template <step_index I, bool IsCondition = tape::value.steps[I].node->type == dtype::boolean>
+  template <step_index I>
   struct adjoint_at : total<uses.first[I], uses.first[I + 1] - uses.first[I]> {};
 
   template <step_index I>
-  struct adjoint_at<I, true> {
-    using type = no_adjoint;
+    requires(I + 1 == size)
+  struct adjoint_at<I> {
+    using type = adjoint<constant<promote(Root::info.type, dtype::weak_real), constant_bits(1)>,
+                         truth<true>>;
   };
 
   template <std::uint32_t Edge>
   struct total<Edge, 1> : pull_back<typename adjoint_at<uses.edges[Edge].user>::type,
-                                    node_at<tape, uses.edges[Edge].user>, uses.edges[Edge].slot> {};
+                                    node_at<tape, uses.edges[Edge].user>, uses.edges[Edge].slot,
+                                    !is_complex(Root::info.type)> {};
 
-  /// Only the root has no uses.
   template <std::uint32_t First>
   struct total<First, 0> {
-    using type = adjoint<constant<Root::info.type, constant_bits(1)>, truth<true>>;
+    using type = no_adjoint;
   };
 
   struct schedule {
@@ -152,14 +186,16 @@ struct reverse_sweep {
 
 template <class E, class X>
 struct differentiate {
-  using type = constant<E::info.type, 0>;
+  using type = constant<dtype::weak_real, 0>;
 };
 
 template <class E, class X>
   requires tape_of<E>::complete
 struct differentiate<E, X> {
   using slope = typename apply_mask<typename reverse_sweep<E>::template adjoint_of<X>>::type;
-  using type = converted<slope, E::info.type>;
+  static constexpr bool is_gradient = is_complex(slope::info.type) && !is_complex(E::info.type);
+  using type = converted<mp_eval_if_c<!is_gradient, slope, make, conj_op, slope>,
+                         checked<diff_op, E::info.type, X::info.type>::value.result>;
 };
 
 } // namespace sinter::detail

@@ -31,7 +31,7 @@ struct align<variable<I, true>, constant<Type, Bits>> {
 
 /// A constant matches its own value in any dtype.
 template <dtype Given, std::uint64_t Wanted, dtype Type, std::uint64_t Bits>
-  requires(converted_bits(Wanted, Type) == Bits)
+  requires(is_same_constant(Wanted, Given, Bits, Type))
 struct align<constant<Given, Wanted>, constant<Type, Bits>> {
   using type = mp_list<>;
 };

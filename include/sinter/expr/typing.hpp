@@ -1,0 +1,185 @@
+// Typing rules: from the dtypes of an op's operands to those it computes in. They follow NumPy 2.
+#pragma once
+
+#include <sinter/core/dtype.hpp>
+#include <sinter/core/limits.hpp>
+
+#include <cstdint>
+#include <span>
+
+namespace sinter {
+namespace detail {
+
+enum class type_error : std::uint8_t {
+  none,
+  needs_number,
+  needs_integer,
+  needs_real,
+  caret_is_not_power
+};
+
+constexpr const char* explanation(type_error error) {
+  switch (error) {
+  case type_error::needs_number:
+    return "needs a number, and was given only conditions";
+  case type_error::needs_integer:
+    return "needs integers, which no signed type has in common with uint64";
+  case type_error::needs_real:
+    return "needs a real number, and was given a complex one; take its real, imag, abs or angle";
+  default:
+    return "is what ^ means in C++; for a power, write pow(x, y)";
+  }
+}
+
+} // namespace detail
+
+namespace typing {
+
+/// The dtypes an op converts its operands to, and the dtype of its result. They make sense even
+/// beside an error, so that compilation goes on without further ones.
+struct signature {
+  dtype operands[detail::max_arity]{};
+  dtype result{};
+  detail::type_error error{};
+};
+
+using operand_types = std::span<const dtype>;
+using rule = signature (*)(operand_types);
+
+} // namespace typing
+
+namespace detail {
+
+constexpr dtype common_type(typing::operand_types given) {
+  dtype type = given[0];
+  for (const dtype next : given) {
+    type = promote(type, next);
+  }
+  return type;
+}
+
+constexpr typing::signature all_in(dtype type, type_error error = {}) {
+  return {{type, type, type}, type, error};
+}
+
+/// A rule that refuses complex numbers.
+template <typing::rule Rule>
+constexpr typing::signature real_only(typing::operand_types given) {
+  const typing::signature typed = Rule(given);
+  return is_complex(typed.result) ? all_in(part_of(typed.result), type_error::needs_real) : typed;
+}
+
+} // namespace detail
+
+namespace typing {
+
+/// The operands and the result have the promoted type.
+constexpr signature same_type(operand_types given) {
+  const dtype type = detail::common_type(given);
+  return detail::all_in(type == dtype::weak_uint64 ? dtype::weak_integer : type);
+}
+
+/// The same, but that an integer becomes the narrowest float that holds it.
+constexpr signature to_inexact(operand_types given) {
+  dtype type = detail::common_type(given);
+  if (!detail::is_inexact(type)) {
+    type = detail::is_weak(type) ? dtype::weak_real : dtype::float16;
+    for (const dtype next : given) {
+      type = promote(type, next);
+    }
+  }
+  return detail::all_in(type);
+}
+
+/// The same, but that a complex number is an error.
+constexpr signature to_float(operand_types given) { return detail::real_only<to_inexact>(given); }
+
+/// The operands have the promoted type, and the result is a condition.
+constexpr signature predicate(operand_types given) {
+  const dtype type = detail::common_type(given);
+  return {{type, type, type}, dtype::boolean};
+}
+
+} // namespace typing
+
+namespace detail::typing {
+
+using namespace sinter::typing;
+
+constexpr signature numeric(operand_types given) {
+  const signature typed = same_type(given);
+  return typed.result == dtype::boolean ? all_in(dtype::int8, type_error::needs_number) : typed;
+}
+
+/// For ops that mean something else on integers than on reals. So a plain integer is computed as
+/// one, and a condition as the narrowest.
+constexpr signature integer_aware(operand_types given) {
+  const dtype type = common_type(given);
+  if (type == dtype::weak_integer) {
+    return all_in(given[0] == dtype::weak_uint64 ? dtype::weak_uint64 : dtype::weak_int64);
+  }
+  return all_in(type == dtype::boolean ? dtype::int8 : type);
+}
+
+template <type_error Otherwise = type_error::needs_integer>
+constexpr signature integral(operand_types given) {
+  const signature typed = integer_aware(given);
+  return is_inexact(typed.result) ? all_in(dtype::int64, Otherwise) : typed;
+}
+
+template <type_error Otherwise = type_error::needs_integer>
+constexpr signature bitwise(operand_types given) {
+  return common_type(given) == dtype::boolean ? all_in(dtype::boolean) : integral<Otherwise>(given);
+}
+
+constexpr signature true_division(operand_types given) {
+  return all_in(promote(common_type(given), dtype::weak_real));
+}
+
+/// On plain numbers it is real arithmetic. A real exponent stays real.
+constexpr signature power(operand_types given) {
+  signature typed = is_weak(common_type(given)) ? to_inexact(given) : integer_aware(given);
+  typed.operands[1] = is_complex(given[1]) ? typed.result : part_of(typed.result);
+  return typed;
+}
+
+/// No type holds both a uint64 and a signed integer, so each keeps its own.
+constexpr signature comparison(operand_types given) {
+  if (!is_integer(given[0]) || !is_integer(given[1]) || is_integer(common_type(given))) {
+    return predicate(given);
+  }
+  const auto widest = [](dtype type) { return is_unsigned(type) ? dtype::uint64 : dtype::int64; };
+  return {{widest(given[0]), widest(given[1])}, dtype::boolean};
+}
+
+constexpr signature selection(operand_types given) {
+  const dtype type = promote(given[1], given[2]);
+  return {{dtype::boolean, type, type}, type};
+}
+
+/// From a complex number to a real one, and from any other to its own type.
+constexpr signature to_part(operand_types given) {
+  const dtype type = same_type(given).result;
+  return {{type}, part_of(type)};
+}
+
+constexpr signature from_parts(operand_types given) {
+  const signature parts = to_float(given);
+  const dtype whole = promote(parts.result, dtype::weak_complex);
+  return {{part_of(whole), part_of(whole)}, whole, parts.error};
+}
+
+template <dtype Type>
+constexpr signature conversion(operand_types given) {
+  const bool loses_a_part = is_complex(given[0]) && !is_complex(Type) && Type != dtype::boolean;
+  return {{given[0]}, Type, loses_a_part ? type_error::needs_real : type_error::none};
+}
+
+/// No operand is converted, and the result has the type of one.
+template <std::size_t Slot>
+constexpr signature like(operand_types given) {
+  return {{given.front(), given.back()}, given[Slot]};
+}
+
+} // namespace detail::typing
+} // namespace sinter

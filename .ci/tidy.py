@@ -3,8 +3,8 @@
 
 usage: tidy.py BUILD_FOLDER JOBS
 
-clang-tidy spends half a minute on the system headers of any file. So the files of test cases are
-checked together, each in a namespace of its own, in one unit for each job.
+clang-tidy spends half a minute on the system headers of any file. So files that are compiled
+alike are checked together. Each file of test cases gets a namespace of its own for that.
 """
 
 import json
@@ -13,16 +13,38 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
 
+def has_cases(source):
+    return "TEST_CASE" in source.read_text()
+
+
 def joined(sources):
     includes = {line for s in sources for line in re.findall(r"^#include .*", s.read_text(), re.M)}
-    bodies = (f'namespace unit{i} {{\n#include "{s}" // NOLINT\n}} // namespace unit{i}' for i, s in enumerate(sources))
+    bodies = [f'#include "{s}" // NOLINT' for s in sources]
+    if has_cases(sources[0]):
+        bodies = [f"namespace unit{i} {{\n{body}\n}} // namespace unit{i}" for i, body in enumerate(bodies)]
     return "\n".join([*sorted(includes), *bodies, ""])
+
+
+def groups(commands, jobs):
+    """The longest first. A group has at most one `main`."""
+    found = defaultdict(list)
+    for index, (source, entry) in enumerate(sorted(commands.items())):
+        if has_cases(source):
+            place = index % jobs
+        elif ROOT / "tests" in source.parents:
+            place = None
+        else:
+            place = source if source.parent.name == "examples" else source.parent
+        found[place, re.sub(r" -o .*", "", entry["command"])].append(source)
+    return sorted(found.values(), key=lambda sources: -sum(s.stat().st_size for s in sources))
 
 
 def main(build, jobs, folder):
@@ -33,18 +55,19 @@ def main(build, jobs, folder):
         if build not in Path(entry["file"]).parents
     }
     count = len(commands)
-    cases = sorted(source for source in commands if "TEST_CASE" in source.read_text())
     units = {}
-    for job in range(min(jobs, len(cases))):
-        unit, model = folder / f"cases{job}.cpp", commands[cases[job]]
-        unit.write_text(joined(cases[job::jobs]))
-        units[unit] = {**model, "file": str(unit), "command": model["command"].replace(model["file"], str(unit))}
-    units.update((source, entry) for source, entry in commands.items() if source not in cases)
+    for sources in groups(commands, jobs):
+        unit, model = folder / f"{sources[0].parent.name}{len(units)}.cpp", commands[sources[0]]
+        unit.write_text(joined(sources))
+        command = model["command"].replace(model["file"], f"-iquote {sources[0].parent} {unit}")
+        units[unit] = {**model, "file": str(unit), "command": command}
     (folder / "compile_commands.json").write_text(json.dumps(list(units.values())))
     shutil.copy(ROOT / ".clang-tidy", folder)
 
     def is_clean(source):
+        start = time.monotonic()
         result = subprocess.run(["clang-tidy-19", "--quiet", "-p", folder, source], capture_output=True, text=True)
+        print(f"clang-tidy: {source.name} took {time.monotonic() - start:.0f} s", flush=True)
         if result.returncode != 0:
             print(result.stdout + result.stderr, flush=True)
         return result.returncode == 0

@@ -74,6 +74,11 @@ foreach(source IN LISTS misuses)
     -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/check.cmake)
 endforeach()
 
+# There GCC cannot compare a pointer with null in a constant expression.
+add_test(NAME compiles.with_sanitizers COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -fsanitize=undefined
+  "-I$<JOIN:$<TARGET_PROPERTY:sinter-tests,INCLUDE_DIRECTORIES>,;-I>" ${PROJECT_SOURCE_DIR}/examples/own_op.cpp
+  COMMAND_EXPAND_LISTS)
+
 foreach(way IN ITEMS installed fetched bundled)
   add_test(NAME package.${way} COMMAND ${CMAKE_COMMAND}
     -DWAY=${way} -DSINTER=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}

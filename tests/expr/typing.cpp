@@ -51,8 +51,11 @@ TEST_CASE("plain numbers alone are real arithmetic", "[expr]") {
   STATIC_REQUIRE(becomes(x * pow(3_c, -2_c), x * 0.1111111111111111_c, sinter::stable));
   STATIC_REQUIRE(becomes(x * (10000000000_c * 10000000000_c), x * 1e20_c, sinter::strict));
 
-  constexpr auto cubed = sinter::fuse([](auto v, auto n) { return v * (n * n * n) * (1 - n); });
-  CHECK(cubed(array{1.0}, std::size_t{1} << 30)[0] == 0x1p90 * (1 - 0x1p30));
+  STATIC_REQUIRE(becomes(x * (10000000000000000_c * 1000_c), x * 1e19_c, sinter::strict));
+
+  constexpr auto cubed = sinter::fuse([](auto v, auto n) { return v * (n * n * n - n) * (1 - n); });
+  CHECK(cubed(array{1.0}, std::size_t{1} << 30)[0] == (0x1p90 - 0x1p30) * (1 - 0x1p30));
+  CHECK(cubed(array{1.0}, std::ptrdiff_t{1} << 30)[0] == (0x1p90 - 0x1p30) * (1 - 0x1p30));
 }
 
 TEST_CASE("a 64-bit plain integer keeps every bit", "[expr]") {
@@ -63,6 +66,24 @@ TEST_CASE("a 64-bit plain integer keeps every bit", "[expr]") {
   constexpr std::uint64_t seed = 0xfedcba9876543211;
   constexpr std::uint64_t scrambled = (7 ^ seed) * 0xbf58476d1ce4e5b9 + 0x94d049bb133111eb;
   CHECK(mix(array<std::uint64_t>{7}, seed)[0] == (scrambled ^ (scrambled >> 31) ^ (seed >> 1)));
+
+  constexpr auto f = sinter::fuse([](auto v, auto n) {
+    return sinter::outputs(v ^ where(v > 0, 0x9e3779b97f4a7c15, 0), v & (n - 1),
+                           v + where(v > 0, n, 0), v * -(n % -3));
+  });
+  constexpr std::uint64_t n = std::uint64_t{1} << 60;
+  CHECK(f(array{n + 7}, n) == std::tuple(array{(n + 7) ^ 0x9e3779b97f4a7c15},
+                                         array<std::uint64_t>{7}, array{2 * n + 7},
+                                         array{2 * (n + 7)}));
+}
+
+TEST_CASE("a plain integer that differs from element to element wraps", "[expr]") {
+  constexpr auto f = sinter::fuse([](auto v) { return v + -(where(v > 0, 1, 2) * 3); });
+  CHECK(f(array<std::uint8_t>{10, 0}) == array<std::uint8_t>{7, 250});
+
+  constexpr auto g = sinter::fuse([](auto v, auto n) { return where(v > 0, 1, -1) * n + 2; });
+  CHECK(g(array{1.0, 0.0}, (1ULL << 60) + 1) ==
+        array<std::int64_t>{(1LL << 60) + 3, 1 - (1LL << 60)});
 }
 
 TEST_CASE("a plain integer that does not fit is refused before anything is written", "[expr]") {
@@ -79,7 +100,7 @@ TEST_CASE("a plain integer that does not fit is refused before anything is writt
   constexpr auto next = sinter::fuse([](auto v, auto n) { return v + (n + 1); });
   CHECK(message([&] {
           (void)next(array<std::uint64_t>{0}, ~std::uint64_t{0} - 1);
-        }).starts_with("sinter: 18446744073709551614 is too large for exact arithmetic"));
+        }).starts_with("sinter: 18446744073709551614 is out of range for exact arithmetic"));
 
   sinter::graph g;
   CHECK(message([&] { (void)(g.input("v", dtype::int8) + 128); }) ==
@@ -118,6 +139,13 @@ TEST_CASE("float16 is computed in float, and rounded on store", "[expr]") {
   CHECK(back[0] == 300.25);
   CHECK(square[0] == test::inf);
   CHECK(sum(float16(2048), float16(1)) == 2048);
+  CHECK(sinter::fuse([](auto v) { return sinter::cast<float16>(v + 1) - v; })(float16(2048)) == 0);
+
+#if defined(__FLT16_MAX__) && defined(__x86_64__)
+  std::vector<sinter::detail::builtin_half> builtin(3, 2);
+  sum.into(builtin)(builtin, 0.5);
+  CHECK(static_cast<float>(builtin[2]) == 2.5F);
+#endif
 }
 
 TEST_CASE("a double comparison selects int32 in every lane", "[expr]") {
@@ -159,4 +187,7 @@ TEST_CASE("slopes pass through integers, but not into them", "[expr]") {
   });
   CHECK(f(6.25, 3) == std::tuple(37.5, 6.0, 2.0, 0.0));
   CHECK(f(0.0, 3) == std::tuple(0.0, 6.0, 0.0, 0.0));
+
+  constexpr auto g = sinter::fuse([](auto k) { return diff(pow(k, 7), k); });
+  CHECK(g(array<std::uint8_t>{2}) == array{448.0});
 }

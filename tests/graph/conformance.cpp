@@ -5,6 +5,7 @@
 #include <sinter/sinter.hpp>
 
 #include <array>
+#include <complex>
 #include <cstddef>
 #include <set>
 #include <string>
@@ -87,6 +88,18 @@ TEST_CASE("both engines agree on mixed dtypes", "[conformance]") {
         const auto loss = log(1 + exp(-x * w * 0.1)) * where(y > 0, 1, w) + (x > w) * y;
         return sinter::outputs(loss, diff(loss, w), x - x, x / (1 - w));
       });
+}
+
+TEST_CASE("both engines agree on integers and complex numbers", "[conformance]") {
+  conforms<input<0, dtype::uint8>, input<1, dtype::complex64>, parameter<2, dtype::weak_integer>>(
+      [](auto k, auto z, auto n) {
+        const auto wave = exp(z * k * std::complex(0.0, 2.0));
+        return sinter::outputs(pow(k, 3) + -where(k < n, 1, 2) + (k < 300) + (1_c << 3_c),
+                               diff(wave, z), diff(k * n, k),
+                               sinter::cast<sinter::float16>(sqrt(k)),
+                               diff(abs(wave) * floor(real(z)), z), diff(wave * conj(z) * n, n));
+      },
+      sinter::stable, strict_and_lowered{});
 }
 
 TEST_CASE("both engines agree on masked slopes", "[conformance]") {

@@ -1,16 +1,13 @@
-// Every elementary function, with its error bound, and the tables of data that test them.
+// Every elementary function, with its error bound.
 #pragma once
 
-#include <sinter/sinter.hpp>
-
 #include "math/reference.hpp"
+
+#include <sinter/sinter.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <fstream>
-#include <sstream>
-#include <string>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -100,19 +97,5 @@ inline constexpr catalogue_of catalogue{
     entry{"logaddexp", 4, [](auto x, auto y) { return logaddexp(x, y); }}
     // clang-format on
 };
-
-/// The cells of a file in tests/data.
-inline std::vector<std::vector<std::string>> rows_of(const std::string& name) {
-  std::vector<std::vector<std::string>> rows;
-  std::ifstream file(SINTER_TEST_DATA "/" + name);
-  for (std::string line; std::getline(file, line);) {
-    std::istringstream row(line);
-    rows.emplace_back();
-    for (std::string cell; std::getline(row, cell, '\t');) {
-      rows.back().push_back(cell);
-    }
-  }
-  return rows;
-}
 
 } // namespace test

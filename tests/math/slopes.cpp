@@ -2,6 +2,7 @@
 #include "math/catalogue.hpp"
 #include "support/catch.hpp"
 #include "support/numbers.hpp"
+#include "support/tables.hpp"
 
 #include <cstddef>
 #include <cstdlib>

@@ -20,7 +20,7 @@ using scalar = std::complex<long double>;
 using scalars = std::vector<scalar>;
 
 struct column {
-  sinter::dtype type;
+  sinter::dtype type{};
   scalars values;
 };
 

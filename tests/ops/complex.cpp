@@ -5,6 +5,8 @@
 #include "support/numbers.hpp"
 #include "support/symbols.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <complex>
 #include <cstddef>
@@ -12,6 +14,7 @@
 #include <numbers>
 #include <string>
 #include <tuple>
+#include <utility>
 
 namespace {
 
@@ -77,12 +80,13 @@ TEST_CASE("nothing overflows or cancels early", "[ops]") {
   constexpr long double tiny = 0x1p-1074L;
   CHECK(value_of("divide", {huge, huge}, {huge, huge}) == 1.0L);
   CHECK(value_of("divide", {3 * tiny, 4 * tiny}, {tiny, 2 * tiny}) == scalar(2.2, -0.4));
+  CHECK(each_part_near(value_of("exp2", {1024.25, 1}),
+                       std::polar(std::exp2(1024.25L), std::numbers::ln2_v<long double>)));
   CHECK(each_part_near(value_of("exp", {710, 0.75}), std::exp(scalar(710, 0.75))));
   CHECK(each_part_near(value_of("log", {0.6, 0.8}), std::log(scalar(0.6, 0.8))));
   CHECK(each_part_near(value_of("log1p", {1e-30, 1e-20}), {1e-30L + 5e-41L, 1e-20}));
   CHECK(each_part_near(value_of("expm1", {1e-30, 1e-20}), {1e-30L - 5e-41L, 1e-20}));
-  CHECK(std::abs(value_of("pow", {1e200, 1e200}, 0.5) / std::sqrt(scalar(1e200, 1e200)) - 1.0L) <
-        1e-13);
+  CHECK(each_part_near(value_of("pow", {1e200, 1e200}, 0.5), std::sqrt(scalar(1e200, 1e200))));
 }
 
 TEST_CASE("small whole powers are multiplied out", "[ops]") {
@@ -118,4 +122,23 @@ TEST_CASE("what a slope means among complex numbers", "[ops]") {
   CHECK(sinter::approx_equal(angle, 3.0 / 25, 1e-15));
   CHECK(second == 18.0 + 24i);
   CHECK(flat == 0.0);
+}
+
+TEST_CASE("a slope on a cut is that of the side it is reached from", "[ops]") {
+  constexpr auto f = sinter::fuse([](auto z) {
+    return sinter::outputs(diff(asin(z), z), diff(acos(z), z), diff(asinh(z), z), diff(acosh(z), z),
+                           diff(sqrt(z), z));
+  });
+  const auto slopes = [&](complex z) {
+    return std::apply([](auto... all) { return std::array{all...}; }, f(z));
+  };
+  for (const double along : {-2.0, 2.0}) {
+    for (const double off : {-1e-30, 1e-30}) {
+      for (const auto& [on, near] : {std::pair(complex(along, 0 * off), complex(along, off)),
+                                     std::pair(complex(0 * off, along), complex(off, along))}) {
+        const auto agree = [](complex a, complex b) { return sinter::approx_equal(a, b, 1e-14); };
+        CHECK(std::ranges::equal(slopes(on), slopes(near), agree));
+      }
+    }
+  }
 }

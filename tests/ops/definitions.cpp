@@ -251,8 +251,10 @@ real discrete_value(const std::string& op, dtype operands, dtype result, real x,
   } else if (op != about(result).name) {
     value = static_cast<int128>(exact_for_reals.at(op)(x, y, z));
   }
-  return result == dtype::boolean ? static_cast<real>(op == "invert" ? x == 0 : value != 0)
-                                  : wrapped(value, result);
+  if (result == dtype::boolean) {
+    return static_cast<real>(op == "invert" ? x == 0 : value != 0);
+  }
+  return wrapped(value, result);
 }
 
 std::optional<expectation> complex_value(const std::string& op, dtype result, scalar x, scalar y,
@@ -267,8 +269,9 @@ std::optional<expectation> complex_value(const std::string& op, dtype result, sc
     return {};
   }
   // The rounding of an exponent is an error in the result.
-  const std::map<std::string, real> exponents{{"exp2", std::abs(x.imag())},
-                                              {"pow", std::abs(y) * (1 + std::abs(std::log(x)))}};
+  const std::map<std::string, real> exponents{
+      {"exp2", std::abs(x.imag())},
+      {"pow", 4 * std::abs(y) + std::abs(y.imag() * std::log(std::abs(x)))}};
   const real exponent = exponents.contains(op) ? exponents.at(op) : 0;
   return exponent < 1e3 ? std::optional(expectation{value, static_cast<double>(8 + 4 * exponent)})
                         : std::nullopt;

@@ -25,7 +25,7 @@ using test::scalars;
 
 std::vector<dtype> every_dtype() {
   std::vector<dtype> all;
-  mp_for_each<mp_iota_c<strong_dtypes>>(
+  boost::mp11::mp_for_each<mp_iota_c<strong_dtypes>>(
       [&](std::size_t i) { all.push_back(static_cast<dtype>(i)); });
   return all;
 }

@@ -138,9 +138,9 @@ inline constexpr auto simple_ops = table(
     ternary<"add3", discrete>       ([](auto x, auto y, auto z) { return add(x, y, z); }),
     ternary<"multiply3", discrete>  ([](auto x, auto y, auto z) { return multiply(x, y, z); }),
     ternary<"in_closed">            ([](auto x, auto y, auto z) { return in_range(x, y, z); }),
-    ternary<"in_open">              ([](auto x, auto y, auto z) { return sinter::in_range<sinter::ends::open>(x, y, z); }),
-    ternary<"in_closed_open">       ([](auto x, auto y, auto z) { return sinter::in_range<sinter::ends::closed_open>(x, y, z); }),
-    ternary<"in_open_closed">       ([](auto x, auto y, auto z) { return sinter::in_range<sinter::ends::open_closed>(x, y, z); }));
+    ternary<"in_open">              ([](auto x, auto y, auto z) { return sinter::in_range<sinter::interval::open>(x, y, z); }),
+    ternary<"in_closed_open">       ([](auto x, auto y, auto z) { return sinter::in_range<sinter::interval::closed_open>(x, y, z); }),
+    ternary<"in_open_closed">       ([](auto x, auto y, auto z) { return sinter::in_range<sinter::interval::open_closed>(x, y, z); }));
 
 inline constexpr auto functions = table(
     unary<"exp">                   ([](auto x) { return exp(x); }),

@@ -55,6 +55,11 @@ struct divides_op {
   static bool eval(std::integral auto x, std::integral auto y) { return x != 0 && y % x == 0; }
 };
 
+struct doubled_op {
+  static constexpr sinter::op_traits traits{.name = "doubled", .typing = sinter::typing::same_type};
+  static double eval(double x) { return 2 * x; }
+};
+
 struct impostor_op {
   static constexpr sinter::op_traits traits{.name = "exp"};
 };
@@ -93,6 +98,16 @@ TEST_CASE("an op chooses its types", "[ops]") {
   });
   CHECK(f(array<std::int16_t>{7, 255, -1}) ==
         std::tuple(array<std::uint8_t>{3, 8, 64}, array<std::int16_t>{0, 255, 0}));
+}
+
+TEST_CASE("what an op returns is cast to its type, and a plain integer reaches it as one",
+          "[ops]") {
+  constexpr auto f = sinter::fuse([](auto k, auto n) {
+    return sinter::outputs(apply_op<doubled_op>(k), apply_op<divides_op>(3, n));
+  });
+  CHECK(f(array<std::int8_t>{100, -100, 3}, 6) ==
+        std::tuple(array<std::int8_t>{127, -128, 6}, array{true, true, true}));
+  CHECK(f(std::int8_t{100}, 7) == std::tuple(std::int8_t{127}, false));
 }
 
 TEST_CASE("a user's op works in rules, and in the runtime engine", "[ops]") {

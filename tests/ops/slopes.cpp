@@ -29,7 +29,7 @@ struct differentiable {
 
   using type = mp_filter_q<differentiable,
                            typename test::selection<test::every_op, sinter::dtype_of<T>>::type>;
-  using repeated = mp_filter<repeats, type>;
+  using repeated = boost::mp11::mp_filter<repeats, type>;
 };
 
 /// The slopes in t at 0, as each operand moves in its own direction; then as all are one.

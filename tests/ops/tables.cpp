@@ -55,9 +55,9 @@ bool same_zeros(scalar got, scalar wanted) {
 
 /// The dtype of x + y in the type engine, by the dtypes of x and y.
 template <class First, class Second>
-using sum_type =
-    mp_size_t<index_of(make<add_op, argument<0, static_cast<dtype>(First::value), true>,
-                            argument<1, static_cast<dtype>(Second::value), true>>::info.type)>;
+using sum_type = boost::mp11::mp_size_t<index_of(
+    make<add_op, argument<0, static_cast<dtype>(First::value), true>,
+         argument<1, static_cast<dtype>(Second::value), true>>::info.type)>;
 
 } // namespace
 
@@ -80,7 +80,8 @@ TEST_CASE("every row of NumPy's results", "[ops]") {
 
 TEST_CASE("every row of NumPy's promotions, in both engines", "[ops]") {
   std::vector<std::size_t> sums;
-  mp_for_each<mp_product<sum_type, mp_iota_c<strong_dtypes>, mp_iota_c<strong_dtypes>>>(
+  boost::mp11::mp_for_each<
+      boost::mp11::mp_product<sum_type, mp_iota_c<strong_dtypes>, mp_iota_c<strong_dtypes>>>(
       [&](std::size_t index) { sums.push_back(index); });
 
   const auto rows = test::rows_of("promotion.tsv");

@@ -13,6 +13,9 @@ TEST_CASE("a formula prints with the brackets it needs", "[rewrite]") {
   CHECK(text(-(x + y) / (z * x)) == "-(x + y) / (x * z)");
   CHECK(text(-(-x)) == "-(-x)");
   CHECK(text(where(!(x < y), pow(x, -2_c), 0.1_c)) == "where(~(x < y), pow(x, -2), 0.1)");
+  constexpr auto bits = sinter::symbol<"bits", unsigned>;
+  CHECK(text(sinter::outputs((bits & 1_c) == 0_c, bits << bits % 3_c)) ==
+        "0 == (1 & bits)\nbits << bits % 3\n");
   CHECK(text(single * 0.1_c + x) == "x + float64(0.1 * single)");
 }
 

@@ -42,7 +42,7 @@ wide evaluate(node_ref node, std::span<const double> inputs, bool round_each) {
                                                {"mulsub", x[0] * x[1] - x[2]},
                                                {"negmuladd", x[2] - x[0] * x[1]}};
   std::vector<wide> result;
-  mp_for_each<ops>([&]<class Op>(Op) {
+  boost::mp11::mp_for_each<ops>([&]<class Op>(Op) {
     if (node->op->name == Op::traits.name) {
       [&]<std::size_t... I>(std::index_sequence<I...>) {
         result.emplace_back(Op::fold(x[I]...));

@@ -4,6 +4,8 @@
 #include "support/symbols.hpp"
 
 #include <cmath>
+#include <complex>
+#include <cstdint>
 #include <tuple>
 #include <vector>
 
@@ -58,4 +60,16 @@ TEST_CASE("an inner diff is with respect to the inner argument", "[nest]") {
 TEST_CASE("nesting keeps literals from multiplying", "[nest]") {
   constexpr auto f = sinter::fuse([](auto a) { return refined<16>(a + 1, a); });
   CHECK(ulps(f(std::vector{2.0})[0], std::sqrt(2.0L)) <= 2);
+}
+
+TEST_CASE("a nested function is typed anew for each call, and merges with its caller", "[nest]") {
+  constexpr auto f = sinter::fuse([](auto byte, auto w) {
+    const auto [wrapped, by_byte] = partial(byte, 200);
+    const auto [product, by_w] = partial(w, std::complex(0.0, 1.0));
+    return sinter::outputs(wrapped, by_byte, product, by_w, diff(product * w, w));
+  });
+  using complex = std::complex<float>;
+  CHECK(f(std::uint8_t{2}, complex(1, 2)) ==
+        std::tuple(std::uint8_t{144}, 200.0, complex(-2, 1), complex(0, 1), complex(-4, 2)));
+  STATIC_REQUIRE(becomes(partial(x, y).get<0>() / (y * x), x * y / (x * y), sinter::strict));
 }

@@ -60,12 +60,15 @@ constexpr wide saturated(wide value, dtype type) {
   if (value.is_nan()) {
     return 0;
   }
-  return value >= beyond ? beyond - 1 : (value < least ? least : value);
+  if (value < least) {
+    return least;
+  }
+  return value < beyond ? value : beyond - 1;
 }
 
 /// A cast. Between integers it wraps, and from a real to an integer it saturates.
 constexpr std::uint64_t converted_bits(std::uint64_t bits, dtype from, dtype to) {
-  if (from == to || (!has_integer_bits(from) && about(to).held == dtype::float64)) {
+  if (!has_integer_bits(from) && about(to).held == dtype::float64) {
     return bits;
   }
   const wide value = exact_value(bits, from);
@@ -75,9 +78,11 @@ constexpr std::uint64_t converted_bits(std::uint64_t bits, dtype from, dtype to)
   return result_bits(is_integer(to) && is_inexact(from) ? saturated(value, to) : value, to);
 }
 
-/// A plain integer never wraps: a conversion that would change it is refused.
+/// A plain integer that is known before the loop never wraps: a conversion that would make it is
+/// refused. As a `weak_integer` it may be rounded, and is refused if it then becomes an integer
+/// again.
 constexpr bool is_checked(dtype from, dtype to) {
-  return is_weak(from) && is_integer(from) && is_integer(to);
+  return is_weak(from) && is_integer(from) && has_integer_bits(to);
 }
 
 /// Whether a plain integer is in the range of an integer type, and has lost no digit on its way.

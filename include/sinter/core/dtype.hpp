@@ -3,8 +3,7 @@
 
 #include <sinter/core/compiler.hpp>
 #include <sinter/core/float16.hpp>
-
-#include <boost/mp11/algorithm.hpp>
+#include <sinter/core/mp11.hpp>
 
 #include <complex>
 #include <concepts>
@@ -34,19 +33,16 @@ enum class dtype : std::uint8_t {
   // Plain numbers. Each adopts the type of an array of its own kind or a higher one. Two of them
   // combine to the later.
 
-  /// From a 64-bit unsigned type.
-  weak_uint64,
-  /// From a narrower integer type. It is computed as a double, so that it cannot wrap.
+  /// It is computed as a double, so that it cannot wrap.
   weak_integer,
-  /// From a 64-bit signed type.
+  /// From a 64-bit type, whose every bit it keeps.
+  weak_uint64,
   weak_int64,
   weak_real,
   weak_complex,
 };
 
 namespace detail {
-
-using namespace boost::mp11;
 
 /// In the order of promotion. Each is a bit, so that they also make sets.
 enum kinds : std::uint8_t { booleans = 1, integers = 2, reals = 4, complexes = 8 };
@@ -75,8 +71,8 @@ inline constexpr dtype_info dtypes[] = {
     {"float64", reals, 8, dtype::float64},
     {"complex64", complexes, 4, dtype::complex64},
     {"complex128", complexes, 8, dtype::complex128},
-    {"weak_uint64", integers, 8, dtype::uint64},
     {"weak_integer", integers, 8, dtype::float64},
+    {"weak_uint64", integers, 8, dtype::uint64},
     {"weak_int64", integers, 8, dtype::int64},
     {"weak_real", reals, 8, dtype::float64},
     {"weak_complex", complexes, 8, dtype::complex128},
@@ -159,9 +155,12 @@ template <class T>
 inline constexpr dtype weak_dtype_of = is_std_complex<T> ? dtype::weak_complex : dtype::weak_real;
 
 template <std::integral T>
+inline constexpr dtype weak_dtype_of<T> = dtype::weak_integer;
+
+template <std::integral T>
+  requires(sizeof(T) == 8)
 inline constexpr dtype weak_dtype_of<T> =
-    sizeof(T) < 8 ? dtype::weak_integer
-                  : (std::is_signed_v<T> ? dtype::weak_int64 : dtype::weak_uint64);
+    std::is_signed_v<T> ? dtype::weak_int64 : dtype::weak_uint64;
 
 template <>
 inline constexpr dtype weak_dtype_of<bool> = dtype::boolean;

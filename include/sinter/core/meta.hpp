@@ -1,8 +1,10 @@
 // Lighter stand-ins for a few of Mp11's algorithms, for code that runs on every node of a graph.
 //
-// GCC keeps all that it instantiates, and spells out each class's arguments for debug information.
-// With Boost 1.74, one mp_at_c on a new list costs it over 100 KB. Here the choices are made by
-// small classes that the compiler has already seen, and only aliases mention the elements.
+// GCC keeps all that it instantiates, and describes each class, with its arguments spelled out, for
+// debug information. So here and in typed/, a metafunction that runs on every node is a variable
+// template that is never defined, and its result is that variable's type. That is memoized like a
+// class, at a quarter of the cost. Other choices are made by small classes that the compiler has
+// already seen, and only aliases mention the elements.
 #pragma once
 
 #include <sinter/core/dtype.hpp>
@@ -45,29 +47,28 @@ struct keeping<true> {
 template <bool Keep, class T>
 using kept_if = typename keeping<Keep>::template fn<T>;
 
-/// mp_remove<mp_list<Ts...>, void>, after those already `Kept`; for lists that are mostly void.
 template <class Kept, class... Ts>
-struct drop_voids {
-  using type = Kept;
-};
+extern Kept drop_voids;
 
 template <class... Kept, class T, class... Ts>
-struct drop_voids<mp_list<Kept...>, T, Ts...> : drop_voids<mp_list<Kept..., T>, Ts...> {};
+extern decltype(drop_voids<mp_list<Kept..., T>, Ts...>) drop_voids<mp_list<Kept...>, T, Ts...>;
 
 template <class... Kept, class... Ts>
-struct drop_voids<mp_list<Kept...>, void, Ts...> : drop_voids<mp_list<Kept...>, Ts...> {};
+extern decltype(drop_voids<mp_list<Kept...>, Ts...>) drop_voids<mp_list<Kept...>, void, Ts...>;
 
 template <class... Kept, class... Ts>
-struct drop_voids<mp_list<Kept...>, void, void, void, void, Ts...>
-    : drop_voids<mp_list<Kept...>, Ts...> {};
+extern decltype(drop_voids<mp_list<Kept...>, Ts...>)
+    drop_voids<mp_list<Kept...>, void, void, void, void, Ts...>;
+
+/// mp_remove<mp_list<Ts...>, void>, for lists that are mostly void.
+template <class... Ts>
+using without_voids = decltype(drop_voids<mp_list<>, Ts...>);
 
 /// mp_append, for up to three lists.
 template <class First, class Second = mp_list<>, class Third = mp_list<>>
-struct join_three;
+extern First join_three;
 
 template <class... As, class... Bs, class... Cs>
-struct join_three<mp_list<As...>, mp_list<Bs...>, mp_list<Cs...>> {
-  using type = mp_list<As..., Bs..., Cs...>;
-};
+extern mp_list<As..., Bs..., Cs...> join_three<mp_list<As...>, mp_list<Bs...>, mp_list<Cs...>>;
 
 } // namespace sinter::detail

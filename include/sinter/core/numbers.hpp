@@ -8,7 +8,9 @@
 #include <cmath>
 #include <complex>
 #include <cstdint>
+#include <limits>
 #include <string>
+#include <type_traits>
 
 namespace sinter {
 namespace detail {
@@ -36,10 +38,9 @@ Text number_text(std::uint64_t bits, dtype type) {
 template <class Text = std::string>
 [[noreturn, gnu::cold]] void throw_misfit(std::uint64_t bits, dtype from, dtype to) {
   Text text = "sinter: " + number_text<Text>(bits, from);
-  if (to == dtype::weak_integer ||
-      (from == dtype::weak_integer && !is_in_range(bits, from, from))) {
-    text +=
-        " is too large for exact arithmetic on plain numbers; cast an operand to an integer type";
+  if (is_weak(to) || (from == dtype::weak_integer && !is_in_range(bits, from, from))) {
+    text += " is out of range for exact arithmetic on plain numbers; cast an operand to an integer "
+            "type";
   } else {
     text.append(" does not fit in ").append(name_of(to));
   }
@@ -56,6 +57,20 @@ held_t<To> checked_plain(held_t<From> value) {
     throw_misfit(weak_bits(value), From, To);
   }
   return static_cast<held_t<To>>(value);
+}
+
+/// What a user's op returned, as its result's type, by the rules of a cast.
+template <class T, class From>
+T as_result(From value) {
+  if constexpr (std::is_floating_point_v<From> && is_integer(dtype_of<T>)) {
+    using limits = std::numeric_limits<T>;
+    if (!(value > static_cast<From>(limits::min()))) {
+      return value == value ? limits::min() : 0;
+    }
+    return value < static_cast<From>(limits::max()) ? static_cast<T>(value) : limits::max();
+  } else {
+    return static_cast<T>(value);
+  }
 }
 
 template <number T>

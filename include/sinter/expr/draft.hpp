@@ -76,7 +76,8 @@ constexpr draft<X> as_draft(const X& /*x*/) {
   return {};
 }
 
-template <real_number T>
+template <class T>
+  requires(!expression<T> && real_number<T>)
 constexpr draft<hole<weak_dtype_of<T>>> as_draft(T value) {
   return {{}, {{weak_bits(value)}}};
 }
@@ -96,7 +97,7 @@ struct builder<domain::draft> {
   /// The shape is as written. Lifting brings it into normal form, once the values are known.
   template <class Op, class... Xs>
   static constexpr auto apply(const Xs&... xs) {
-    using shape = typename intern<node<Op, shape_of<Xs>...>>::type;
+    using shape = interned<node<Op, shape_of<Xs>...>>;
     if constexpr (is_overfull<shape>) {
       return draft<shape>{};
     } else {

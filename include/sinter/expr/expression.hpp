@@ -21,7 +21,7 @@ struct expression_base {
 
   __attribute__((unavailable(
       "sinter: an expression is not a double; give helpers `auto` parameters and make them "
-      "constexpr, and call log(x), not std::log(x)."))) constexpr
+      "constexpr, and call log(x) and cast<float>(x), not std::log(x) and float(x)."))) constexpr
   operator double() const {
     return 0;
   }
@@ -62,7 +62,8 @@ constexpr domain last_domain(domain a, domain b = {}, domain c = {}) {
   return later > c ? later : c;
 }
 
-/// Each domain has one, with `template <class Op> static auto apply(operands...)`.
+/// Each domain has one. It has the `result<Op, Xs...>` if that is all in the type, and otherwise
+/// `apply<Op>(operands...)`.
 template <domain>
 struct builder;
 
@@ -70,10 +71,15 @@ struct builder;
 
 /// An op of the library's or of the user's, applied to operands of any kind.
 template <class Op, operand... Xs>
-constexpr auto apply_op(const Xs&... xs) {
+constexpr auto apply_op([[maybe_unused]] const Xs&... xs) {
   static_assert(sizeof...(Xs) == Op::traits.arity && sizeof...(Xs) <= detail::max_arity,
                 "sinter: give an op as many operands as the arity in its traits, which is 1 to 3.");
-  return detail::builder<detail::last_domain(detail::domain_of<Xs>...)>::template apply<Op>(xs...);
+  constexpr detail::domain home = detail::last_domain(detail::domain_of<Xs>...);
+  if constexpr (home == detail::domain::closed || home == detail::domain::pattern) {
+    return typename detail::builder<home>::template result<Op, Xs...>{};
+  } else {
+    return detail::builder<home>::template apply<Op>(xs...);
+  }
 }
 
 namespace detail {

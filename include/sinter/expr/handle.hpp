@@ -58,17 +58,29 @@ struct named_op {
           name_entry<Op, requires { look_up(table_key<op_of<Op>.id.high, op_of<Op>.id.low>{}); }>>);
 };
 
-template <class Node, bool = (Node::info.spelling > longest_spelling)>
-struct intern : named_op<head_of<Node>> {
-  using type = Node;
-};
-
 template <class Node>
-struct intern<Node, true> : named_op<head_of<Node>> {
+struct enter {
   friend constexpr auto look_up(table_key<Node::info.id.high, Node::info.id.low> /*key*/) {
     return Node{};
   }
   using type = handle<Node::info.id.high, Node::info.id.low>;
 };
+
+template <class Op, bool IsLarge>
+struct intern : named_op<Op> {
+  template <class Node>
+  using fn = Node;
+};
+
+template <class Op>
+struct intern<Op, true> : named_op<Op> {
+  template <class Node>
+  using fn = typename enter<Node>::type;
+};
+
+/// The node, or its handle.
+template <class Node>
+using interned =
+    typename intern<head_of<Node>, (Node::info.spelling > longest_spelling)>::template fn<Node>;
 
 } // namespace sinter::detail

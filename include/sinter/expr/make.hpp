@@ -3,6 +3,7 @@
 // type, and a pattern never matches across a change of precision.
 #pragma once
 
+#include <sinter/expr/conversion.hpp>
 #include <sinter/expr/handle.hpp>
 
 #include <cstdint>
@@ -31,12 +32,20 @@ struct cast_op {
 
 template <bool Fits>
 struct plain_integer {
-  static_assert(Fits, "sinter: a plain integer is outside the range of the integer type that it "
-                      "meets; cast that operand to a wider type.");
+  static_assert(
+      Fits,
+      "sinter: a plain integer is outside the range of the integer type that it "
+      "meets; cast that operand to a wider type, or write the number that it should wrap to.");
 };
 
 template <class X, dtype To>
-struct convert : intern<node<cast_op<To>, X>> {};
+struct convert {
+  using type = interned<node<cast_op<To>, X>>;
+};
+
+template <class X, dtype To>
+  requires(first_step(X::info, To) != To)
+struct convert<X, To> : convert<typename convert<X, first_step(X::info, To)>::type, To> {};
 
 template <dtype From, std::uint64_t Bits, dtype To>
 struct convert<constant<From, Bits>, To> {
@@ -79,35 +88,35 @@ using ordered = typename ordering<Op::traits.commutative &&
                                   precedes(Y::info, X::info)>::template fn<node, Op, X, Y, Rest...>;
 
 template <class Op, class... Xs>
-struct make_node;
-
-template <class Op, class X>
-struct make_node<Op, X>
-    : intern<node<Op, converted<X, checked<Op, X::info.type>::value.operands[0]>>> {};
-
-template <dtype To, class X>
-struct make_node<cast_op<To>, X> {
-  using type = converted<X, To>;
-};
-
-template <class Op, class X, class Y, class... Z>
-struct make_node<Op, X, Y, Z...> {
-  using to = checked<Op, typed_as(Op::traits, X::info, Y::info),
-                     typed_as(Op::traits, Y::info, X::info), Z::info.type...>;
-  using type = typename intern<
-      ordered<Op, converted<X, to::value.operands[0]>, converted<Y, to::value.operands[1]>,
-              converted<Z, to::value.operands[2]>...>>::type;
-};
+extern Op make_node;
 
 template <class Op, class... Xs>
-using make = typename make_node<Op, Xs...>::type;
+using make = decltype(make_node<Op, Xs...>);
+
+template <class Op, class X>
+extern interned<node<Op, converted<X, checked<Op, X::info.type>::value.operands[0]>>>
+    make_node<Op, X>;
+
+template <dtype To, class X>
+extern typename mp_if_c<is_idle_cast(X::info.type, To), mp_identity<X>, convert<X, To>>::type
+    make_node<cast_op<To>, X>;
+
+template <class Op, class Typed, class X, class Y, class... Z>
+using make_as = interned<
+    ordered<Op, converted<X, Typed::value.operands[0]>, converted<Y, Typed::value.operands[1]>,
+            converted<Z, Typed::value.operands[2]>...>>;
+
+template <class Op, class X, class Y, class... Z>
+extern make_as<Op,
+               checked<Op, typed_as(Op::traits, X::info, Y::info),
+                       typed_as(Op::traits, Y::info, X::info), Z::info.type...>,
+               X, Y, Z...>
+    make_node<Op, X, Y, Z...>;
 
 template <>
 struct builder<domain::closed> {
   template <class Op, class... Xs>
-  static constexpr make<Op, Xs...> apply(const Xs&... /*xs*/) {
-    return {};
-  }
+  using result = make<Op, Xs...>;
 };
 
 } // namespace sinter::detail

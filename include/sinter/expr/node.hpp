@@ -65,9 +65,10 @@ struct hole : leaf<hole<Type>> {
 
 template <type_error Error>
 struct wrong_operands {
-  static_assert(Error != type_error::needs_number,
-                "sinter: this op needs a number, and was given only conditions; combine conditions "
-                "with & | ^ ~, or make a number with cast<int>(condition).");
+  static_assert(
+      Error != type_error::needs_number,
+      "sinter: this op or diff needs a number, and was given only conditions; combine conditions "
+      "with & | ^ ~, or make a number with cast<int>(condition).");
   static_assert(
       Error != type_error::needs_integer,
       "sinter: this op needs integers, and was given a real number, or a uint64 and a "

@@ -38,35 +38,37 @@ template <class Op, class... Ps>
 inline constexpr unsigned variables_of<pattern<Op, Ps...>> = (variables_of<Ps> | ...);
 
 template <class X>
-struct to_pattern {
-  static_assert(domain_of<X> == domain::pattern,
+struct not_a_pattern {
+  static_assert(sizeof(X) == 0,
                 "sinter: a pattern is made of sinter::patterns variables and constants in the "
                 "type; write 2_c for 2, with `using namespace sinter::literals`.");
-  using type = X;
 };
 
 template <class X>
-using as_pattern = typename to_pattern<X>::type;
+extern truth<voiced<not_a_pattern<X>>> to_pattern;
 
-template <std::uint64_t High, std::uint64_t Low>
-struct to_pattern<handle<High, Low>> : to_pattern<unfolded<handle<High, Low>>> {};
+template <class X>
+using as_pattern = decltype(to_pattern<X>);
+
+template <std::size_t Index, bool ConstantsOnly>
+extern variable<Index, ConstantsOnly> to_pattern<variable<Index, ConstantsOnly>>;
+
+template <class Op, class... Ps>
+extern pattern<Op, Ps...> to_pattern<pattern<Op, Ps...>>;
 
 template <dtype Type, std::uint64_t Bits>
-struct to_pattern<constant<Type, Bits>> {
-  using type = constant<Type, Bits>;
-};
+extern constant<Type, Bits> to_pattern<constant<Type, Bits>>;
 
 template <class Op, class... Xs>
-struct to_pattern<node<Op, Xs...>> {
-  using type = pattern<Op, as_pattern<Xs>...>;
-};
+extern pattern<Op, as_pattern<Xs>...> to_pattern<node<Op, Xs...>>;
+
+template <std::uint64_t High, std::uint64_t Low>
+extern as_pattern<unfolded<handle<High, Low>>> to_pattern<handle<High, Low>>;
 
 template <>
 struct builder<domain::pattern> {
   template <class Op, class... Xs>
-  static constexpr pattern<Op, as_pattern<Xs>...> apply(const Xs&... /*xs*/) {
-    return {};
-  }
+  using result = pattern<Op, as_pattern<Xs>...>;
 };
 
 template <class T>

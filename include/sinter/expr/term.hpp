@@ -94,17 +94,6 @@ constexpr term operation_term(const op_info& op, dtype type, const term* const* 
   return result;
 }
 
-/// The dtype that one of the first two operands has for typing. Comparing an integer with a plain
-/// one that may be outside its range is no error: it is done in a type where it is exact.
-constexpr dtype typed_as(const op_traits& op, const term& x, const term& other) {
-  if (op.binding != precedence::comparison || !is_checked(x.type, other.type) ||
-      (x.kind == role::constant && is_in_range(x.payload, x.type, other.type))) {
-    return x.type;
-  }
-  return about(other.type).width < 8 ? promote(other.type, dtype::float32)
-                                     : (is_unsigned(x.type) ? dtype::uint64 : dtype::int64);
-}
-
 /// The order of commutative operands: as people write leaves, then by digest.
 constexpr bool precedes(const term& a, const term& b) {
   if (a.kind != b.kind) {

@@ -73,10 +73,10 @@ constexpr typing::signature real_only(typing::operand_types given) {
 
 namespace typing {
 
-/// The operands and the result have the promoted type.
+/// The operands and the result have the promoted type. Plain integers alone are 64-bit ones.
 constexpr signature same_type(operand_types given) {
   const dtype type = detail::common_type(given);
-  return detail::all_in(type == dtype::weak_uint64 ? dtype::weak_integer : type);
+  return detail::all_in(detail::is_weak(type) ? promote(type, dtype::weak_int64) : type);
 }
 
 /// The same, but that an integer becomes the narrowest float that holds it.
@@ -96,7 +96,7 @@ constexpr signature to_float(operand_types given) { return detail::real_only<to_
 
 /// The operands have the promoted type, and the result is a condition.
 constexpr signature predicate(operand_types given) {
-  const dtype type = detail::common_type(given);
+  const dtype type = same_type(given).result;
   return {{type, type, type}, dtype::boolean};
 }
 
@@ -106,25 +106,35 @@ namespace detail::typing {
 
 using namespace sinter::typing;
 
-constexpr signature numeric(operand_types given) {
+/// Like `same_type`, but that a `weak_integer` stays real arithmetic.
+constexpr signature arithmetic(operand_types given) {
+  return common_type(given) == dtype::weak_integer ? all_in(dtype::weak_integer) : same_type(given);
+}
+
+/// A product of plain integers outgrows 64 bits too easily.
+constexpr signature product(operand_types given) {
   const signature typed = same_type(given);
+  return typed.result == dtype::weak_int64 ? all_in(dtype::weak_integer) : typed;
+}
+
+constexpr signature numeric(operand_types given) {
+  const signature typed = arithmetic(given);
   return typed.result == dtype::boolean ? all_in(dtype::int8, type_error::needs_number) : typed;
 }
 
-/// For ops that mean something else on integers than on reals. So a plain integer is computed as
-/// one, and a condition as the narrowest.
-constexpr signature integer_aware(operand_types given) {
-  const dtype type = common_type(given);
-  if (type == dtype::weak_integer) {
-    return all_in(given[0] == dtype::weak_uint64 ? dtype::weak_uint64 : dtype::weak_int64);
-  }
-  return all_in(type == dtype::boolean ? dtype::int8 : type);
+/// A condition counts as the narrowest integer.
+constexpr signature at_least_integer(operand_types given) {
+  const signature typed = same_type(given);
+  return typed.result == dtype::boolean ? all_in(dtype::int8) : typed;
 }
 
 template <type_error Otherwise = type_error::needs_integer>
 constexpr signature integral(operand_types given) {
-  const signature typed = integer_aware(given);
-  return is_inexact(typed.result) ? all_in(dtype::int64, Otherwise) : typed;
+  const dtype type = common_type(given);
+  if (is_inexact(type)) {
+    return all_in(dtype::int64, Otherwise);
+  }
+  return type == dtype::weak_uint64 ? all_in(type) : at_least_integer(given);
 }
 
 template <type_error Otherwise = type_error::needs_integer>
@@ -138,17 +148,18 @@ constexpr signature true_division(operand_types given) {
 
 /// On plain numbers it is real arithmetic. A real exponent stays real.
 constexpr signature power(operand_types given) {
-  signature typed = is_weak(common_type(given)) ? to_inexact(given) : integer_aware(given);
+  signature typed = is_weak(common_type(given)) ? to_inexact(given) : at_least_integer(given);
   typed.operands[1] = is_complex(given[1]) ? typed.result : part_of(typed.result);
   return typed;
 }
 
 /// No type holds both a uint64 and a signed integer, so each keeps its own.
 constexpr signature comparison(operand_types given) {
-  if (!is_integer(given[0]) || !is_integer(given[1]) || is_integer(common_type(given))) {
-    return predicate(given);
+  const dtype type = common_type(given);
+  if (!is_integer(given[0]) || !is_integer(given[1]) || is_integer(type)) {
+    return {{type, type}, dtype::boolean};
   }
-  const auto widest = [](dtype type) { return is_unsigned(type) ? dtype::uint64 : dtype::int64; };
+  const auto widest = [](dtype own) { return is_unsigned(own) ? dtype::uint64 : dtype::int64; };
   return {{widest(given[0]), widest(given[1])}, dtype::boolean};
 }
 
@@ -159,7 +170,7 @@ constexpr signature selection(operand_types given) {
 
 /// From a complex number to a real one, and from any other to its own type.
 constexpr signature to_part(operand_types given) {
-  const dtype type = same_type(given).result;
+  const dtype type = arithmetic(given).result;
   return {{type}, part_of(type)};
 }
 

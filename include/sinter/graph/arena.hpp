@@ -36,20 +36,7 @@ public:
     return intern(leaf_term(role::constant, type, false, bits));
   }
 
-  node_ref convert(node_ref node, dtype to) {
-    if (node->type == to) {
-      return node;
-    }
-    const op_entry& cast = cast_to(to);
-    signature_of(cast, &node->type);
-    if (node->kind == role::constant) {
-      if (is_checked(node->type, to) && !is_in_range(node->payload, node->type, to)) {
-        throw_misfit(node->payload, node->type, to);
-      }
-      return constant(to, converted_bits(node->payload, node->type, to));
-    }
-    return intern(operation_term(cast, to, &node));
-  }
+  node_ref convert(node_ref node, dtype to) { return node->type == to ? node : cast(node, to); }
 
   node_ref make(const op_entry& op, operand_refs operands) {
     dtype types[max_arity]{};
@@ -58,7 +45,7 @@ public:
     }
     const typing::signature typed = signature_of(op, types);
     if (op.is_cast && !op.verbatim) {
-      return convert(operands[0], typed.result);
+      return is_idle_cast(types[0], typed.result) ? operands[0] : cast(operands[0], typed.result);
     }
     for (std::size_t i = 0; i < op.arity; ++i) {
       operands[i] = convert(operands[i], typed.operands[i]);
@@ -93,6 +80,20 @@ private:
   struct digest_hash {
     std::size_t operator()(digest id) const noexcept { return id.low; }
   };
+
+  node_ref cast(node_ref node, dtype to) {
+    signature_of(cast_to(to), &node->type);
+    if (node->kind == role::constant) {
+      if (is_checked(node->type, to) && !is_in_range(node->payload, node->type, to)) {
+        throw_misfit(node->payload, node->type, to);
+      }
+      return constant(to, converted_bits(node->payload, node->type, to));
+    }
+    if (const dtype step = first_step(*node, to); step != to) {
+      node = cast(node, step);
+    }
+    return intern(operation_term(cast_to(to), to, &node));
+  }
 
   /// Throws if the op does not take operands of these types.
   static typing::signature signature_of(const op_info& op, const dtype* types) {

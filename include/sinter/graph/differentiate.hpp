@@ -78,9 +78,10 @@ private:
       return {};
     }
     node_ref bound[max_variables]{};
-    std::copy_n(user->operands, user->arity, bound);
+    const auto real = [&](node_ref x) { return nodes_.convert(x, as_real(x->type)); };
+    std::transform(user->operands, user->operands + user->arity, bound, real);
     bound[adjoint_variable::index] = above.value;
-    bound[result_variable::index] = user;
+    bound[result_variable::index] = real(user);
 
     node_ref slope = nodes_.substitute(*flow.slope, bound);
     if (is_complex(slope->type) && !is_complex(root_->type) &&

@@ -75,8 +75,9 @@ template <class Op, class Result, class... Packs>
   if constexpr (evaluates<Op, Packs...>) {
     return Op::eval(operands...);
   } else if constexpr (evaluates<Op, typename Packs::value_type...>) {
-    return simd::lane_by_lane<Result>([](auto... lanes) { return Op::eval(lanes...); },
-                                      operands...);
+    return simd::lane_by_lane<Result>(
+        [](auto... lanes) { return as_result<typename Result::value_type>(Op::eval(lanes...)); },
+        operands...);
   } else {
     static_assert(voiced<op_without_kernel<Op>>);
     return {};
@@ -120,7 +121,7 @@ struct scalar_machine {
       slot_in<T, Slot>(uniforms) = simd::lanes_of<result>(
           Op::eval(typename format::template value<held_at<Operands>>(read(Operands{}))...))[0];
     } else if constexpr (evaluates<Op, held_at<Operands>...>) {
-      slot_in<T, Slot>(uniforms) = static_cast<T>(Op::eval(read(Operands{})...));
+      slot_in<T, Slot>(uniforms) = as_result<T>(Op::eval(read(Operands{})...));
     } else {
       static_assert(voiced<op_without_kernel<Op>>);
     }
@@ -171,8 +172,7 @@ struct vector_machine {
 /// In order. A braced list, since Clang allows a fold expression only 256 terms.
 template <class Machine, class... Instructions>
 SINTER_INLINE void run_all(Machine& machine, mp_list<Instructions...> /*program*/) {
-  [[maybe_unused]] const bool done[] = {(machine.run(static_cast<Instructions*>(nullptr)), true)...,
-                                        true};
+  [[maybe_unused]] const bool done[] = {(machine.run(Instructions{}), true)..., true};
 }
 
 } // namespace sinter::detail

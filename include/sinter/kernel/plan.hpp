@@ -42,15 +42,19 @@ template <class Tape>
 struct plan {
   static constexpr allocation<Tape::value.size> layout{Tape::value.steps};
 
-  template <step_index I, role = Tape::value.steps[I].node->kind>
+  template <step_index I, role = Tape::value.steps[I].node->kind,
+            bool Varying = Tape::value.steps[I].node->varying>
   struct locate {
-    static constexpr const term& node = *Tape::value.steps[I].node;
-    using type = mp_if_c<node.varying, varying_at<held_t<node.type>, layout.slot[I]>,
-                         uniform_at<held_t<node.type>, layout.slot[I]>>;
+    using type = uniform_at<held_t<Tape::value.steps[I].node->type>, layout.slot[I]>;
+  };
+
+  template <step_index I, role Kind>
+  struct locate<I, Kind, true> {
+    using type = varying_at<held_t<Tape::value.steps[I].node->type>, layout.slot[I]>;
   };
 
   template <step_index I>
-  struct locate<I, role::constant> {
+  struct locate<I, role::constant, false> {
     using type = constant<Tape::value.steps[I].node->type, Tape::value.steps[I].node->payload>;
   };
 
@@ -59,7 +63,7 @@ struct plan {
 
   template <step_index I, class X = unfolded<node_at<Tape, I>>>
   struct instruct {
-    using type = fetch<X::info.payload, place<I>>;
+    using type = fetch<X::info.payload, place<I>>*;
   };
 
   template <step_index I, class Op, class... Xs>
@@ -67,14 +71,14 @@ struct plan {
     template <std::size_t... K>
     static auto on(std::index_sequence<K...>)
         -> compute<Op, place<I>, place<Tape::value.steps[I].operands[K]>...>*;
-    using type = std::remove_pointer_t<decltype(on(std::index_sequence_for<Xs...>{}))>;
+    using type = decltype(on(std::index_sequence_for<Xs...>{}));
   };
 
   template <step_index I, class Op, class X>
     requires(needs_admission(node<Op, X>::info))
   struct instruct<I, node<Op, X>> {
     using type = admit<X::info.type, node<Op, X>::info.type, place<I>,
-                       place<Tape::value.steps[I].operands[0]>>;
+                       place<Tape::value.steps[I].operands[0]>>*;
   };
 
   template <bool Inside, std::size_t... K>

@@ -25,13 +25,14 @@ constexpr bool check_arguments() {
 /// What a call's arguments are to the formula.
 template <class... Given>
 struct call_signature {
-  /// Beside arrays a number is weak. Among numbers, only an integer beside a float is.
+  /// Beside arrays a number is weak. Among numbers, only an `int` or wider beside a float is.
   template <class T>
   static constexpr dtype type_of() {
     if constexpr (!number<T>) {
       return range_dtype<const T>;
     } else if constexpr ((number<Given> && ...) && element<T> &&
-                         (!std::is_integral_v<T> || (std::is_integral_v<Given> && ...))) {
+                         (!std::is_integral_v<T> || sizeof(T) < sizeof(int) ||
+                          (std::is_integral_v<Given> && ...))) {
       return dtype_of<T>;
     } else {
       return weak_dtype_of<T>;

@@ -6,6 +6,7 @@
 #include <sinter/math/complex.hpp>
 #include <sinter/math/exp.hpp>
 #include <sinter/math/log.hpp>
+#include <sinter/math/pow.hpp>
 #include <sinter/math/trigonometric.hpp>
 
 #include <complex>
@@ -38,9 +39,12 @@ template <complex_valued Z>
 Z exp2(const Z& z) {
   using T = scalar_t<part_t<Z>>;
   const Z natural = scaled(z, std::numbers::ln2_v<T>);
+  // A part may be finite although the magnitude is not, so a factor of 2 is kept for last.
+  const auto large = z.re > 1;
+  const Z result = polar(exp2(select(large, z.re - 1, z.re)), natural.im);
   return or_scalar(
-      polar(exp2(z.re), natural.im), is_tame(natural), [](auto lane) { return std::exp(lane); },
-      natural);
+      select(large, result + result, result), (z.re < format<T>::max_exponent + 1) & isfinite(z.im),
+      [](auto lane) { return std::exp(lane); }, natural);
 }
 
 /// exp(x) cos(y) - 1 = expm1(x) cos(y) - 2 sin(y/2)^2
@@ -107,23 +111,38 @@ Z whole_power(const Z& z, const part_t<Z>& exponent) {
   return result;
 }
 
+/// exp(w log(z)). Far from the unit circle the logarithm is large, and its rounding would cost as
+/// many ULP, so there the magnitude is a real power.
+template <complex_valued Z>
+Z general_power(const Z& z, const Z& w) {
+  using P = part_t<Z>;
+  using layout = format<scalar_t<P>>;
+  const Z logarithm = log(z);
+  const Z exponent = select(w.im == 0, scaled(logarithm, w.re), w * logarithm);
+  Z result = select((z == Z(0)) & (w.re > 0), Z(0), exp(exponent));
+  const auto far = (abs(logarithm.re) > 3) & isfinite(exponent.im);
+  if (all(~far)) {
+    return result;
+  }
+  // At the ends of the range, the magnitude itself would overflow or lose digits.
+  const P shift = select(rough_size(z) > layout::max() / 2, -1,
+                         select(rough_size(z) < 2 * layout::min(), P(64), 0));
+  const P power = pow(magnitude(scaled(z, exp2(shift))), w.re) * exp2(-shift * w.re);
+  const P damping = exp(-w.im * logarithm.im);
+  const P radius = power * damping;
+  const auto in_range = ((min(power, damping) >= layout::min()) | (max(power, damping) <= 2)) &
+                        (radius <= layout::max());
+  return select(far & in_range, polar(radius, exponent.im), result);
+}
+
 /// The exponent is complex or real. As in NumPy, a small whole power is multiplied out, so that
 /// i^2 is -1, and 0 to a power with a positive real part is 0.
 template <complex_valued Z, class W>
-Z pow(const Z& z, const W& w) {
-  const auto exponent = [&] {
-    if constexpr (complex_valued<W>) {
-      return w * log(z);
-    } else {
-      return scaled(log(z), w);
-    }
-  };
-  const auto whole = (imag(w) == 0) & (abs(real(w)) <= 64) & (floor(real(w)) == real(w));
-  const Z product = whole_power(z, select(whole, real(w), 0));
-  if (all(whole)) {
-    return product;
-  }
-  return select(whole, product, select((z == Z(0)) & (real(w) > 0), Z(0), exp(exponent())));
+Z pow(const Z& z, const W& exponent) {
+  const Z w(real(exponent), imag(exponent));
+  const auto whole = (w.im == 0) & (abs(w.re) <= 64) & (floor(w.re) == w.re);
+  const Z product = whole_power(z, select(whole, w.re, 0));
+  return all(whole) ? product : select(whole, product, general_power(z, w));
 }
 
 } // namespace sinter::detail::math

@@ -40,8 +40,8 @@ SINTER_INLINE split<P> long_log(const P& x) {
   return exact_sum(sum.head, muladd(k, table::ln2[1], tail + linear.tail + sum.tail));
 }
 
-/// Negative bases take their sign from the exponent. Zeros, infinities, NaN, overflow and
-/// underflow go to the C library.
+/// Negative bases take their sign from the exponent, and +0, which fills images, stays 0. Other
+/// zeros, infinities, NaN, overflow and underflow go to the C library.
 template <real_pack P>
 [[gnu::noinline]] P mend_pow(const P& magnitude, const typename P::mask_type& common, const P& x,
                              const P& y) {
@@ -49,8 +49,9 @@ template <real_pack P>
   const P shifted = y + layout::rounder;
   const P with_sign = magnitude | (shifted << (8 * sizeof(scalar_t<P>) - 1));
   const auto whole = (shifted - layout::rounder == y) & (abs(y) < layout::rounder / 4);
-  const P result = select(x < 0, with_sign, magnitude);
-  const auto done = common & ((x > 0) | whole);
+  const auto black = (x == 0) & ~has_sign_bit(x) & (y > 0);
+  const P result = select(black, 0, select(x < 0, with_sign, magnitude));
+  const auto done = (common & ((x > 0) | whole)) | black;
   return all(done) ? result
                    : mend_lanes(result, done, [](auto a, auto b) { return std::pow(a, b); }, x, y);
 }

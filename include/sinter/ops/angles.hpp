@@ -16,6 +16,10 @@ struct asin_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return slopes(g / (sqrt(1_c - x) * sqrt(1_c + x)));
   }
+  /// Only subtracting a real number from z keeps the sign of its zero, and so its side of a cut.
+  static constexpr auto complex_pullback(auto g, auto /*result*/, auto z) {
+    return slopes(g / (sqrt(-(z - 1_c)) * sqrt(z - -1_c)));
+  }
 };
 
 struct acos_op {
@@ -24,6 +28,9 @@ struct acos_op {
   static constexpr wide fold(wide x) { return precise::acos(x); }
   static constexpr auto pullback(auto g, auto result, auto x) {
     return asin_op::pullback(-g, result, x);
+  }
+  static constexpr auto complex_pullback(auto g, auto result, auto z) {
+    return asin_op::complex_pullback(-g, result, z);
   }
 };
 

@@ -29,7 +29,8 @@ struct sub_op {
 };
 
 struct mul_op {
-  static constexpr op_traits traits = commutative(written("mul", "*", precedence::product));
+  static constexpr op_traits traits =
+      commutative(written("mul", "*", precedence::product, typing::product));
   static auto eval(const auto& x, const auto& y) { return x * y; }
   static constexpr wide fold(wide x, wide y) { return x * y; }
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {

@@ -15,7 +15,9 @@ struct less_op {
   static constexpr op_traits traits =
       written("less", "<", precedence::comparison, typing::comparison);
   template <class P>
-  static auto eval(const P& x, const P& y) { return x < y; }
+  static auto eval(const P& x, const P& y) {
+    return x < y;
+  }
   static auto eval(const auto& x, const auto& y) { return math::ordering_of(x, y) < 0; }
   static constexpr bool fold(wide x, wide y) { return x < y; }
 };
@@ -24,7 +26,9 @@ struct less_equal_op {
   static constexpr op_traits traits =
       written("less_equal", "<=", precedence::comparison, typing::comparison);
   template <class P>
-  static auto eval(const P& x, const P& y) { return x <= y; }
+  static auto eval(const P& x, const P& y) {
+    return x <= y;
+  }
   static auto eval(const auto& x, const auto& y) { return math::ordering_of(x, y) <= 0; }
   static constexpr bool fold(wide x, wide y) { return x <= y; }
 };
@@ -33,7 +37,9 @@ struct equal_op {
   static constexpr op_traits traits =
       commutative(written("equal", "==", precedence::comparison, typing::comparison));
   template <class P>
-  static auto eval(const P& x, const P& y) { return x == y; }
+  static auto eval(const P& x, const P& y) {
+    return x == y;
+  }
   static auto eval(const auto& x, const auto& y) { return math::ordering_of(x, y) == 0; }
   static constexpr bool fold(wide x, wide y) { return x == y; }
 };
@@ -42,7 +48,9 @@ struct not_equal_op {
   static constexpr op_traits traits =
       commutative(written("not_equal", "!=", precedence::comparison, typing::comparison));
   template <class P>
-  static auto eval(const P& x, const P& y) { return x != y; }
+  static auto eval(const P& x, const P& y) {
+    return x != y;
+  }
   static auto eval(const auto& x, const auto& y) { return math::ordering_of(x, y) != 0; }
   static constexpr bool fold(wide x, wide y) { return x != y; }
 };
@@ -86,14 +94,16 @@ constexpr auto operator!=(X x, Y y) {
 }
 
 /// Which ends of a range are in it: both, neither, the lower or the upper.
-enum class ends : std::uint8_t { closed, open, closed_open, open_closed };
+enum class interval : std::uint8_t { closed, open, closed_open, open_closed };
 
-template <ends Ends = ends::closed, class X, class Low, class High>
+template <interval Ends = interval::closed, class X, class Low, class High>
   requires detail::operands<X, Low, High>
 constexpr auto in_range(X x, Low low, High high) {
   using namespace detail;
-  using above = mp_if_c<Ends == ends::closed || Ends == ends::closed_open, less_equal_op, less_op>;
-  using below = mp_if_c<Ends == ends::closed || Ends == ends::open_closed, less_equal_op, less_op>;
+  using above =
+      mp_if_c<Ends == interval::closed || Ends == interval::closed_open, less_equal_op, less_op>;
+  using below =
+      mp_if_c<Ends == interval::closed || Ends == interval::open_closed, less_equal_op, less_op>;
   return apply_op<above>(low, x) & apply_op<below>(x, high);
 }
 

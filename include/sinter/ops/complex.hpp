@@ -32,7 +32,7 @@ struct imag_op : stepwise {
 };
 
 struct conj_op {
-  static constexpr op_traits traits = not_holomorphic(exact("conj", 1, typing::integer_aware));
+  static constexpr op_traits traits = not_holomorphic(exact("conj", 1, typing::at_least_integer));
   static auto eval(const auto& z) { return math::conj(z); }
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/) { return slopes(g); }
   static constexpr auto complex_pullback(auto g, auto /*result*/, auto /*z*/) {

@@ -8,7 +8,7 @@
 namespace sinter {
 namespace detail {
 
-inline constexpr typing::rule divisible = real_only<typing::integer_aware>;
+inline constexpr typing::rule divisible = real_only<typing::at_least_integer>;
 
 struct fmod_op {
   static constexpr op_traits traits = lengthy(exact("fmod", 2, divisible));

@@ -46,7 +46,7 @@ struct asinh_op {
     return slopes(g / hypot(1_c, x));
   }
   static constexpr auto complex_pullback(auto g, auto result, auto z) {
-    return asin_op::pullback(g, result, make_complex(-imag(z), real(z)));
+    return asin_op::complex_pullback(g, result, make_complex(-imag(z), real(z)));
   }
 };
 
@@ -54,9 +54,9 @@ struct acosh_op {
   static constexpr op_traits traits = analytic("acosh");
   static auto eval(const auto& x) { return math::acosh(x); }
   static constexpr wide fold(wide x) { return precise::acosh(x); }
-  /// Not x^2 - 1, which cancels and overflows.
+  /// Not x^2 - 1, which cancels and overflows; nor x + 1, which loses the sign of a complex zero.
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    return slopes(g / (sqrt(x - 1_c) * sqrt(x + 1_c)));
+    return slopes(g / (sqrt(x - 1_c) * sqrt(x - -1_c)));
   }
 };
 

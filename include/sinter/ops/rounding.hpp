@@ -14,7 +14,7 @@ struct stepwise {
   }
 };
 
-inline constexpr typing::rule real_type = real_only<typing::same_type>;
+inline constexpr typing::rule real_type = real_only<typing::arithmetic>;
 
 struct trunc_op : stepwise {
   static constexpr op_traits traits = exact("trunc", 1, real_type);

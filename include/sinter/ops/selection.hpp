@@ -20,7 +20,7 @@ struct where_op {
 };
 
 struct min_op {
-  static constexpr op_traits traits = commutative(exact("min", 2, typing::same_type));
+  static constexpr op_traits traits = commutative(exact("min", 2, typing::arithmetic));
   static auto eval(const auto& x, const auto& y) { return math::min(x, y); }
   static constexpr wide fold(wide x, wide y) {
     return x.is_nan() || x < y || (x == y && x.is_negative()) ? x : y;
@@ -33,7 +33,7 @@ struct min_op {
 };
 
 struct max_op {
-  static constexpr op_traits traits = commutative(exact("max", 2, typing::same_type));
+  static constexpr op_traits traits = commutative(exact("max", 2, typing::arithmetic));
   static auto eval(const auto& x, const auto& y) { return math::max(x, y); }
   static constexpr wide fold(wide x, wide y) { return -min_op::fold(-x, -y); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {

@@ -21,6 +21,11 @@ struct edge {
   std::uint32_t slot;
 };
 
+/// What an op's `pullback` gets in place of an integer, so that a slope does not wrap.
+constexpr dtype as_real(dtype type) {
+  return is_integer(type) ? promote(type, dtype::weak_real) : type;
+}
+
 /// No slope passes through a condition, or from a real number to an integer.
 constexpr bool carries_slope(const term& user, std::size_t slot) {
   const kinds from = about(user.operands[slot]->type).kind;

@@ -40,13 +40,13 @@ struct value_fact {
   }
 };
 
-/// Every variable has matched a value of one of these kinds.
-template <unsigned Kinds>
+/// Each of these variables has matched a value of one of these kinds.
+template <unsigned Kinds, unsigned Variables>
 struct over {
-  static constexpr unsigned variables = 0;
+  static constexpr unsigned variables = Variables;
   static constexpr bool holds(bindings bound) {
     for (std::size_t i = 0; i < max_variables; ++i) {
-      if (bound[i] != nullptr && (about(bound[i]->type).kind & Kinds) == 0) {
+      if ((Variables >> i & 1U) != 0 && (about(bound[i]->type).kind & Kinds) == 0) {
         return false;
       }
     }

@@ -4,12 +4,12 @@
 
 #include <sinter/core/numbers.hpp>
 #include <sinter/expr/draft.hpp>
+#include <sinter/expr/outputs.hpp>
 #include <sinter/rewrite/tape.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <ostream>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -69,7 +69,9 @@ private:
     const phrase& inner = phrases_[at.operands[slot]];
     const precedence outer = at.node->op->binding;
     const bool chains = slot == 0 && outer != precedence::comparison && outer != precedence::prefix;
-    const bool bare = inner.binding > outer || (inner.binding == outer && chains);
+    // C++ and Python disagree on whether & binds tighter than ==.
+    const precedence least = outer == precedence::comparison ? precedence::both : outer;
+    const bool bare = inner.binding > least || (inner.binding == outer && chains);
     return bare ? inner.text : '(' + inner.text + ')';
   }
 
@@ -98,8 +100,8 @@ std::string formula_text(const term& root, const literal_bits<Count>& bits = {})
   const std::uint64_t* literals = first_literal(bits);
   const auto salt = [literals](std::uint32_t offset, std::uint32_t count) {
     digest state;
-    for (const std::uint64_t literal : std::span(literals + offset, count)) {
-      state = absorb(state, literal);
+    for (std::uint32_t i = 0; i < count; ++i) {
+      state = absorb(state, literals[offset + i]);
     }
     return state.low;
   };
@@ -143,4 +145,16 @@ std::ostream& operator<<(std::ostream& out, const X& x) {
   return out << detail::formula_text(X::info, detail::as_draft(x).literals);
 }
 
+namespace detail {
+
+/// Prints each of several formulas, and a line break after it.
+template <class... Xs>
+std::ostream& operator<<(std::ostream& out, const output_list<Xs...>& all) {
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    ((out << all.template get<I>() << '\n'), ...);
+  }(std::index_sequence_for<Xs...>{});
+  return out;
+}
+
+} // namespace detail
 } // namespace sinter

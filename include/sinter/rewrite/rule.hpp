@@ -47,8 +47,9 @@ concept rewrite_rule = requires {
 template <label Tag, unsigned Kinds = reals, label... Names, class... Patterns,
           class... Replacements, class... Guards>
 constexpr auto family(pattern_rule<Names, Patterns, Replacements, Guards>... /*rules*/) {
-  return mp_list<pattern_rule<Names, Patterns, Replacements, conjunction<over<Kinds>, Guards>,
-                              named<Tag>>...>{};
+  return mp_list<
+      pattern_rule<Names, Patterns, Replacements,
+                   conjunction<over<Kinds, variables_of<Patterns>>, Guards>, named<Tag>>...>{};
 }
 
 /// A pattern, with some of its commutative operands swapped: each of its `choices` takes one bit

@@ -97,7 +97,8 @@ using where_in = pattern_rule<"where_in_type", pattern<Cast, pattern<where_op, C
                               fact<weak_term, A>, named<"exact">>;
 
 template <std::size_t... I>
-auto where_in_each(std::index_sequence<I...>) -> mp_list<where_in<static_cast<dtype>(1 + I)>...>;
+auto where_in_each(std::index_sequence<I...>)
+    -> mp_list<where_in<dtype::weak_int64>, where_in<static_cast<dtype>(1 + I)>...>;
 
 /// For the types that differ from a double, in which plain numbers are held.
 inline constexpr decltype(where_in_each(

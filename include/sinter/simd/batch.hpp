@@ -76,7 +76,14 @@ struct unit {
 #endif
   }
 
-  SINTER_INLINE static vector sqrt(vector x) { return xsimd::sqrt(batch(x)).data; }
+  SINTER_INLINE static vector sqrt(vector x) {
+#if defined(__aarch64__) // xsimd 8.1 only estimates it there.
+    if constexpr (sizeof(T) == 4) {
+      return vsqrtq_f32(x);
+    }
+#endif
+    return xsimd::sqrt(batch(x)).data;
+  }
   SINTER_INLINE static vector abs(vector x) { return xsimd::abs(batch(x)).data; }
   // On SSE2, these four lose the sign of a zero.
   SINTER_INLINE static vector floor(vector x) { return xsimd::floor(batch(x)).data; }

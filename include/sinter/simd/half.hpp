@@ -28,7 +28,7 @@ inline constexpr float half_rebias = 0x1p112F;
 
 template <std::size_t Lanes>
 SINTER_INLINE pack<float, Lanes> load_halves(const float16* from) {
-  pack<float, Lanes> x;
+  pack<float, Lanes> x = 0;
   if constexpr (converts_halves) {
 #pragma GCC unroll 16
     for (auto& part : x.part) {

@@ -275,7 +275,7 @@ P lane_by_lane(Scalar scalar, const Operands&... operands) {
   std::array<typename P::value_type, P::lanes> values; // NOLINT(*-member-init): filled below
   [&](const auto&... lanes) {
     for (std::size_t i = 0; i < P::lanes; ++i) {
-      values[i] = static_cast<typename P::value_type>(scalar(lanes[i]...));
+      values[i] = scalar(lanes[i]...);
     }
   }(lanes_of(operands)...);
   return P::load(values.data());

@@ -24,10 +24,10 @@ struct attempt {
 };
 
 template <class Spelling, class Rule, class X>
-  requires(!std::is_void_v<Spelling>) &&
-          is_match<typename Rule::condition, typename align<Spelling, X>::type>
+  requires(!std::is_same_v<Spelling, void>) &&
+          is_match<typename Rule::condition, aligned<Spelling, X>>
 struct attempt<entry<Spelling, Rule>, X> {
-  using type = hit<typename Rule::name, typename Rule::after, typename align<Spelling, X>::type>;
+  using type = hit<typename Rule::name, typename Rule::after, aligned<Spelling, X>>;
 };
 
 template <bool OnlyExact, class X>

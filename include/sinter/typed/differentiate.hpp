@@ -116,8 +116,9 @@ struct follow<flow<Slope, truth<false>>, Mask, Bound, IsReal> {
 template <class Value, class Mask, class X, std::size_t Slot, bool RealRoot, class Op, class... Xs>
 struct pull_back<adjoint<Value, Mask>, X, Slot, RealRoot, node<Op, Xs...>>
     : follow<decltype(flow_to<Op, Slot, is_complex(X::info.operands[0]->type)>()), Mask,
-             mp_push_back<bound_operands<Xs...>, mp_list<adjoint_variable, Value>,
-                          mp_list<result_variable, X>>,
+             mp_push_back<bound_operands<converted<Xs, as_real(Xs::info.type)>...>,
+                          mp_list<adjoint_variable, Value>,
+                          mp_list<result_variable, converted<X, as_real(X::info.type)>>>,
              RealRoot && !is_complex(X::info.operands[Slot]->type)> {};
 
 /// A node's adjoint does not depend on the variable, so the derivatives of one root share them.

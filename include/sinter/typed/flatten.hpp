@@ -57,27 +57,26 @@ constexpr std::size_t root_position(const step_index* roots, step_index index) {
   return position;
 }
 
-template <class Tape, step_index I, reached = way_to(Tape::value.steps[I])>
-struct recover {
-  static constexpr digest id = Tape::value.steps[I].node->id;
-  using type = handle<id.high, id.low>;
-};
+template <class Tape, step_index I, reached Way>
+extern Tape recover;
 
 /// The expression at step I. A large one is in the table of handles, and a small one is at most a
 /// dozen operands below a large one or a root.
 template <class Tape, step_index I>
-using node_at = typename recover<Tape, I>::type;
+using node_at = decltype(recover<Tape, I, way_to(Tape::value.steps[I])>);
 
 template <class Tape, step_index I>
-struct recover<Tape, I, reached::as_operand> {
-  using type = typename unfolded<node_at<Tape, Tape::value.steps[I].user>>::template operand<
-      Tape::value.steps[I].slot>;
-};
+extern handle<Tape::value.steps[I].node->id.high, Tape::value.steps[I].node->id.low>
+    recover<Tape, I, reached::by_digest>;
 
 template <class Tape, step_index I>
-struct recover<Tape, I, reached::as_root> {
-  using type = typename Tape::template root<root_position(Tape::value.roots, I)>;
-};
+extern typename unfolded<node_at<Tape, Tape::value.steps[I].user>>::template operand<
+    Tape::value.steps[I].slot>
+    recover<Tape, I, reached::as_operand>;
+
+template <class Tape, step_index I>
+extern typename Tape::template root<root_position(Tape::value.roots, I)>
+    recover<Tape, I, reached::as_root>;
 
 template <class Tape>
 using steps_of = std::make_integer_sequence<step_index, Tape::value.size>;

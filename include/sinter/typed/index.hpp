@@ -64,25 +64,28 @@ struct all_entries<mp_list<Rules...>> {
 template <class Phase, class Head>
 struct by_head {
   template <template <class...> class Strategy, class... Rules>
-  static auto sift(Strategy<Rules...>*) ->
-      typename drop_voids<mp_list<>, kept_if<fits<Head, head_of<Rules>>, Rules>...>::type*;
-  using sifted = std::remove_pointer_t<decltype(sift(static_cast<typename Phase::type*>(nullptr)))>;
-  using type = typename all_entries<sifted>::type;
+  static auto sift(Strategy<Rules...>*)
+      -> without_voids<kept_if<fits<Head, head_of<Rules>>, Rules>...>;
+  using type =
+      typename all_entries<decltype(sift(static_cast<typename Phase::type*>(nullptr)))>::type;
 };
 
 template <class Outline, class Entries>
-struct sift;
+extern Entries sift;
 
 template <class... Heads, class... Entries>
-struct sift<mp_list<Heads...>, mp_list<Entries...>> {
-  using type = typename drop_voids<mp_list<>, typename Entries::template at<Heads...>...>::type;
-};
+extern without_voids<typename Entries::template at<Heads...>...>
+    sift<mp_list<Heads...>, mp_list<Entries...>>;
 
 template <class Phase, class Outline>
-struct by_outline : sift<Outline, typename by_head<Phase, mp_front<Outline>>::type> {};
+extern Outline by_outline;
+
+template <class Phase, class Head, class... Heads>
+extern decltype(sift<mp_list<Head, Heads...>, typename by_head<Phase, Head>::type>)
+    by_outline<Phase, mp_list<Head, Heads...>>;
 
 /// What to try on X, in the order of the rules.
 template <class Phase, class X>
-using candidates = typename by_outline<Phase, typename unfolded<X>::outline>::type;
+using candidates = decltype(by_outline<Phase, typename unfolded<X>::outline>);
 
 } // namespace sinter::detail

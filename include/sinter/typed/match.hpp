@@ -15,35 +15,29 @@ struct mismatch;
 /// Lays a pattern over an expression. The result lists each variable beside what is under it, and
 /// has a `mismatch` for each other place where the two differ.
 template <class P, class X>
-struct align {
-  using type = mp_list<mismatch>;
-};
+extern mp_list<mismatch> align;
+
+template <class P, class X>
+using aligned = decltype(align<P, X>);
 
 template <std::size_t I, class X>
-struct align<variable<I>, X> {
-  using type = mp_list<mp_list<variable<I>, X>>;
-};
+extern mp_list<mp_list<variable<I>, X>> align<variable<I>, X>;
 
 template <std::size_t I, dtype Type, std::uint64_t Bits>
-struct align<variable<I, true>, constant<Type, Bits>> {
-  using type = mp_list<mp_list<variable<I, true>, constant<Type, Bits>>>;
-};
+extern mp_list<mp_list<variable<I, true>, constant<Type, Bits>>>
+    align<variable<I, true>, constant<Type, Bits>>;
 
 /// A constant matches its own value in any dtype.
 template <dtype Given, std::uint64_t Wanted, dtype Type, std::uint64_t Bits>
-  requires(is_same_constant(Wanted, Given, Bits, Type))
-struct align<constant<Given, Wanted>, constant<Type, Bits>> {
-  using type = mp_list<>;
-};
+extern mp_if_c<is_same_constant(Wanted, Given, Bits, Type), mp_list<>, mp_list<mismatch>>
+    align<constant<Given, Wanted>, constant<Type, Bits>>;
 
 template <class Op, class... Ps, class... Xs>
-struct align<pattern<Op, Ps...>, node<Op, Xs...>> {
-  using type = typename join_three<typename align<Ps, Xs>::type...>::type;
-};
+extern decltype(join_three<aligned<Ps, Xs>...>) align<pattern<Op, Ps...>, node<Op, Xs...>>;
 
 template <class Op, class... Ps, std::uint64_t High, std::uint64_t Low>
-struct align<pattern<Op, Ps...>, handle<High, Low>>
-    : align<pattern<Op, Ps...>, unfolded<handle<High, Low>>> {};
+extern aligned<pattern<Op, Ps...>, unfolded<handle<High, Low>>>
+    align<pattern<Op, Ps...>, handle<High, Low>>;
 
 template <class Guard, std::size_t... Index, class... Terms>
 constexpr bool accepts(const Terms&... terms) {
@@ -74,26 +68,19 @@ constexpr std::size_t first_binding() {
   return position;
 }
 
+/// A constant stays as it is.
 template <class P, class Bound>
-struct substitute;
+extern P substitute;
 
 /// A pattern with its variables replaced.
 template <class P, class Bound>
-using substituted = typename substitute<P, Bound>::type;
+using substituted = decltype(substitute<P, Bound>);
 
 template <std::size_t I, bool ConstantsOnly, class... Vs, class... Xs>
-struct substitute<variable<I, ConstantsOnly>, mp_list<mp_list<Vs, Xs>...>> {
-  using type = pack_at<first_binding<I, Vs::index...>(), Xs...>;
-};
-
-template <dtype Type, std::uint64_t Bits, class Bound>
-struct substitute<constant<Type, Bits>, Bound> {
-  using type = constant<Type, Bits>;
-};
+extern pack_at<first_binding<I, Vs::index...>(), Xs...>
+    substitute<variable<I, ConstantsOnly>, mp_list<mp_list<Vs, Xs>...>>;
 
 template <class Op, class... Ps, class Bound>
-struct substitute<pattern<Op, Ps...>, Bound> {
-  using type = make<Op, substituted<Ps, Bound>...>;
-};
+extern make<Op, substituted<Ps, Bound>...> substitute<pattern<Op, Ps...>, Bound>;
 
 } // namespace sinter::detail

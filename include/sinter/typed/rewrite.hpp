@@ -4,8 +4,6 @@
 #include <sinter/rewrite/optimizer.hpp>
 #include <sinter/typed/attempt.hpp>
 
-#include <boost/mp11/set.hpp>
-
 #include <cstddef>
 
 namespace sinter::detail {
@@ -69,72 +67,90 @@ struct credit<unsettled<Looping>, Name, Type, Reporting, true> {
 template <class Outcome>
 using is_unsettled = mp_similar<Outcome, unsettled<void>>;
 
+// The fixed point. A `Run` has the `phase`, and says whether it is `reporting`.
+
+/// Rewrites a graph.
+template <class Run, class X>
+extern X visit;
+
+/// Instantiates a replacement, settling each node as it is made.
+template <class Run, std::size_t Depth, class P, class Bound>
+extern P build;
+
+/// What becomes of a node on which a rule has fired, or none.
+template <class Run, std::size_t Depth, class X, class Hit>
+extern settled<X> fire;
+
+/// Rewrites a node whose operands are settled.
+template <class Run, std::size_t Depth, class X>
+using settle = decltype(fire<Run, Depth, X, first_hit<typename Run::phase, X>>);
+
+template <class Run, std::size_t Depth, class X, class Name, class Replacement, class Bound>
+extern typename credit<decltype(build<Run, Depth + 1, Replacement, Bound>), Name, X::info.type,
+                       Run::reporting, (2 * Depth >= max_rewrite_depth)>::type
+    fire<Run, Depth, X, hit<Name, Replacement, Bound>>;
+
+template <class Run, std::size_t Depth, class X, class Name, class Replacement, class Bound>
+  requires(Depth >= max_rewrite_depth)
+extern unsettled<mp_list<Name>> fire<Run, Depth, X, hit<Name, Replacement, Bound>>;
+
+template <class... Outcomes>
+struct first_unsettled {
+  using type = mp_at<mp_list<Outcomes...>, mp_find_if<mp_list<Outcomes...>, is_unsettled>>;
+};
+
+/// Makes and settles a node from operands that are `Done`, and patterns still `ToBuild`. It stops
+/// at the first that does not settle, or a rule that grows both would take exponential time.
+template <class Run, std::size_t Depth, class Op, class ToBuild, class Bound, class... Done>
+extern typename first_unsettled<Done...>::type assemble;
+
+template <class Run, std::size_t Depth, class Op, class P, class... Ps, class Bound, class... Xs,
+          class... Fired>
+extern decltype(assemble<Run, Depth, Op, mp_list<Ps...>, Bound, settled<Xs, Fired>...,
+                         decltype(build<Run, Depth + 1, P, Bound>)>)
+    assemble<Run, Depth, Op, mp_list<P, Ps...>, Bound, settled<Xs, Fired>...>;
+
+template <class Run, std::size_t Depth, class Op, class Bound, class... Xs, class... Fired>
+extern after<Run::reporting, settle<Run, Depth, make<Op, Xs...>>, Fired...>
+    assemble<Run, Depth, Op, mp_list<>, Bound, settled<Xs, Fired>...>;
+
+template <class Run, std::size_t Depth, std::size_t I, bool ConstantsOnly, class Bound>
+extern settled<substituted<variable<I, ConstantsOnly>, Bound>>
+    build<Run, Depth, variable<I, ConstantsOnly>, Bound>;
+
+template <class Run, std::size_t Depth, dtype Type, std::uint64_t Bits, class Bound>
+extern settled<constant<Type, Bits>> build<Run, Depth, constant<Type, Bits>, Bound>;
+
+template <class Run, std::size_t Depth, class Op, class... Ps, class Bound>
+extern decltype(assemble<Run, Depth, Op, mp_list<Ps...>, Bound>)
+    build<Run, Depth, pattern<Op, Ps...>, Bound>;
+
+template <class Run, std::size_t Depth, class X, class Bound>
+extern passed<Run::template pass, X> build<Run, Depth, whole<X>, Bound>;
+
+template <class Run, class X>
+  requires(X::info.arity == 0)
+extern settle<Run, 0, X> visit<Run, X>;
+
+template <class Run, class Op, class... Xs>
+extern decltype(assemble<Run, 0, Op, mp_list<>, void, decltype(visit<Run, Xs>)...>)
+    visit<Run, node<Op, Xs...>>;
+
+template <class Run, std::uint64_t High, std::uint64_t Low>
+extern decltype(visit<Run, unfolded<handle<High, Low>>>) visit<Run, handle<High, Low>>;
+
 template <class Phase, bool Reporting>
 struct fixed_point_rewriter {
-  /// Rewrites a graph.
-  template <class X>
-  struct visit;
-
-  /// Instantiates a replacement, settling each node as it is made.
-  template <std::size_t Depth, class P, class Bound>
-  struct build {
-    using type = settled<substituted<P, Bound>>;
-  };
-
-  /// Rewrites a node whose operands are settled.
-  template <std::size_t Depth, class X, class Hit = first_hit<Phase, X>>
-  struct settle {
-    using type = settled<X>;
-  };
-
-  template <std::size_t Depth, class X, class Name, class Replacement, class Bound>
-  struct settle<Depth, X, hit<Name, Replacement, Bound>>
-      : credit<typename build<Depth + 1, Replacement, Bound>::type, Name, X::info.type, Reporting,
-               (2 * Depth >= max_rewrite_depth)> {};
-
-  template <std::size_t Depth, class X, class Name, class Replacement, class Bound>
-    requires(Depth >= max_rewrite_depth)
-  struct settle<Depth, X, hit<Name, Replacement, Bound>> {
-    using type = unsettled<mp_list<Name>>;
-  };
-
-  /// Makes and settles a node from operands that are `Done`, and patterns still `ToBuild`. It stops
-  /// at the first that does not settle, or a rule that grows both would take exponential time.
-  template <std::size_t Depth, class Op, class ToBuild, class Bound, class... Done>
-  struct assemble {
-    using type = mp_at<mp_list<Done...>, mp_find_if<mp_list<Done...>, is_unsettled>>;
-  };
-
-  template <std::size_t Depth, class Op, class P, class... Ps, class Bound, class... Xs,
-            class... Fired>
-  struct assemble<Depth, Op, mp_list<P, Ps...>, Bound, settled<Xs, Fired>...>
-      : assemble<Depth, Op, mp_list<Ps...>, Bound, settled<Xs, Fired>...,
-                 typename build<Depth + 1, P, Bound>::type> {};
-
-  template <std::size_t Depth, class Op, class Bound, class... Xs, class... Fired>
-  struct assemble<Depth, Op, mp_list<>, Bound, settled<Xs, Fired>...> {
-    using type = after<Reporting, typename settle<Depth, make<Op, Xs...>>::type, Fired...>;
-  };
-
-  template <std::size_t Depth, class Op, class... Ps, class Bound>
-  struct build<Depth, pattern<Op, Ps...>, Bound> : assemble<Depth, Op, mp_list<Ps...>, Bound> {};
-
-  template <std::size_t Depth, class X, class Bound>
-  struct build<Depth, whole<X>, Bound> {
-    using type = passed<visit, X>;
-  };
+  using phase = Phase;
+  static constexpr bool reporting = Reporting;
 
   template <class X>
-  struct visit : settle<0, X> {};
-
-  template <class Op, class... Xs>
-  struct visit<node<Op, Xs...>> : assemble<0, Op, mp_list<>, void, typename visit<Xs>::type...> {};
-
-  template <std::uint64_t High, std::uint64_t Low>
-  struct visit<handle<High, Low>> : visit<unfolded<handle<High, Low>>> {};
+  struct pass {
+    using type = decltype(visit<fixed_point_rewriter, X>);
+  };
 
   template <class... Roots>
-  using outcomes = mp_list<passed<visit, Roots>...>;
+  using outcomes = mp_list<passed<pass, Roots>...>;
 };
 
 /// Whether the ops of a pattern, below its root, are on nodes that have one use.

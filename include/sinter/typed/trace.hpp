@@ -94,7 +94,8 @@ struct misuse {
   static_assert(Fault != fault::not_constant,
                 "sinter: a formula runs during compilation, so all it calls must be a lambda or "
                 "constexpr, and all it reads constant; mark helpers constexpr, write "
-                "sinter::sqrt(2) for std::sqrt(2.0), and pass variables as arguments.");
+                "sinter::sqrt(2) for std::sqrt(2.0) and f(2_c) for a fused f(2), and pass "
+                "variables as arguments.");
 };
 
 template <class F, fault Fault, class Result = void>

@@ -26,7 +26,6 @@ using boost::mp11::mp_front;
 using boost::mp11::mp_identity;
 using boost::mp11::mp_if;
 using boost::mp11::mp_if_c;
-using boost::mp11::mp_iota;
 using boost::mp11::mp_iota_c;
 using boost::mp11::mp_list;
 using boost::mp11::mp_push_back;

@@ -91,19 +91,25 @@ class kernel<mp_list<Roots...>, mp_list<Sources...>, std::index_sequence<R...>> 
 
   /// `count` is a multiple of `lanes`. The tail comes through here too, so there is one copy of the
   /// code, and an element's bits cannot depend on where it is. All loads precede all stores.
-  [[gnu::noinline]] static void loop(const uniforms& known, std::size_t count, Sources... from,
+  /// Instructions run in a braced list, since Clang allows a fold expression only 256 terms.
+  template <std::size_t... K>
+  [[gnu::noinline]] static void loop(std::index_sequence<K...> /*body*/, const uniforms& known,
+                                     std::size_t count, Sources... from,
                                      storage_t<Roots::info.type>*... to) {
     scalars local{sources(from...), known};
     for (std::size_t index = 0; index < count; index += lanes) {
       vectors machine(local, index);
-      run_all(machine, typename program::body{});
+      [[maybe_unused]] const bool done[] = {
+          (machine.run(typename program::template nth_instruction<true, K>{}), true)..., true};
       (simd::store(to + index, machine.read(typename program::template result<R>{})), ...);
     }
   }
 
-  static scalars prepare(Sources... from) {
+  template <std::size_t... K>
+  static scalars prepare(std::index_sequence<K...> /*prologue*/, Sources... from) {
     scalars machine{sources(from...)};
-    run_all(machine, typename program::prologue{});
+    [[maybe_unused]] const bool done[] = {
+        (machine.run(typename program::template nth_instruction<false, K>{}), true)..., true};
     return machine;
   }
 
@@ -111,18 +117,19 @@ public:
   /// When every source is a number.
   template <class Result>
   static Result evaluate(Sources... from) {
-    scalars machine = prepare(from...);
+    scalars machine = prepare(typename program::prologue{}, from...);
     return Result(
         storage_t<Roots::info.type>(machine.read(typename program::template result<R>{}))...);
   }
 
   static void run(std::size_t length, Sources... from, storage_t<Roots::info.type>*... to) {
-    const uniforms known = prepare(from...).uniforms;
+    const uniforms known = prepare(typename program::prologue{}, from...).uniforms;
     const std::size_t rest = length % lanes;
     const std::size_t whole = length - rest;
-    loop(known, whole, from..., to...);
+    loop(typename program::body{}, known, whole, from..., to...);
     if (rest != 0) {
-      loop(known, lanes, padded<Sources, lanes>(from, whole, rest).source...,
+      loop(typename program::body{}, known, lanes,
+           padded<Sources, lanes>(from, whole, rest).source...,
            spill<storage_t<Roots::info.type>, lanes>(to + whole, rest).lanes...);
     }
   }

@@ -169,10 +169,4 @@ struct vector_machine {
   }
 };
 
-/// In order. A braced list, since Clang allows a fold expression only 256 terms.
-template <class Machine, class... Instructions>
-SINTER_INLINE void run_all(Machine& machine, mp_list<Instructions...> /*program*/) {
-  [[maybe_unused]] const bool done[] = {(machine.run(Instructions{}), true)..., true};
-}
-
 } // namespace sinter::detail

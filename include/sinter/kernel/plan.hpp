@@ -38,48 +38,43 @@ constexpr bool needs_admission(const term& node) {
   return !node.varying && node.op->is_cast && is_checked(node.operands[0]->type, node.type);
 }
 
+template <class Plan, step_index I, bool IsConstant, bool Varying>
+extern constant<Plan::steps[I].node->type, Plan::steps[I].node->payload> locate;
+
+template <class Plan, step_index I>
+extern uniform_at<held_t<Plan::steps[I].node->type>, Plan::layout.slot[I]>
+    locate<Plan, I, false, false>;
+
+template <class Plan, step_index I>
+extern varying_at<held_t<Plan::steps[I].node->type>, Plan::layout.slot[I]>
+    locate<Plan, I, false, true>;
+
+template <class Plan, step_index I>
+using place = decltype(locate<Plan, I, Plan::steps[I].node->kind == role::constant,
+                              Plan::steps[I].node->varying>);
+
+/// A pointer to the instruction for step I, which is X, with operands `Slots`.
+template <class Plan, step_index I, class X, class Slots>
+extern fetch<X::info.payload, place<Plan, I>>* instruct;
+
+template <class Plan, step_index I, class Op, class... Xs, std::size_t... K>
+extern compute<Op, place<Plan, I>, place<Plan, Plan::steps[I].operands[K]>...>*
+    instruct<Plan, I, node<Op, Xs...>, std::index_sequence<K...>>;
+
+template <class Plan, step_index I, class Op, class X>
+  requires(needs_admission(node<Op, X>::info))
+extern admit<X::info.type, node<Op, X>::info.type, place<Plan, I>,
+             place<Plan, Plan::steps[I].operands[0]>>*
+    instruct<Plan, I, node<Op, X>, std::index_sequence<0>>;
+
 template <class Tape>
 struct plan {
-  static constexpr allocation<Tape::value.size> layout{Tape::value.steps};
-
-  template <step_index I, role = Tape::value.steps[I].node->kind,
-            bool Varying = Tape::value.steps[I].node->varying>
-  struct locate {
-    using type = uniform_at<held_t<Tape::value.steps[I].node->type>, layout.slot[I]>;
-  };
-
-  template <step_index I, role Kind>
-  struct locate<I, Kind, true> {
-    using type = varying_at<held_t<Tape::value.steps[I].node->type>, layout.slot[I]>;
-  };
+  static constexpr const step* steps = Tape::value.steps;
+  static constexpr allocation<Tape::value.size> layout{steps};
 
   template <step_index I>
-  struct locate<I, role::constant, false> {
-    using type = constant<Tape::value.steps[I].node->type, Tape::value.steps[I].node->payload>;
-  };
-
-  template <step_index I>
-  using place = typename locate<I>::type;
-
-  template <step_index I, class X = unfolded<node_at<Tape, I>>>
-  struct instruct {
-    using type = fetch<X::info.payload, place<I>>*;
-  };
-
-  template <step_index I, class Op, class... Xs>
-  struct instruct<I, node<Op, Xs...>> {
-    template <std::size_t... K>
-    static auto on(std::index_sequence<K...>)
-        -> compute<Op, place<I>, place<Tape::value.steps[I].operands[K]>...>*;
-    using type = decltype(on(std::index_sequence_for<Xs...>{}));
-  };
-
-  template <step_index I, class Op, class X>
-    requires(needs_admission(node<Op, X>::info))
-  struct instruct<I, node<Op, X>> {
-    using type = admit<X::info.type, node<Op, X>::info.type, place<I>,
-                       place<Tape::value.steps[I].operands[0]>>*;
-  };
+  using instruction = decltype(instruct<plan, I, unfolded<node_at<Tape, I>>,
+                                        std::make_index_sequence<steps[I].node->arity>>);
 
   template <bool Inside, std::size_t... K>
   static auto list_banks(std::index_sequence<K...>)
@@ -90,16 +85,15 @@ struct plan {
   using banks =
       decltype(list_banks<Inside>(std::make_index_sequence<layout.parts[Inside].bank_count>{}));
 
-  template <bool Inside, std::size_t... K>
-  static auto instructions(std::index_sequence<K...>)
-      -> mp_list<typename instruct<layout.parts[Inside].steps[K]>::type...>;
+  /// The K-th instruction before the loop, or in it.
+  template <bool Inside, std::size_t K>
+  using nth_instruction = instruction<layout.parts[Inside].steps[K]>;
 
-  using prologue =
-      decltype(instructions<false>(std::make_index_sequence<layout.parts[0].length>{}));
-  using body = decltype(instructions<true>(std::make_index_sequence<layout.parts[1].length>{}));
+  using prologue = std::make_index_sequence<layout.parts[0].length>;
+  using body = std::make_index_sequence<layout.parts[1].length>;
 
   template <std::size_t Root>
-  using result = place<Tape::value.roots[Root]>;
+  using result = place<plan, Tape::value.roots[Root]>;
 };
 
 } // namespace sinter::detail

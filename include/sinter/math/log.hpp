@@ -95,7 +95,7 @@ struct log_anywhere {
 };
 
 template <class Base, real_pack P>
-SINTER_INLINE P logarithm(const P& x) {
+P logarithm(const P& x) {
   using layout = format<scalar_t<P>>;
   if (!all((x >= layout::min()) & (x <= layout::max()))) [[unlikely]] {
     return register_by_register(x, log_anywhere<Base>{});
@@ -105,17 +105,17 @@ SINTER_INLINE P logarithm(const P& x) {
 }
 
 template <real_pack P>
-P log(const P& x) {
+SINTER_INLINE P log(const P& x) {
   return logarithm<base_e>(x);
 }
 
 template <real_pack P>
-P log2(const P& x) {
+SINTER_INLINE P log2(const P& x) {
   return logarithm<base_2>(x);
 }
 
 template <real_pack P>
-P log10(const P& x) {
+SINTER_INLINE P log10(const P& x) {
   return logarithm<base_10>(x);
 }
 

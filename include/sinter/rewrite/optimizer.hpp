@@ -19,9 +19,16 @@ struct fixed_point {};
 template <class... Rules>
 struct fusing_sweep {};
 
-/// A phase from tables of rules.
+template <class Phase, class... Tables>
+extern Phase with_tables;
+
+template <template <class...> class Strategy, class... Rules, class... More, class... Tables>
+extern decltype(with_tables<Strategy<Rules..., More...>, Tables...>)
+    with_tables<Strategy<Rules...>, const mp_list<More...>, Tables...>;
+
+/// A phase from tables of rules. Not by mp_append, whose classes would each spell out every rule.
 template <template <class...> class Strategy, class... Tables>
-using phase = mp_append<Strategy<>, std::remove_const_t<Tables>...>;
+using phase = decltype(with_tables<Strategy<>, const Tables...>);
 
 template <class Base, class... Rules>
 struct with_rules;

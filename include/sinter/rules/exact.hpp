@@ -9,6 +9,11 @@
 
 namespace sinter::detail::rules {
 
+// A table holds for reals, or for one of these sets of kinds.
+inline constexpr unsigned ordered_numbers = integers | reals;
+inline constexpr unsigned numbers = ordered_numbers | complexes;
+inline constexpr unsigned anything = numbers | booleans;
+
 constexpr bool negative(wide x) { return x < 0; }
 
 /// In float as well as in double.
@@ -38,25 +43,19 @@ inline constexpr auto signs = family<"exact">(
     // clang-format on
 );
 
-inline constexpr auto
-    units = family < "exact",
-    integers |
-        reals >
-            (
-                // clang-format off
+inline constexpr auto units = family<"exact", ordered_numbers>(
+    // clang-format off
     rule<"times_one">        (1_c * a,      a),
     rule<"minus_zero">       (a - 0_c,      a),
     rule<"exact_reciprocal"> (a / k,        (1_c / k) * a).when(satisfies<has_exact_reciprocal>(k)),
     rule<"power_zero">       (pow(a, 0_c),  1_c),
     rule<"power_one">        (pow(a, 1_c),  a),
     rule<"abs_of_abs">       (abs(abs(a)),  abs(a))
-                // clang-format on
-            );
+    // clang-format on
+);
 
 inline constexpr truth<true> yes{};
 inline constexpr truth<false> no{};
-
-inline constexpr unsigned anything = booleans | integers | reals | complexes;
 
 inline constexpr auto choices = family<"exact", anything>(
     // clang-format off

@@ -24,24 +24,20 @@ inline constexpr constant<dtype::weak_real, constant_bits(std::numeric_limits<do
     infinity{};
 
 /// This one comes first, so that x * x and pow(x, 2) are one term to every other rule.
-inline constexpr auto squares = family < "powers",
-                      integers | reals | complexes > (rule<"square">(pow(a, 2_c), square(a)));
+inline constexpr auto squares = family<"powers", numbers>(rule<"square">(pow(a, 2_c), square(a)));
 
 /// They are not exact, as the written forms make NaN of an infinity.
 inline constexpr auto complex_units = family<"powers", complexes>(
     rule<"times_complex_one">(1_c * a, a), rule<"complex_power_one">(pow(a, 1_c), a));
 
-inline constexpr auto
-    powers = family < "powers",
-    integers | reals |
-        complexes > (
-                        // clang-format off
+inline constexpr auto powers = family<"powers", numbers>(
+    // clang-format off
     rule<"even_power">     (pow(a, k), square(pow(a, floor_div(k, 2_c)))).when(satisfies<small_even>(k)),
     rule<"odd_power">      (pow(a, k), pow(a, k - 1_c) * a).when(satisfies<small_odd>(k)),
     // Not 1 / pow(a, -k), which is 0 where the power is subnormal.
     rule<"negative_power"> (pow(a, k), pow(1_c / a, -k)).when(satisfies<small_negative>(k) && !is_integer(a))
-                        // clang-format on
-                    );
+    // clang-format on
+);
 
 /// pow is +0 at -0 and +inf at -inf; sqrt is neither.
 inline constexpr auto roots = family<"powers">(

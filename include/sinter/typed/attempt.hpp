@@ -18,69 +18,46 @@ struct hit;
 template <class X>
 struct whole;
 
+/// The `hit` of an entry on X, or `miss`.
 template <class Entry, class X>
-struct attempt {
-  using type = miss;
-};
+extern miss attempt;
 
 template <class Spelling, class Rule, class X>
   requires(!std::is_same_v<Spelling, void>) &&
           is_match<typename Rule::condition, aligned<Spelling, X>>
-struct attempt<entry<Spelling, Rule>, X> {
-  using type = hit<typename Rule::name, typename Rule::after, aligned<Spelling, X>>;
-};
+extern hit<typename Rule::name, typename Rule::after, aligned<Spelling, X>>
+    attempt<entry<Spelling, Rule>, X>;
+
+template <class X, bool OnlyExact>
+inline constexpr folded fold_of = fold<head_of<X>>(X::info, OnlyExact);
 
 template <bool OnlyExact, class X>
-struct attempt<entry<void, folding<OnlyExact>>, X> {
-  static constexpr folded result = fold<head_of<X>>(X::info, OnlyExact);
-  using name = typename folding<OnlyExact>::name;
-  using type = mp_if_c<result.done, hit<name, constant<X::info.type, result.bits>>, miss>;
-};
+  requires(fold_of<X, OnlyExact>.done)
+extern hit<typename folding<OnlyExact>::name, constant<X::info.type, fold_of<X, OnlyExact>.bits>>
+    attempt<entry<void, folding<OnlyExact>>, X>;
 
 template <class X>
-struct attempt<entry<void, lowering>, X> {
-  using type =
-      hit<lowering::name, lowered<head_of<X>>, mp_apply<bound_operands, mp_rest<unfolded<X>>>>;
-};
+extern hit<lowering::name, lowered<head_of<X>>, mp_apply<bound_operands, mp_rest<unfolded<X>>>>
+    attempt<entry<void, lowering>, X>;
 
 template <class X>
-struct attempt<entry<void, differentiation>, X> {
-  using type = hit<differentiation::name,
-                   whole<typename mp_apply<differentiate, mp_rest<unfolded<X>>>::type>>;
-};
+extern hit<differentiation::name,
+           whole<typename mp_apply<differentiate, mp_rest<unfolded<X>>>::type>>
+    attempt<entry<void, differentiation>, X>;
 
 template <class X>
-struct attempt<entry<void, inlining>, X> {
-  using type = hit<inlining::name, whole<inlined<mp_second<unfolded<X>>, mp_third<unfolded<X>>>>>;
-};
+extern hit<inlining::name, whole<inlined<mp_second<unfolded<X>>, mp_third<unfolded<X>>>>>
+    attempt<entry<void, inlining>, X>;
 
-template <class Found>
-struct or_else {
-  template <class Search, class X>
-  using fn = Found;
-};
+/// What was `Found` so far, or else the `hit` of the first of these entries that applies to X.
+template <class Found, class Entries, class X>
+extern Found search;
 
-template <>
-struct or_else<miss> {
-  template <class Search, class X>
-  using fn = typename Search::template fn<X>;
-};
-
-/// fn<X> is the `hit` of the first entry that applies to X, or `miss`.
-template <class Entries>
-struct search {
-  template <class X>
-  using fn = miss;
-};
-
-template <class Entry, class... Rest>
-struct search<mp_list<Entry, Rest...>> {
-  template <class X>
-  using fn =
-      typename or_else<typename attempt<Entry, X>::type>::template fn<search<mp_list<Rest...>>, X>;
-};
+template <class Entry, class... Rest, class X>
+extern decltype(search<decltype(attempt<Entry, X>), mp_list<Rest...>, X>)
+    search<miss, mp_list<Entry, Rest...>, X>;
 
 template <class Phase, class X>
-using first_hit = typename search<candidates<Phase, X>>::template fn<X>;
+using first_hit = decltype(search<miss, candidates<Phase, X>, X>);
 
 } // namespace sinter::detail

@@ -94,32 +94,38 @@ auto flow_to() {
   }
 }
 
-/// What operand `Slot` receives from a node X with this adjoint.
-template <class Adjoint, class X, std::size_t Slot, bool RealRoot, class = unfolded<X>>
-struct pull_back {
-  using type = no_adjoint;
-};
+template <class Slope, bool IsReal>
+extern Slope projected;
+
+template <class Slope>
+  requires(is_complex(Slope::info.type))
+extern make<real_op, Slope> projected<Slope, true>;
 
 template <class Flow, class Mask, class Bound, bool IsReal>
-struct follow {
-  using slope = substituted<typename Flow::slope, Bound>;
-  using type =
-      adjoint<mp_eval_if_c<!(IsReal && is_complex(slope::info.type)), slope, make, real_op, slope>,
-              typename both<Mask, substituted<typename Flow::condition, Bound>>::type>;
-};
+extern no_adjoint follow;
 
-template <class Slope, class Mask, class Bound, bool IsReal>
-struct follow<flow<Slope, truth<false>>, Mask, Bound, IsReal> {
-  using type = no_adjoint;
-};
+template <class Slope, class Condition, class Mask, class Bound, bool IsReal>
+  requires(!std::is_same_v<Condition, truth<false>>)
+extern adjoint<decltype(projected<substituted<Slope, Bound>, IsReal>),
+               typename both<Mask, substituted<Condition, Bound>>::type>
+    follow<flow<Slope, Condition>, Mask, Bound, IsReal>;
 
-template <class Value, class Mask, class X, std::size_t Slot, bool RealRoot, class Op, class... Xs>
-struct pull_back<adjoint<Value, Mask>, X, Slot, RealRoot, node<Op, Xs...>>
-    : follow<decltype(flow_to<Op, Slot, is_complex(X::info.operands[0]->type)>()), Mask,
-             mp_push_back<bound_operands<converted<Xs, as_real(Xs::info.type)>...>,
-                          mp_list<adjoint_variable, Value>,
-                          mp_list<result_variable, converted<X, as_real(X::info.type)>>>,
-             RealRoot && !is_complex(X::info.operands[Slot]->type)> {};
+/// Binds the operands, the adjoint and the result to the variables of a `pullback`.
+template <class Value, class X, class... Xs, std::size_t... I>
+auto bind_for_slopes(std::index_sequence<I...>)
+    -> mp_list<mp_list<variable<I>, converted<Xs, as_real(Xs::info.type)>>...,
+               mp_list<adjoint_variable, Value>,
+               mp_list<result_variable, converted<X, as_real(X::info.type)>>>;
+
+/// What operand `Slot` receives from X, which is this node, with this adjoint.
+template <class Adjoint, class X, class Node, std::size_t Slot, bool RealRoot>
+extern no_adjoint pull_back;
+
+template <class Value, class Mask, class X, class Op, class... Xs, std::size_t Slot, bool RealRoot>
+extern decltype(follow<decltype(flow_to<Op, Slot, is_complex(X::info.operands[0]->type)>()), Mask,
+                       decltype(bind_for_slopes<Value, X, Xs...>(std::index_sequence_for<Xs...>{})),
+                       RealRoot && !is_complex(X::info.operands[Slot]->type)>)
+    pull_back<adjoint<Value, Mask>, X, node<Op, Xs...>, Slot, RealRoot>;
 
 /// A node's adjoint does not depend on the variable, so the derivatives of one root share them.
 template <class Root>
@@ -152,9 +158,12 @@ struct reverse_sweep {
   };
 
   template <std::uint32_t Edge>
-  struct total<Edge, 1> : pull_back<typename adjoint_at<uses.edges[Edge].user>::type,
-                                    node_at<tape, uses.edges[Edge].user>, uses.edges[Edge].slot,
-                                    !is_complex(Root::info.type)> {};
+  struct total<Edge, 1> {
+    using user = node_at<tape, uses.edges[Edge].user>;
+    using type =
+        decltype(pull_back<typename adjoint_at<uses.edges[Edge].user>::type, user, unfolded<user>,
+                           uses.edges[Edge].slot, !is_complex(Root::info.type)>);
+  };
 
   template <std::uint32_t First>
   struct total<First, 0> {

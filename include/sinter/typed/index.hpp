@@ -52,23 +52,20 @@ struct entries_of<Rule> {
   using type = decltype(each(spellings_of<typename Rule::before>{}));
 };
 
-template <class Rules>
-struct all_entries;
+template <class Entries, class Rules>
+extern Entries all_entries;
 
-template <class... Rules>
-struct all_entries<mp_list<Rules...>> {
-  using type = mp_append<mp_list<>, typename entries_of<Rules>::type...>;
-};
+template <class Entries, class Rule, class... Rules>
+extern decltype(all_entries<decltype(join_three<Entries, typename entries_of<Rule>::type>),
+                            mp_list<Rules...>>) all_entries<Entries, mp_list<Rule, Rules...>>;
 
-/// `Phase::type` is a strategy and its rules.
-template <class Phase, class Head>
-struct by_head {
-  template <template <class...> class Strategy, class... Rules>
-  static auto sift(Strategy<Rules...>*)
-      -> without_voids<kept_if<fits<Head, head_of<Rules>>, Rules>...>;
-  using type =
-      typename all_entries<decltype(sift(static_cast<typename Phase::type*>(nullptr)))>::type;
-};
+template <class Head, class Strategy>
+extern Strategy by_head;
+
+template <class Head, template <class...> class Strategy, class... Rules>
+extern decltype(all_entries<mp_list<>,
+                            without_voids<kept_if<fits<Head, head_of<Rules>>, Rules>...>>)
+    by_head<Head, Strategy<Rules...>>;
 
 template <class Outline, class Entries>
 extern Entries sift;
@@ -77,11 +74,12 @@ template <class... Heads, class... Entries>
 extern without_voids<typename Entries::template at<Heads...>...>
     sift<mp_list<Heads...>, mp_list<Entries...>>;
 
+/// `Phase::type` is a strategy and its rules.
 template <class Phase, class Outline>
 extern Outline by_outline;
 
 template <class Phase, class Head, class... Heads>
-extern decltype(sift<mp_list<Head, Heads...>, typename by_head<Phase, Head>::type>)
+extern decltype(sift<mp_list<Head, Heads...>, decltype(by_head<Head, typename Phase::type>)>)
     by_outline<Phase, mp_list<Head, Heads...>>;
 
 /// What to try on X, in the order of the rules.

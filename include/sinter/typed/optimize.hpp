@@ -2,12 +2,43 @@
 #pragma once
 
 #include <sinter/expr/outputs.hpp>
-#include <sinter/typed/rewrite.hpp>
+#include <sinter/rewrite/optimizer.hpp>
+#include <sinter/typed/fixed_point.hpp>
+#include <sinter/typed/sweep.hpp>
 
 #include <cstddef>
 
 namespace sinter {
 namespace detail {
+
+// GCC spells out the arguments of every class that it instantiates, and a list of rules is
+// kilobytes long. So a phase goes by a short name, and no class of Mp11's gets to see it.
+
+template <std::size_t I, class Phases>
+extern Phases phase_at;
+
+template <std::size_t I, class... Phases>
+extern pack_at<I, Phases...> phase_at<I, mp_list<Phases...>>;
+
+template <class Optimizer, class Index>
+struct phase_of {
+  using type = decltype(phase_at<Index::value, typename Optimizer::phases>);
+};
+
+template <class Phases>
+extern Phases positions_of;
+
+template <class... Phases>
+extern mp_iota_c<sizeof...(Phases)> positions_of<mp_list<Phases...>>;
+
+template <class Phase, bool Reporting, class Strategy>
+extern sweep_rewriter<Phase, Reporting> rewriter_for;
+
+template <class Phase, bool Reporting, class... Rules>
+extern fixed_point_rewriter<Phase, Reporting> rewriter_for<Phase, Reporting, fixed_point<Rules...>>;
+
+template <class Phase, bool Reporting>
+using rewriter = decltype(rewriter_for<Phase, Reporting, typename Phase::type>);
 
 template <class... Names>
 struct rules_that_loop {
@@ -49,7 +80,7 @@ struct run_phase {
 
 /// The `optimization` of a list of roots. It lists the rules that fired only if `Reporting`.
 template <class Roots, class Optimizer, bool Reporting = false>
-using optimized = mp_fold_q<mp_iota<mp_size<typename Optimizer::phases>>, optimization<Roots>,
+using optimized = mp_fold_q<decltype(positions_of<typename Optimizer::phases>), optimization<Roots>,
                             run_phase<Optimizer, Reporting>>;
 
 template <class X>

@@ -1,51 +1,13 @@
-// The strategies of rewrite/optimizer.hpp, on types.
+// The strategy `fixed_point`, on types. A `Run` is the rewriter at the end of this file.
 #pragma once
 
-#include <sinter/rewrite/optimizer.hpp>
 #include <sinter/typed/attempt.hpp>
+#include <sinter/typed/outcome.hpp>
 
 #include <cstddef>
+#include <cstdint>
 
 namespace sinter::detail {
-
-// Rewriting has one of two outcomes. Both carry the names of rules.
-
-/// The new expression, and the rules that fired on the way.
-template <class X, class Fired = mp_list<>>
-struct settled {
-  using expression = X;
-  using fired = Fired;
-};
-
-/// The rules that were still at work when the limit came.
-template <class Looping>
-struct unsettled;
-
-template <class Outcome, class... Earlier>
-struct precede {
-  using type = Outcome;
-};
-
-template <class X, class Fired, class... Earlier>
-struct precede<settled<X, Fired>, Earlier...> {
-  using type = settled<X, mp_set_union<Earlier..., Fired>>;
-};
-
-template <bool Reporting>
-struct history {
-  template <class Outcome, class... Earlier>
-  using fn = typename precede<Outcome, Earlier...>::type;
-};
-
-template <>
-struct history<false> {
-  template <class Outcome, class...>
-  using fn = Outcome;
-};
-
-/// An outcome, after the lists of rules that led up to it. Only `explain` pays to keep those.
-template <bool Reporting, class Outcome, class... Earlier>
-using after = typename history<Reporting>::template fn<Outcome, Earlier...>;
 
 /// What became of a rule's replacement, as the outcome of that rule. A replacement keeps the dtype
 /// of what it replaces. Only the deeper half of a chain is blamed; the rest may have led into it.
@@ -63,11 +25,6 @@ template <class Looping, class Name, dtype Type, bool Reporting>
 struct credit<unsettled<Looping>, Name, Type, Reporting, true> {
   using type = unsettled<mp_set_push_front<Looping, Name>>;
 };
-
-template <class Outcome>
-using is_unsettled = mp_similar<Outcome, unsettled<void>>;
-
-// The fixed point. A `Run` has the `phase`, and says whether it is `reporting`.
 
 /// Rewrites a graph.
 template <class Run, class X>
@@ -152,88 +109,5 @@ struct fixed_point_rewriter {
   template <class... Roots>
   using outcomes = mp_list<passed<pass, Roots>...>;
 };
-
-/// Whether the ops of a pattern, below its root, are on nodes that have one use.
-template <class Tape>
-constexpr bool absorbs_only_its_own(const Tape& /*graph*/, const void* /*leaf*/,
-                                    const term& /*node*/, bool /*is_root*/ = false) {
-  return true;
-}
-
-template <class Tape, class Op, class... Ps>
-constexpr bool absorbs_only_its_own(const Tape& graph, const pattern<Op, Ps...>* /*pattern*/,
-                                    const term& node, bool is_root = false) {
-  std::size_t slot = 0;
-  return (is_root || graph.steps[graph.find(node)].uses == 1) &&
-         (absorbs_only_its_own(graph, static_cast<Ps*>(nullptr), *node.operands[slot++]) && ...);
-}
-
-template <class Phase, bool Reporting>
-struct sweep_rewriter {
-  template <class Tape>
-  struct over {
-    template <class X, class Candidates = candidates<Phase, X>>
-    struct choose {
-      using type = miss;
-    };
-
-    template <class X, class Entry, class... Rest>
-    struct choose<X, mp_list<Entry, Rest...>> : choose<X, mp_list<Rest...>> {};
-
-    template <class X, class P, class Rule, class... Rest>
-      requires(!std::is_same_v<typename attempt<entry<P, Rule>, X>::type, miss> &&
-               absorbs_only_its_own(Tape::value, static_cast<P*>(nullptr), X::info, true))
-    struct choose<X, mp_list<entry<P, Rule>, Rest...>> : attempt<entry<P, Rule>, X> {};
-
-    template <class X, class Hit = typename choose<X>::type>
-    struct at {
-      using type = settled<X>;
-    };
-
-    template <class X>
-    struct visit : at<unfolded<X>> {};
-
-    template <class X>
-    using swept = typename visit<X>::type::expression;
-
-    template <class X>
-    using fired = typename visit<X>::type::fired;
-
-    template <class Op, class... Xs>
-    struct at<node<Op, Xs...>, miss> {
-      using type = after<Reporting, settled<make<Op, swept<Xs>...>>, fired<Xs>...>;
-    };
-
-    template <class X, class Name, class Replacement, class... Vs, class... Xs>
-    struct at<X, hit<Name, Replacement, mp_list<mp_list<Vs, Xs>...>>> {
-      using type =
-          after<Reporting, settled<substituted<Replacement, mp_list<mp_list<Vs, swept<Xs>>...>>>,
-                fired<Xs>..., mp_list<Name>>;
-    };
-  };
-
-  template <class... Roots>
-  static constexpr auto sweep() {
-    if constexpr (tape_of<Roots...>::complete) {
-      return mp_list<passed<over<tape_of<Roots...>>::template visit, Roots>...>{};
-    } else {
-      return mp_list<settled<constant<Roots::info.type, 0>>...>{};
-    }
-  }
-
-  template <class... Roots>
-  using outcomes = decltype(sweep<Roots...>());
-};
-
-/// A phase by a short name. GCC spells out the arguments of every class that it instantiates, and
-/// a list of rules is kilobytes long.
-template <class Optimizer, class Index>
-struct phase_of {
-  using type = mp_at<typename Optimizer::phases, Index>;
-};
-
-template <class Phase, bool Reporting>
-using rewriter = mp_if<mp_similar<typename Phase::type, fixed_point<>>,
-                       fixed_point_rewriter<Phase, Reporting>, sweep_rewriter<Phase, Reporting>>;
 
 } // namespace sinter::detail

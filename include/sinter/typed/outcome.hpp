@@ -1,0 +1,48 @@
+// Rewriting has one of two outcomes. Both carry the names of rules.
+#pragma once
+
+#include <sinter/core/mp11.hpp>
+
+namespace sinter::detail {
+
+/// The new expression, and the rules that fired on the way.
+template <class X, class Fired = mp_list<>>
+struct settled {
+  using expression = X;
+  using fired = Fired;
+};
+
+/// The rules that were still at work when the limit came.
+template <class Looping>
+struct unsettled;
+
+template <class Outcome, class... Earlier>
+struct precede {
+  using type = Outcome;
+};
+
+template <class X, class Fired, class... Earlier>
+struct precede<settled<X, Fired>, Earlier...> {
+  using type = settled<X, mp_set_union<Earlier..., Fired>>;
+};
+
+template <bool Reporting>
+struct history {
+  template <class Outcome, class... Earlier>
+  using fn = typename precede<Outcome, Earlier...>::type;
+};
+
+template <>
+struct history<false> {
+  template <class Outcome, class...>
+  using fn = Outcome;
+};
+
+/// An outcome, after the lists of rules that led up to it. Only `explain` pays to keep those.
+template <bool Reporting, class Outcome, class... Earlier>
+using after = typename history<Reporting>::template fn<Outcome, Earlier...>;
+
+template <class Outcome>
+using is_unsettled = mp_similar<Outcome, unsettled<void>>;
+
+} // namespace sinter::detail

@@ -9,6 +9,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <numbers>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -99,6 +100,12 @@ TEST_CASE("an output may be an argument, a parameter or a constant", "[fuse]") {
   const floats xs{1, 2};
   CHECK(f(xs, 1.5) ==
         std::tuple(xs, xs, floats{3, 3}, integers{7, 7}, integers{0, 1}, floats{0, 0.5}));
+}
+
+TEST_CASE("the two zeros are never merged", "[fuse]") {
+  constexpr auto f =
+      sinter::fuse([](auto x) { return sinter::outputs(atan2(0.0, x), atan2(-0.0, x)); });
+  CHECK(f(-1.0) == std::tuple(std::numbers::pi, -std::numbers::pi));
 }
 
 TEST_CASE("into converts between float and double, and fills from numbers", "[fuse]") {

@@ -125,6 +125,13 @@ TEST_CASE("slopes at ties and at zero", "[diff]") {
   CHECK(slopes(power, 0, 2).daa == 2);
 }
 
+TEST_CASE("a limit that clip takes hides the slope of what is under it", "[diff]") {
+  constexpr auto clipped = [](auto a, auto b) { return log(max(a, 0) + 1) + sqrt(clip(a, b, 1)); };
+  CHECK(slopes(clipped, -2, 0).da == 0);
+  CHECK(slopes(clipped, -2, 0.25).db == 1);
+  CHECK(slopes(clipped, 1, 0).da == 1);
+}
+
 TEST_CASE("slopes are as good as values", "[diff]") {
   const auto near_zero = slopes([](auto a, auto) { return log(1 - exp(a)); }, -1e-20);
   CHECK(ulps(near_zero.value, -46.051701859880914L) <= 1);

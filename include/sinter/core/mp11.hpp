@@ -28,7 +28,6 @@ using boost::mp11::mp_if;
 using boost::mp11::mp_if_c;
 using boost::mp11::mp_iota_c;
 using boost::mp11::mp_list;
-using boost::mp11::mp_push_back;
 using boost::mp11::mp_push_front;
 using boost::mp11::mp_remove;
 using boost::mp11::mp_remove_if;

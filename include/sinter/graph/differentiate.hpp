@@ -84,8 +84,8 @@ private:
     bound[result_variable::index] = real(user);
 
     node_ref slope = nodes_.substitute(*flow.slope, bound);
-    if (is_complex(slope->type) && !is_complex(root_->type) &&
-        !is_complex(user->operands[use.slot]->type)) {
+    if (is_complex(slope->type) &&
+        has_real_adjoint(!is_complex(root_->type), *user->operands[use.slot])) {
       slope = nodes_.make<real_op>(slope);
     }
     const node_ref branch = nodes_.substitute(*flow.condition, bound);

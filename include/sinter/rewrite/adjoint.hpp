@@ -26,6 +26,10 @@ constexpr dtype as_real(dtype type) {
   return is_integer(type) ? promote(type, dtype::weak_real) : type;
 }
 
+constexpr bool has_real_adjoint(bool root_is_real, const term& node) {
+  return root_is_real && !is_complex(node.type);
+}
+
 /// No slope passes through a condition, or from a real number to an integer.
 constexpr bool carries_slope(const term& user, std::size_t slot) {
   const kinds from = about(user.operands[slot]->type).kind;

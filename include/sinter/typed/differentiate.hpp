@@ -124,7 +124,7 @@ extern no_adjoint pull_back;
 template <class Value, class Mask, class X, class Op, class... Xs, std::size_t Slot, bool RealRoot>
 extern decltype(follow<decltype(flow_to<Op, Slot, is_complex(X::info.operands[0]->type)>()), Mask,
                        decltype(bind_for_slopes<Value, X, Xs...>(std::index_sequence_for<Xs...>{})),
-                       RealRoot && !is_complex(X::info.operands[Slot]->type)>)
+                       has_real_adjoint(RealRoot, *X::info.operands[Slot])>)
     pull_back<adjoint<Value, Mask>, X, node<Op, Xs...>, Slot, RealRoot>;
 
 /// A node's adjoint does not depend on the variable, so the derivatives of one root share them.

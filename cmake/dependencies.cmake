@@ -24,8 +24,10 @@ foreach(package IN ITEMS Boost xsimd)
 endforeach()
 
 if(NOT TARGET sinter::Boost)
-  sinter_fetch_headers(boost_mp11 https://github.com/boostorg/mp11.git boost-1.86.0)
-  sinter_fetch_headers(boost_hana https://github.com/boostorg/hana.git boost-1.86.0)
+  # Text and files need Nowide and CRC, and Nowide needs Config.
+  foreach(library IN ITEMS mp11 hana nowide crc config)
+    sinter_fetch_headers(boost_${library} https://github.com/boostorg/${library}.git boost-1.91.0)
+  endforeach()
 endif()
 if(NOT TARGET sinter::xsimd)
   sinter_fetch_headers(xsimd https://github.com/xtensor-stack/xsimd.git 14.2.0)

@@ -7,10 +7,6 @@ target_compile_options(sinter_portable_program INTERFACE
 add_library(sinter_program INTERFACE)
 target_link_libraries(sinter_program INTERFACE sinter_portable_program)
 
-# A precompiled header forgets the pragma that silences GCC 12 about its own AVX-512 intrinsics.
-target_compile_options(sinter_program INTERFACE
-  $<$<AND:$<CXX_COMPILER_ID:GNU>,$<BOOL:$<TARGET_PROPERTY:PRECOMPILE_HEADERS>>>:-Wno-init-self>)
-
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -20,5 +16,18 @@ if(SINTER_MARCH_NATIVE AND (PROJECT_IS_TOP_LEVEL OR SINTER_BUILD_EXAMPLES OR SIN
   check_cxx_compiler_flag(-march=native SINTER_HAS_MARCH_NATIVE)
   if(SINTER_HAS_MARCH_NATIVE)
     target_compile_options(sinter_program INTERFACE -march=native)
+  endif()
+endif()
+
+# With paths relative to the checkout, every clone shares one cache. What -march=native means here
+# is part of the key, as ccache would not notice a move to another processor.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  find_program(SINTER_CCACHE ccache)
+  if(SINTER_CCACHE)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -march=native -E -dM -xc++ /dev/null
+      OUTPUT_VARIABLE processor ERROR_QUIET)
+    string(MD5 processor "${processor}")
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+      CCACHE_NAMESPACE=sinter-${processor} ${SINTER_CCACHE})
   endif()
 endif()

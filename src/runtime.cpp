@@ -1,4 +1,6 @@
 // The library `sinter::runtime`: the heavy functions of the runtime graph, compiled once.
+#include <sinter/core/prologue.hpp>
+
 #include <sinter/assembly/compile.hpp>
 #include <sinter/assembly/runtime_definitions.hpp>
 
@@ -11,3 +13,5 @@ template const pass_ref& plan_for<lowering_optimizer>();
 template const pass_ref& plan_for<expanding_optimizer>();
 
 } // namespace sinter::detail::runtime
+
+#include <sinter/core/epilogue.hpp>

@@ -1,3 +1,10 @@
+include(combine.cmake)
+
+function(report_as_skipped name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+endfunction()
+
 find_package(Catch2 CONFIG QUIET)
 if(NOT Catch2_FOUND OR Catch2_VERSION VERSION_LESS 2.13)
   message(STATUS "sinter: Catch2 is not installed; fetching v3.8.1")
@@ -7,121 +14,7 @@ if(NOT Catch2_FOUND OR Catch2_VERSION VERSION_LESS 2.13)
   set(Catch2_VERSION_MAJOR 3)
 endif()
 
-add_library(sinter_test_program INTERFACE)
-target_link_libraries(sinter_test_program INTERFACE sinter_program)
-target_include_directories(sinter_test_program INTERFACE .)
-target_compile_definitions(sinter_test_program INTERFACE
-  SINTER_CATCH_MAJOR=${Catch2_VERSION_MAJOR} SINTER_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-
-# One program and one precompiled header: every further one costs seconds of each build.
-add_executable(sinter-tests
-  array/array.cpp
-  array/view.cpp
-  core/numbers.cpp
-  core/wide.cpp
-  exec/arrays.cpp
-  exec/bind.cpp
-  exec/calls.cpp
-  exec/cases.cpp
-  exec/chains.cpp
-  exec/conformance.cpp
-  exec/routines.cpp
-  expr/literals.cpp
-  expr/make.cpp
-  expr/typing.cpp
-  fuse.cpp
-  graph/conformance.cpp
-  graph/edit.cpp
-  graph/graph.cpp
-  graph/pipeline.cpp
-  graph/routine.cpp
-  hardening/failures.cpp
-  hardening/limits.cpp
-  hardening/properties.cpp
-  hardening/threads.cpp
-  io/cpp_writer.cpp
-  io/damaged_files.cpp
-  io/diagnosis.cpp
-  io/files.cpp
-  io/formulas.cpp
-  io/npy.cpp
-  io/parse.cpp
-  io/print.cpp
-  kernel/launch.cpp
-  kernel/loop.cpp
-  native/builder.cpp
-  native/cache.cpp
-  ops/columns.cpp
-  ops/complex.cpp
-  ops/complex_kernels.cpp
-  ops/definitions.cpp
-  ops/every_op.cpp
-  ops/mixed_kernels.cpp
-  ops/own.cpp
-  ops/real_kernels.cpp
-  ops/slopes.cpp
-  ops/tables.cpp
-  ops/selection.cpp
-  rewrite/passes.cpp
-  rewrite/print.cpp
-  rules/algebra.cpp
-  rules/optimizers.cpp
-  schedule/both_engines.cpp
-  schedule/gradients.cpp
-  schedule/reductions.cpp
-  schedule/totals.cpp
-  scoped_allocation.cpp
-  support/allocations.cpp
-  typed/differentiate.cpp
-  typed/lift.cpp
-  typed/nest.cpp
-  typed/rewrite.cpp
-  vocabulary.cpp)
-target_compile_definitions(sinter-tests PRIVATE SINTER_TEST_COMPILER="${CMAKE_CXX_COMPILER}")
-target_precompile_headers(sinter-tests PRIVATE support/catch.hpp support/numbers.hpp <sinter/sinter.hpp>
-  <sinter/runtime.hpp>)
-target_link_libraries(sinter-tests PRIVATE sinter_test_program sinter::runtime sinter::native)
-find_package(Threads REQUIRED)
-target_link_libraries(sinter-tests PRIVATE Threads::Threads)
-
-# These have no loop that must be fast. At -O0 they could not use the precompiled header.
-set_source_files_properties(hardening/failures.cpp hardening/limits.cpp io/cpp_writer.cpp
-  native/builder.cpp native/cache.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Og>)
-
-function(report_as_skipped name reason)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
-endfunction()
-
-find_package(OpenMP QUIET COMPONENTS CXX)
-if(OpenMP_CXX_FOUND)
-  target_link_libraries(sinter-tests PRIVATE OpenMP::OpenMP_CXX)
-endif()
-
-if(TARGET sinter::blas)
-  target_sources(sinter-tests PRIVATE exec/products.cpp)
-  target_link_libraries(sinter-tests PRIVATE sinter::blas)
-else()
-  report_as_skipped(unit.matrix_products "no CBLAS is installed")
-endif()
-
-find_path(EIGEN_INCLUDE_DIR Eigen/Core PATH_SUFFIXES eigen3)
-# xtensor 0.26 has moved its headers, and Clang 19 cannot compile the older ones.
-find_path(XTENSOR_INCLUDE_DIR xtensor/containers/xtensor.hpp)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  find_path(XTENSOR_INCLUDE_DIR xtensor/xtensor.hpp)
-endif()
-if(EIGEN_INCLUDE_DIR AND XTENSOR_INCLUDE_DIR)
-  target_sources(sinter-tests PRIVATE array/adapt.cpp)
-  target_include_directories(sinter-tests SYSTEM PRIVATE ${EIGEN_INCLUDE_DIR} ${XTENSOR_INCLUDE_DIR})
-else()
-  report_as_skipped(unit.other_libraries "Eigen or xtensor is not installed")
-endif()
-
-add_subdirectory(math)
-add_subdirectory(rules)
-
-if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)
+if(Catch2_VERSION_MAJOR GREATER_EQUAL 3 OR (TARGET Catch2::Catch2WithMain AND NOT CMAKE_CROSSCOMPILING))
   add_library(catch_main INTERFACE)
   target_link_libraries(catch_main INTERFACE Catch2::Catch2WithMain)
 else()
@@ -130,24 +23,80 @@ else()
   target_compile_options(catch_main PRIVATE -O0)
   target_link_libraries(catch_main PUBLIC Catch2::Catch2)
 endif()
-target_link_libraries(sinter-tests PRIVATE catch_main)
 
-if(SINTER_TEST_FILES)
-  get_target_property(sources sinter-tests SOURCES)
-  list(FILTER sources INCLUDE REGEX "support/|${SINTER_TEST_FILES}")
-  set_target_properties(sinter-tests PROPERTIES SOURCES "${sources}")
+add_library(sinter_test_program STATIC support/paths.cpp)
+target_link_libraries(sinter_test_program PUBLIC sinter_program ${CMAKE_DL_LIBS} PRIVATE sinter::native)
+target_include_directories(sinter_test_program PUBLIC .)
+target_compile_definitions(sinter_test_program
+  PUBLIC SINTER_CATCH_MAJOR=${Catch2_VERSION_MAJOR}
+  PRIVATE SINTER_PROJECT_FOLDER="${PROJECT_SOURCE_DIR}" SINTER_OUTSIDE_DATA="${SINTER_OUTSIDE_DATA}"
+          SINTER_TEST_COMPILER="${CMAKE_CXX_COMPILER}")
+
+find_package(Threads REQUIRED)
+add_executable(sinter-tests support/allocations.cpp)
+target_link_libraries(sinter-tests PRIVATE sinter_test_program sinter::runtime catch_main Threads::Threads)
+
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_CXX_FOUND)
+  target_link_libraries(sinter-tests PRIVATE OpenMP::OpenMP_CXX)
 endif()
 
-find_package(Python3 QUIET COMPONENTS Interpreter)
-add_subdirectory(docs)
-add_subdirectory(fuzz)
-add_subdirectory(portability)
-
-if(TARGET sinter::mpi)
-  add_subdirectory(mpi)
+if(TARGET sinter::blas)
+  set(with_blas exec/products.cpp)
+  target_link_libraries(sinter-tests PRIVATE sinter::blas)
 else()
-  report_as_skipped(mpi "MPI is not installed")
+  report_as_skipped(unit.matrix_products "no CBLAS is installed")
 endif()
+
+find_path(MPFR_INCLUDE_DIR mpfr.h)
+find_library(MPFR_LIBRARY mpfr)
+if(MPFR_INCLUDE_DIR AND MPFR_LIBRARY)
+  set(math_with_mpfr math/functions.cpp math/precise.cpp math/slopes.cpp)
+  set(rules_with_mpfr rules/exact.cpp rules/judge.cpp rules/promises.cpp rules/random.cpp rules/spellings.cpp)
+  target_include_directories(sinter-tests SYSTEM PRIVATE ${MPFR_INCLUDE_DIR})
+  target_link_libraries(sinter-tests PRIVATE ${MPFR_LIBRARY})
+else()
+  report_as_skipped(unit.against_mpfr "MPFR is not installed")
+endif()
+
+find_path(eigen_INCLUDE_DIR Eigen/Core PATH_SUFFIXES eigen3)
+find_path(mdspan_INCLUDE_DIR experimental/mdspan)
+# xtensor 0.26 has moved its headers, and Clang 19 cannot compile the older ones.
+find_path(xtensor_INCLUDE_DIR xtensor/containers/xtensor.hpp)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  find_path(xtensor_INCLUDE_DIR xtensor/xtensor.hpp)
+endif()
+foreach(library IN ITEMS eigen xtensor mdspan)
+  if(${library}_INCLUDE_DIR)
+    list(APPEND with_libraries array/${library}.cpp)
+    target_include_directories(sinter-tests SYSTEM PRIVATE ${${library}_INCLUDE_DIR})
+  else()
+    report_as_skipped(unit.${library} "${library} is not installed")
+  endif()
+endforeach()
+
+# Of a function that several have, the linker keeps the first copy. So the optimized ones come first.
+combine_sources(sinter-tests every_kernel ops/real_kernels.cpp ops/complex_kernels.cpp ops/mixed_kernels.cpp)
+combine_sources(sinter-tests functions
+  ${math_with_mpfr} math/packs.cpp ops/complex.cpp ops/own.cpp ops/selection.cpp ops/slopes.cpp)
+combine_sources(sinter-tests loops
+  array/array.cpp array/indices.cpp array/view.cpp core/numbers.cpp exec/conformance.cpp
+  expr/conditions.cpp expr/typing.cpp fuse.cpp hardening/threads.cpp kernel/launch.cpp kernel/loop.cpp
+  schedule/both_engines.cpp schedule/gradients.cpp schedule/reductions.cpp schedule/totals.cpp
+  vocabulary.cpp)
+combine_sources(sinter-tests types UNOPTIMIZED
+  core/wide.cpp expr/literals.cpp expr/make.cpp graph/conformance.cpp graph/names.cpp graph/pipeline.cpp
+  rewrite/passes.cpp rewrite/print.cpp rules/algebra.cpp rules/cases.cpp rules/engines.cpp
+  rules/optimizers.cpp typed/differentiate.cpp typed/lift.cpp typed/nest.cpp typed/rewrite.cpp)
+combine_sources(sinter-tests runtime UNOPTIMIZED
+  exec/arrays.cpp exec/bind.cpp exec/calls.cpp exec/cases.cpp exec/chains.cpp exec/routines.cpp ${with_blas}
+  graph/edit.cpp graph/graph.cpp graph/routine.cpp
+  hardening/failures.cpp hardening/limits.cpp hardening/properties.cpp
+  io/cpp_writer.cpp io/damaged_files.cpp io/diagnosis.cpp io/dialects.cpp io/files.cpp io/formulas.cpp
+  io/npy.cpp io/output_file.cpp io/parse.cpp io/print.cpp native/builder.cpp native/cache.cpp
+  ops/columns.cpp ops/definitions.cpp ops/every_op.cpp ops/tables.cpp scoped_allocation.cpp
+  rules/evaluation.cpp rules/rewrites.cpp rules/rule_list.cpp rules/slopes.cpp rules/tables.cpp ${rules_with_mpfr})
+combine_sources(sinter-tests libraries UNOPTIMIZED array/foreign.cpp ${with_libraries})
 
 foreach(tag IN ITEMS array conformance core diff exec expr fuse graph hardening io kernel math native nest ops rewrite rules schedule typed)
   add_test(NAME unit.${tag} COMMAND sinter-tests [${tag}] --warn NoAssertions)
@@ -158,6 +107,19 @@ endforeach()
 add_test(NAME unit.all_tags_listed COMMAND sinter-tests --list-tests ${other_tags}~[.])
 set_tests_properties(unit.all_tags_listed PROPERTIES PASS_REGULAR_EXPRESSION "\n0 matching test cases")
 
+if(SINTER_OUTSIDE_DATA AND EXISTS "${SINTER_OUTSIDE_DATA}/fpbench.tsv")
+  add_test(NAME unit.fpbench COMMAND sinter-tests [fpbench] --warn NoAssertions)
+else()
+  report_as_skipped(unit.fpbench "SINTER_OUTSIDE_DATA names no folder with fpbench.tsv")
+endif()
+
+execute_process(COMMAND id -u OUTPUT_VARIABLE user OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(user STREQUAL 0)
+  add_test(NAME unit.owners COMMAND sinter-tests [as-root] --warn NoAssertions)
+else()
+  report_as_skipped(unit.owners "only root can make another user's file")
+endif()
+
 # AddressSanitizer reserves terabytes of addresses.
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   add_test(NAME limits.capped COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/support/capped.sh 512 10
@@ -165,24 +127,27 @@ if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   set_tests_properties(limits.capped PROPERTIES ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 endif()
 
-file(GLOB misuses CONFIGURE_DEPENDS compile_fail/*.cpp)
-foreach(source IN LISTS misuses)
-  get_filename_component(name ${source} NAME_WE)
-  add_test(NAME compile_fail.${name} COMMAND ${CMAKE_COMMAND}
-    -DSOURCE=${source} -DCOMPILER=${CMAKE_CXX_COMPILER}
-    "-DINCLUDES=$<JOIN:$<TARGET_PROPERTY:sinter-tests,INCLUDE_DIRECTORIES>,|>"
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/check.cmake)
-endforeach()
-
-# There GCC cannot compare a pointer with null in a constant expression.
-add_test(NAME compiles.with_sanitizers COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -fsanitize=undefined
-  "-I$<JOIN:$<TARGET_PROPERTY:sinter-tests,INCLUDE_DIRECTORIES>,;-I>" ${PROJECT_SOURCE_DIR}/examples/own_op.cpp
-  COMMAND_EXPAND_LISTS)
+# For the tests that run the compiler themselves. A bar parts the items of a list.
+set(includes "$<JOIN:$<TARGET_PROPERTY:sinter-tests,INCLUDE_DIRECTORIES>,|>")
+list(JOIN CMAKE_CXX_COMPILER_LAUNCHER | launcher)
 
 foreach(way IN ITEMS installed fetched bundled)
   add_test(NAME package.${way} COMMAND ${CMAKE_COMMAND}
-    -DWAY=${way} -DSINTER=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
-    "-DPREFIXES=$<JOIN:${CMAKE_PREFIX_PATH},|>"
-    "-DINCLUDES=$<JOIN:$<TARGET_PROPERTY:sinter-tests,INCLUDE_DIRECTORIES>,|>"
+    -DWAY=${way} -DSINTER=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DLAUNCHER=${launcher}"
+    "-DPREFIXES=$<JOIN:${CMAKE_PREFIX_PATH},|>" "-DINCLUDES=${includes}"
     -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
+  # The longest tests start first.
+  set_tests_properties(package.${way} PROPERTIES COST 100)
 endforeach()
+
+find_package(Python3 QUIET COMPONENTS Interpreter)
+add_subdirectory(compile_fail)
+add_subdirectory(docs)
+add_subdirectory(fuzz)
+add_subdirectory(portability)
+
+if(TARGET sinter::mpi)
+  add_subdirectory(mpi)
+else()
+  report_as_skipped(mpi "MPI is not installed")
+endif()

@@ -154,7 +154,7 @@ bool compare(int rank, int size) {
 
 } // namespace
 
-// NOLINTNEXTLINE(readability-*): MPI's profiling interface counts the calls
+// NOLINTNEXTLINE(readability-*, *-linkage): MPI's profiling interface counts the calls
 int MPI_Allreduce(const void* from, void* to, int count, MPI_Datatype type, MPI_Op op,
                   MPI_Comm ranks) {
   ++calls_of_mpi;

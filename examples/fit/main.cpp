@@ -27,8 +27,9 @@ usage: sinter-fit [OPTION]... FORMULA FILE NAME=START...
 
   FORMULA      an equation like 'log(y) = a - b * x'; without a left side it is for the column y.
                Definitions may come first, as in 't = x / tau; y = a * exp(-t)'
-  FILE         a line that names the columns, and then a line for each observation, with blanks or
-               commas between the fields; # starts a comment, and a FILE of - is standard input
+  FILE         a line that names the columns, and then a line for each observation, with blanks,
+               commas, semicolons, tabs or | between the fields; # starts a comment, and a FILE of
+               - is standard input
   NAME=START   a parameter, and the value that the search starts from
 
   --evaluations N   gives up after N passes over the data; 10000 unless it is given
@@ -92,15 +93,15 @@ request read_request(std::span<const std::string_view> words) {
   return asked;
 }
 
-fit::table read_data(const std::string& path) {
+fit::table read_data(const std::string& path, fit::name_list wanted) {
   if (path == "-") {
-    return fit::read_table(std::cin, "standard input");
+    return fit::read_table(std::cin, "standard input", wanted);
   }
   std::ifstream file(path, std::ios::binary);
   if (!file) {
     refuse("cannot open " + cited(path) + ": " + std::strerror(errno));
   }
-  return fit::read_table(file, path);
+  return fit::read_table(file, path, wanted);
 }
 
 void print(const request& asked, const fit::solution& found, std::size_t observations) {
@@ -114,9 +115,12 @@ void print(const request& asked, const fit::solution& found, std::size_t observa
 
 /// Returns the exit status.
 int run(const request& asked) {
-  const fit::table data = read_data(asked.file);
+  const fit::table data = read_data(asked.file, fit::columns_in(asked.formula, asked.parameters));
+  for (const std::string& note : data.notes) {
+    std::cerr << "sinter-fit: note: " << note << '\n';
+  }
   const fit::solution found = fit::fit_formula(asked.formula, data, asked.parameters, asked.limits);
-  print(asked, found, data[0].values.size());
+  print(asked, found, data.observations());
   if (found.ending != fit::outcome::converged) {
     std::cerr << "sinter-fit: the fit did not converge: "
               << (found.ending == fit::outcome::stalled

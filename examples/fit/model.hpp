@@ -27,19 +27,23 @@ struct equation {
   std::string prediction;
 };
 
-/// The last `=` is the equation's, and any others define names. Without one, the response is y.
+/// The last `=` outside brackets is the equation's, and any others define names. Without one, or if
+/// the text starts with one as in a spreadsheet, the response is y.
 inline equation split_equation(const std::string& text) {
   constexpr std::size_t none = std::string::npos;
   std::size_t line = 0;
   std::size_t left = 0;
   std::size_t equals = none;
-  for (std::size_t i = 0; i < text.size(); ++i) {
+  int depth = 0;
+  for (std::size_t i = 0; i < text.size() && !trimmed(text).starts_with('='); ++i) {
     const bool ends_comparison = i > 0 && std::string_view("<>!=").find(text[i - 1]) != none;
     if (text[i] == '#') {
       i = std::min(text.find('\n', i), text.size()) - 1;
+    } else if (text[i] == '(' || text[i] == ')') {
+      depth += text[i] == '(' ? 1 : -1;
     } else if (text[i] == '\n' || text[i] == ';') {
       line = i + 1;
-    } else if (text[i] == '=' && text[i + 1] != '=' && !ends_comparison) {
+    } else if (text[i] == '=' && text[i + 1] != '=' && !ends_comparison && depth <= 0) {
       left = line;
       equals = i;
     }
@@ -56,15 +60,31 @@ inline equation split_equation(const std::string& text) {
   return {side(left, equals - left), side(equals + 1, none)};
 }
 
+/// The names in an equation that are not parameters, and so must be columns.
+inline std::vector<std::string> columns_in(const std::string& text,
+                                           std::span<const parameter> parameters) {
+  sinter::graph g;
+  const equation sides = split_equation(text);
+  (void)sinter::parse(g, sides.prediction, {.source = "model"});
+  (void)sinter::parse(g, sides.response, {.source = "response"});
+  std::vector<std::string> names;
+  for (const sinter::graph::value& input : g.inputs()) {
+    if (std::ranges::count(parameters, input.name(), &parameter::name) == 0) {
+      names.push_back(input.name());
+    }
+  }
+  return names;
+}
+
 /// It refers to the table's columns.
 class model {
   using value = sinter::graph::value;
 
 public:
   model(const std::string& text, const table& data, std::span<const parameter> parameters)
-      : observations_(data.at(0).values.size()) {
+      : observations_(data.observations()) {
     sinter::graph g;
-    for (const column& each : data) {
+    for (const column& each : data.columns) {
       if (!each.name.empty()) {
         g.input(each.name);
       }
@@ -93,7 +113,7 @@ public:
       }
       outputs.push_back(diff(residual, unknown));
     }
-    for (const column& each : data) {
+    for (const column& each : data.columns) {
       if (const auto input = g.find(each.name); input && is_used(each.name)) {
         if (!each.flaw.empty()) {
           refuse(each.flaw);
@@ -125,8 +145,12 @@ private:
     const value side = sinter::parse(g, text, {.source = source});
     if (const std::vector<value> all = g.inputs(); all.size() > known) {
       const std::string name = all[known].name();
-      refuse(cited(name) + " is not a column of the data; if it is a parameter, give it a " +
-             "starting value, as in " + name + "=1");
+      std::string columns;
+      for (std::size_t i = 0; i < std::min<std::size_t>(known, 20) && all[i].is_array(); ++i) {
+        columns += (i == 0 ? "" : ", ") + cited(all[i].name());
+      }
+      refuse(cited(name) + " is not a column of the data, which has " + columns +
+             "; if it is a parameter, give it a starting value, as in " + name + "=1");
     }
     using enum sinter::dtype;
     if (side.type() == complex64 || side.type() == complex128 || side.type() == weak_complex) {

@@ -1,9 +1,12 @@
 // Matrix products in a runtime graph, through CBLAS. Link `sinter::blas`, or any CBLAS.
 #pragma once
 
-#include <sinter/runtime.hpp>
-
+// It may define `I`, which has to outlast this header.
 #include <cblas.h>
+
+#include <sinter/core/prologue.hpp>
+
+#include <sinter/runtime.hpp>
 
 #include <complex>
 
@@ -54,3 +57,5 @@ inline graph::value matmul(graph::value a, graph::value b) {
 }
 
 } // namespace sinter
+
+#include <sinter/core/epilogue.hpp>

@@ -1,6 +1,8 @@
 // Saving and loading: runtime graphs in a format of their own, and arrays as .npy.
 #pragma once
 
+#include <sinter/core/prologue.hpp>
+
 #include <sinter/io/graph_reader.hpp>
 #include <sinter/io/graph_writer.hpp>
 #include <sinter/io/npy.hpp>
@@ -64,3 +66,5 @@ template <detail::files::op_or_routine... Known>
 }
 
 } // namespace sinter
+
+#include <sinter/core/epilogue.hpp>

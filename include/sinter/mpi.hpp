@@ -2,6 +2,8 @@
 // caller calls MPI_Init and MPI_Finalize, and keeps its communicators alive.
 #pragma once
 
+#include <sinter/core/prologue.hpp>
+
 #include <sinter/mpi/communicator.hpp>
 #include <sinter/scoped_allocation.hpp>
 
@@ -39,3 +41,5 @@ inline graph::value all_reduce(graph::value x, MPI_Comm communicator,
 }
 
 } // namespace sinter
+
+#include <sinter/core/epilogue.hpp>

@@ -2,6 +2,8 @@
 // constants no literal.
 #pragma once
 
+#include <sinter/core/prologue.hpp>
+
 #include <sinter/core/label.hpp>
 #include <sinter/graph/library.hpp>
 
@@ -23,6 +25,16 @@ constexpr std::size_t position_of_op(std::string_view name, mp_list<Ops...> /*op
   return position;
 }
 
+template <class Name, class Nearest>
+struct no_such_op {
+  static_assert(sizeof(Name) == 0, "sinter: named_op<name>: the library has no op of that name; "
+                                   "no_such_op<...> shows it, and the nearest.");
+};
+
+template <class Name, class Ops>
+using unknown_op =
+    no_such_op<legible<Name>, legible<nearest_label<Name, mp_transform<name_of_op, Ops>>>>;
+
 } // namespace detail
 
 /// The bits are those that a saved graph has for it.
@@ -34,13 +46,14 @@ template <detail::label Name, operand... Xs>
 constexpr auto named_op(Xs... xs) {
   using ops = detail::runtime::library_ops;
   constexpr std::size_t position = detail::position_of_op(Name.text, ops{});
-  static_assert(position != detail::runtime::library_size,
-                "sinter: named_op<name>: the library has no op of that name.");
   if constexpr (position != detail::runtime::library_size) {
     return apply_op<detail::mp_at_c<ops, position>>(xs...);
   } else {
+    static_assert(detail::voiced<detail::unknown_op<detail::named<Name>, ops>>);
     return pi;
   }
 }
 
 } // namespace sinter
+
+#include <sinter/core/epilogue.hpp>

@@ -1,6 +1,8 @@
 // Opt-in: a runtime graph as native code, which the system's compiler builds. It needs POSIX.
 #pragma once
 
+#include <sinter/core/prologue.hpp>
+
 #include <sinter/native/builder.hpp>
 #include <sinter/runtime.hpp>
 
@@ -19,3 +21,5 @@ namespace sinter {
 }
 
 } // namespace sinter
+
+#include <sinter/core/epilogue.hpp>

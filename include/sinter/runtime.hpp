@@ -1,6 +1,8 @@
 // The runtime graph: the same ops, rules and optimizers, on a graph that is data.
 #pragma once
 
+#include <sinter/core/prologue.hpp>
+
 #include <sinter/assembly/compile.hpp>
 #include <sinter/assembly/jacobian.hpp>
 #include <sinter/assembly/to_cpp.hpp>
@@ -19,3 +21,5 @@
 #if !defined(SINTER_PRECOMPILED)
 #include <sinter/assembly/runtime_definitions.hpp>
 #endif
+
+#include <sinter/core/epilogue.hpp>

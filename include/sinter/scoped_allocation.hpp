@@ -1,6 +1,8 @@
 // A pass that makes many small instances of an op one, over one buffer.
 #pragma once
 
+#include <sinter/core/prologue.hpp>
+
 #include <sinter/graph/grouping.hpp>
 #include <sinter/runtime.hpp>
 
@@ -58,6 +60,7 @@ inline node_list with_groups_merged(arena& nodes, node_list roots,
   for (const std::string& name : options.ops) {
     if (name != all_reduce_name && library_op_named(name) == nullptr &&
         std::ranges::find(order, name, op_name) == order.end()) {
+      require_op_name(name, nodes);
       nodes.refuse("neither the library nor the graph has an op named " + name);
     }
   }
@@ -114,3 +117,5 @@ inline pipeline scoped_allocation(scoped_allocation_options options = {}) {
 }
 
 } // namespace sinter
+
+#include <sinter/core/epilogue.hpp>

@@ -1,6 +1,8 @@
 // Sinter: write a formula as the textbook has it, and run it as one SIMD loop.
 #pragma once
 
+#include <sinter/core/prologue.hpp>
+
 #include <sinter/array/print.hpp>
 #include <sinter/assembly/fuse.hpp>
 #include <sinter/core/numbers.hpp>
@@ -8,3 +10,5 @@
 #include <sinter/ops/all.hpp>
 #include <sinter/rules/optimizers.hpp>
 #include <sinter/typed/optimize.hpp>
+
+#include <sinter/core/epilogue.hpp>

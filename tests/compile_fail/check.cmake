@@ -5,6 +5,18 @@
 #   // mention: text    the diagnostic has it somewhere
 #   // then: why        the compiler adds errors of its own, so only the first one counts
 #   // flags: -f...     for the compiler
+#
+# One without flags starts from HEADER, which this precompiles if there is no SOURCE.
+string(REPLACE "|" ";" INCLUDES "${INCLUDES}")
+list(TRANSFORM INCLUDES PREPEND -I)
+if(NOT SOURCE)
+  file(WRITE ${HEADER} "#include <sinter/sinter.hpp>\n")
+  execute_process(COMMAND ${COMPILER} -std=c++20 ${INCLUDES} -xc++-header ${HEADER} -o ${HEADER}.gch
+    COMMAND_ERROR_IS_FATAL ANY)
+  return()
+endif()
+
+set(flags -include ${HEADER})
 file(READ ${SOURCE} source)
 foreach(key IN ITEMS expect mention then flags)
   if(source MATCHES "// ${key}: ([^\n]*)")
@@ -15,8 +27,6 @@ if(NOT expect)
   message(FATAL_ERROR "${SOURCE} does not say what error it expects")
 endif()
 
-string(REPLACE "|" ";" INCLUDES "${INCLUDES}")
-list(TRANSFORM INCLUDES PREPEND -I)
 execute_process(COMMAND sh ${CMAKE_CURRENT_LIST_DIR}/../support/capped.sh 2048 60
   ${COMPILER} -std=c++20 -fsyntax-only ${flags} ${INCLUDES} ${SOURCE}
   OUTPUT_VARIABLE output ERROR_VARIABLE output)

@@ -1,4 +1,5 @@
 // expect: no rule or tag of that name
+// mention: softplus
 #include <sinter/sinter.hpp>
 
-constexpr auto custom = sinter::stable.without<"log_one_pluss">();
+constexpr auto custom = sinter::stable.without<"sotfplus">();

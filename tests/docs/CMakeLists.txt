@@ -4,10 +4,11 @@ if(NOT Python3_FOUND)
 endif()
 
 add_executable(sinter-docs main.cpp snippets.cpp)
-target_link_libraries(sinter-docs PRIVATE sinter_test_program sinter::runtime sinter::native)
+target_link_libraries(sinter-docs PRIVATE sinter_test_program sinter::runtime)
+target_compile_options(sinter-docs PRIVATE -O0)
 # A snippet shows how to get a value, and seldom uses it.
 set_source_files_properties(snippets.cpp PROPERTIES
-  COMPILE_OPTIONS "-O0;-Wno-shadow;-Wno-unused;-Wno-unused-parameter")
+  COMPILE_OPTIONS "-Wno-shadow;-Wno-unused;-Wno-unused-parameter")
 
 foreach(pair IN ITEMS "blas;models" "mpi;mpi")
   list(POP_FRONT pair library page)

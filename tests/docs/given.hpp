@@ -1,6 +1,8 @@
 // What the snippets of each page take for granted. snippets.py says how they are run.
 #pragma once
 
+#include "support/paths.hpp"
+
 #include <sinter/runtime.hpp>
 #include <sinter/sinter.hpp>
 

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^(?:<!-- (prints|from \S+) -->\n)? *```(\S*)\n(.*?)^ *```$", re.M | re.S)
 DECLARATION = re.compile(r"(//.*\n)*(constexpr|inline|namespace|static_assert|struct|using|int main)\b")
 
@@ -54,7 +54,7 @@ def program_for(page):
             depth += 1
             statements.append("forget_output(); {")
             for line, text in paragraphs_of(block):
-                placed = f'#line {line} "{page}"\n' + text.replace("int main()", "void program()")
+                placed = f'#line {line} "{page.relative_to(ROOT)}"\n' + text.replace("int main()", "void program()")
                 kept = includes if text.startswith("#include") else declarations if DECLARATION.match(text) else statements
                 kept.append(placed)
                 statements += ["program();"] * text.startswith("int main")

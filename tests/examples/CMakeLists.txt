@@ -18,6 +18,7 @@ endif()
 
 add_executable(sinter-fit-nist nist.cpp)
 target_include_directories(sinter-fit-nist PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+target_compile_options(sinter-fit-nist PRIVATE -O0)
 target_link_libraries(sinter-fit-nist PRIVATE sinter_program sinter::runtime)
 if(SINTER_OUTSIDE_DATA AND EXISTS "${SINTER_OUTSIDE_DATA}/nist")
   add_test(NAME example.fit_nist COMMAND sinter-fit-nist "${SINTER_OUTSIDE_DATA}/nist")

@@ -14,10 +14,34 @@ line=$output
 printf '\357\273\277x y\r\n0 1\r\n1 3\r\n2 4\r\n3 8\r\n' >windows
 printf '# A comment\n\n  x,\ty\n0, 1\n1 ,+3 # another\n\n2,4e0\n3,8.' >commas
 printf ',"x","y",a note\n1,0,1,"dry, warm"\n2,1,3,\n3,2,4,wet\n4,3,8,nan\n' >sheet
-for file in windows commas sheet -; do
+printf 'x;y\n0;1\n1;3\n2;4\n3;8\n' >semicolons
+printf 'x;y\n0,0;1,0\n1;3,00\n2;4\n3;0,8e1\n' >decimal_commas
+printf 'x,y\r0,1\r1,3\r2,4\r3,8\r' >old_mac
+printf 'x,y,\n0,1,\n,,\n1,3\n2,4,,\n3,8,\n,,\n,\n' >empty_rows
+printf 'X,Y (mV)\n0,1\n1,3\n2,4\n3,8\n' >capitals
+printf 'a note\tx\ty\n\t0\t1\nvery wet\t1\t3\n\t2\t4\n5" pipe\t3\t8\n' >tabs
+printf '# x y\n0 1\n1 3\n2 4\n3 8\n' >numpy
+printf '#,x,y,Lot #\n#1,0,1,#N/A\n#2,1,3,"a ""b"""\n#3,2,4,lot #7\n#4,3,8,\n' >labels
+printf '\377\376x\0\t\0y\0\r\0\n\0000\0\t\0001\0\n\0001\0\t\0003\0\n\0002\0\t\0004\0\n\0003\0\t\0008\0' >unicode
+for file in windows commas sheet semicolons decimal_commas old_mac empty_rows capitals tabs numpy labels \
+  unicode -; do
   prints "$line" 'a + b * x' "$file" a=0 b=0 <clean
 done
 
+printf 'x,y\n0,"1,000.0"\n1,"3,000"\n2,4000\n3,8000\n' >thousands
+prints 'a = 700 +- *' 'a + b * x' thousands a=0 b=0
+
+# These are the clean table too, and standard error names the line that was passed over.
+printf 'Plot of y against x, 2024\nRun,7\n\nx,y\n0,1\n1,3\n2,4\n3,8\n' >title
+printf 'x y\n0 1\n#9 9\n1 3\n2 4\n3 8\n' >left_out
+printf 'x,y,note\n0,1,"two\nlines"\n1,3,\n2,4,\n3,8,\n' >long_note
+for pair in "title:1: passed over the title" "left_out:3: passed over the row" "long_note:2: a field in quotes"; do
+  complains 0 "$pair" 'a + b * x' "${pair%%:*}" a=0 b=0
+  [ "$output" = "$line" ] || fail "$pair"
+done
+
+prints 'a = 0.7 +- *' '=a + IF(x = 0, 0, b * x)' clean a=0 b=0
+prints 'a = 0.7 +- *' 'y = a + if(x = 0, 0, b * x)' clean a=0 b=0
 prints 'a = 0.7 +- *' 'y = a + b * x # so a = y at 0' clean a=1e6 b=-1e-6
 prints 'a = 0.7 +- *' 't = b * x; y = a + t * (x >= 0) * (x == x)' clean a=1 b=1
 prints 'a = 0.7 +- *' "$(printf 't = b * x\n-y = - a - t')" clean a=1 b=1
@@ -31,7 +55,26 @@ printf '0 1\n1 3\n' >headless
 printf 'x x\n0 1\n' >twice
 printf 'x y\n0 1\n1\n' >ragged
 printf 'x y\n0 1\n1 nan\n' >missing
-printf '\377\376x\000 \000y\000\n\000' >wide
+printf 'x\000 \000y\000\n\000' >wide
+for error in '#N/A' '#DIV/0!' '#NAME?' '#####' '#WERT!'; do
+  printf 'x,y\n0,1\n%s,3\n2,4\n3,8\n' "$error" >first
+  printf 'x y\n0 1\n1 %s\n2 4\n3 8\n' "$error" >last
+  refuses "first:3: '$error' in column 'x'" 'a * x' first a=1
+  refuses "last:3: '$error' in column 'y'" 'a * x' last a=1
+done
+printf 'x,y\n#N/A,#N/A\n1,3\n2,4\n' >no_numbers
+printf 'x,y\n0,1\n1,3\n2,4\n3,8\n6,16\n' >total
+printf 'run,x,y\na,0,1\nb,1,3\nc,2,4\nMean:,1,2.67\n' >mean
+printf 'x;y\n1;1,234\n2;2,468\n' >doubtful
+printf 'x;y\n0,5;1,5\n1,5;2.5\n' >mixed
+printf '0,1\nx,y\n1,3\n2,4\n' >late
+refuses "no_numbers:2: '#N/A'" 'a * x' no_numbers a=1
+refuses 'total:6: the last row is the total of the others' 'a * x' total a=1
+refuses "mean:5: the last row, 'Mean:', sums up" 'a * x' mean a=1
+refuses "doubtful:2: the comma in '1,234' could mark" 'a * x' doubtful a=1
+refuses "mixed:3: '2.5' in column 'y' has another decimal mark" 'a * x' mixed a=1
+refuses 'late:1: this line has observations' 'a * x' late a=1
+refuses "'X' is not a column of the data, which has 'x', 'y'" 'a * x + X' clean a=1
 refuses '--help says more'
 refuses "unknown option '--fast'" --fast 'a * x' clean a=1
 refuses '--evaluations needs' 'a * x' clean a=1 --evaluations

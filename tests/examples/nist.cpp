@@ -61,7 +61,8 @@ problem read_problem(const std::filesystem::path& path) {
 
   std::stringstream columns;
   columns << skip_to(in, "Data:").substr(5) << '\n' << in.rdbuf();
-  read.data = fit::read_table(columns, path.string());
+  read.data =
+      fit::read_table(columns, path.string(), fit::columns_in(read.formula, read.starts[0]));
   return read;
 }
 

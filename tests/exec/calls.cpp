@@ -194,7 +194,7 @@ TEST_CASE("a wrong call names its argument, and writes nothing", "[exec]") {
   };
   CHECK(refusal({xs, xs}) == "argument a is missing");
   CHECK(refusal({xs, xs, 1, 2}) == "too many arguments: the function takes 3, and was given 4");
-  CHECK(refusal({xs, xs, arg("b") = 1}) == "the function has no input named b");
+  CHECK(refusal({xs, xs, arg("b") = 1}) == "the function has no input named b; the nearest is 'x'");
   CHECK(refusal({xs, xs, arg("x") = 1}) == "argument x is given twice");
   CHECK(refusal({arg("x") = xs, xs, 1}) == "argument 2 has no name, and follows one that has");
   CHECK(refusal({xs, xs, xs}) == "argument a is a parameter, and was given an array");

@@ -158,6 +158,9 @@ private:
     } catch (const sinter::argument_error&) {
       return; // The op does not take these dtypes.
     }
+    if (sinter::detail::is_weak(next.result.type())) {
+      next.result = sinter::cast<dtype::int64>(next.result); // It counts conditions.
+    }
     if (is_wanted(next.result.type())) {
       nodes.push_back(next);
     }

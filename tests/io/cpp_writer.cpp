@@ -1,6 +1,7 @@
 // Exported C++: how it reads, what it refuses, and that it compiles to the graph's bits.
 #include "io/folder.hpp"
 #include "native/samples.hpp"
+#include "support/paths.hpp"
 
 #include <sinter/exec/native_target.hpp>
 #include <sinter/native.hpp>
@@ -194,7 +195,7 @@ void build_and_run(const std::string& source, void* const* ports) {
   namespace native = sinter::detail::native;
   const test::folder folder;
   sinter::native_options options{
-      .compiler = SINTER_TEST_COMPILER,
+      .compiler = test::compiler,
       .flags = {"-O1", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror"}};
   // Warnings in Boost and xsimd do not count. The compiler's own folder must keep its place.
   for (const std::filesystem::path& each : native::folders_of_the_build()) {
@@ -203,7 +204,7 @@ void build_and_run(const std::string& source, void* const* ports) {
     }
   }
   const native::toolchain tools(options, sinter::detail::runtime::exec::instruction_set());
-  const std::string library = tools.build(source, native::workshop(folder / "."));
+  const std::string library = tools.build(source, native::workshop(folder / ".")).bytes;
   void* const handle = ::dlopen(folder.with(library).c_str(), RTLD_NOW);
   REQUIRE(handle != nullptr);
   const std::shared_ptr<void> loaded(handle, ::dlclose);

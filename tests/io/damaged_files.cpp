@@ -6,11 +6,13 @@
 #include <sinter/files.hpp>
 #include <sinter/sinter.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <random>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -58,8 +60,8 @@ std::string nested_file(std::uint64_t depth) {
 } // namespace
 
 TEST_CASE("the checksum of a file is CRC-32", "[io]") {
-  CHECK(files::checksum("123456789") == 0xcbf43926);
-  CHECK(files::checksum("456789", files::checksum("123")) == 0xcbf43926);
+  CHECK(files::checksum(std::array<std::string_view, 1>{"123456789"}) == 0xcbf43926);
+  CHECK(files::checksum(std::array<std::string_view, 3>{"123", "", "456789"}) == 0xcbf43926);
 }
 
 TEST_CASE("a truncated, corrupt or newer file is refused", "[io]") {

@@ -1,4 +1,4 @@
-// Arrays in .npy files, and saving that is atomic.
+// Arrays in .npy files.
 #include "io/folder.hpp"
 #include "support/catch.hpp"
 
@@ -152,25 +152,31 @@ TEST_CASE("a damaged .npy file is refused or read, and nothing else", "[io]") {
   }
 }
 
-TEST_CASE("a failed save_npy leaves the old file, and no other", "[io]") {
+TEST_CASE("a .npy file may spell its dtype in any of NumPy's ways", "[io]") {
   const test::folder here;
-  const std::vector<double> many(1000);
-  save_npy(here / "a.npy", std::vector{1.5});
-  CHECK(tells(test::file_error_beyond(500, [&] { save_npy(here / "a.npy", many); }),
-              "a.npy: cannot write it"));
-  CHECK(tells(test::file_error_of([&] { save_npy(here / "no/a.npy", many); }), "cannot write"));
-  CHECK(tells(test::file_error_of([&] { save_npy(here / ".", many); }), "not a regular file"));
-  CHECK(load_npy(here / "a.npy").item<double>() == 1.5);
-  CHECK(here.entries() == 1);
-}
-
-TEST_CASE("saving keeps a file's permissions and the links to it", "[io]") {
-  const test::folder here;
-  const fs::perms chosen = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write;
-  fs::permissions(here.with("old"), chosen);
-  fs::create_symlink("given", here / "link");
-  save_npy(here / "link", std::vector{7});
-  CHECK(fs::is_symlink(here / "link"));
-  CHECK((fs::status(here / "given").permissions() == chosen));
-  CHECK(load_npy(here / "given").item<int>() == 7);
+  const std::pair<const char*, dtype> spellings[] = {{"'<d'", dtype::float64},
+                                                     {"'float64'", dtype::float64},
+                                                     {"'double'", dtype::float64},
+                                                     {"'?'", dtype::boolean},
+                                                     {"'|?'", dtype::boolean},
+                                                     {"'bool'", dtype::boolean},
+                                                     {"'b'", dtype::int8},
+                                                     {"'b1'", dtype::boolean},
+                                                     {"'B'", dtype::uint8},
+                                                     {"'=h'", dtype::int16},
+                                                     {"'i'", dtype::int32},
+                                                     {"'<Q'", dtype::uint64},
+                                                     {"'e'", dtype::float16},
+                                                     {"'f'", dtype::float32},
+                                                     {"'F'", dtype::complex64},
+                                                     {"'int'", dtype::int64},
+                                                     {"'complex'", dtype::complex128},
+                                                     {"'uint16'", dtype::uint16}};
+  for (const auto& [spelling, type] : spellings) {
+    const std::string zero(sinter::detail::bytes_of(type), '\0');
+    INFO(spelling);
+    CHECK(load_npy(here.with(npy_with(header_of(spelling, "(1,)"), zero))).type() == type);
+  }
+  CHECK(load_npy(here.with(npy_with(header_of("'>h'", "()"), "\1\2"))).item<short>() == 258);
+  CHECK(tells(npy_error(here.with(npy_with(header_of("'d float'", "()"), ""))), "unknown dtype"));
 }

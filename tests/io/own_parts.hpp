@@ -2,20 +2,23 @@
 #pragma once
 
 #include "io/folder.hpp"
+#include "support/tables.hpp"
 
 #include <sinter/files.hpp>
 #include <sinter/sinter.hpp>
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <filesystem>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace test {
 
-inline const char* const version_1 = SINTER_TEST_DATA "/version1.sinter";
+inline const std::string version_1 = data_folder() + "/version1.sinter";
 
 struct cubed_op {
   static constexpr sinter::op_traits traits{.name = "cubed"};
@@ -66,7 +69,7 @@ inline std::string framed(const std::string& contents) {
   namespace files = sinter::detail::files;
   const std::string all =
       "\x89SINTER\n\1\0\0\0"s + files::little_endian(contents.size(), 8) + contents;
-  return all + files::little_endian(files::checksum(all), 4);
+  return all + files::little_endian(files::checksum(std::array{std::string_view(all)}), 4);
 }
 
 } // namespace test

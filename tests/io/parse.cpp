@@ -203,8 +203,13 @@ TEST_CASE("a text reads the same however an editor has saved it", "[io]") {
         big += {static_cast<char>(unit >> 8), static_cast<char>(unit)};
       }
       const std::u8string narrow = std::filesystem::path(text).u8string();
-      for (const std::string& saved : {std::string(narrow.begin(), narrow.end()), little, big}) {
-        CHECK(sinter::parse(g, saved).is(wanted));
+      CHECK(sinter::parse(g, std::string(narrow.begin(), narrow.end())).is(wanted));
+      for (const std::string& saved : {little, big}) {
+        if (*mark != 0) {
+          CHECK(sinter::parse(g, saved).is(wanted));
+        } else {
+          CHECK_THROWS_AS(sinter::parse(g, saved), sinter::parse_error);
+        }
       }
     }
   }

@@ -107,7 +107,19 @@ struct samples {
   }
 };
 
-/// Checks the bound, and returns the worst error.
+/// The worst error that the table in docs/math.md gives a function.
+template <class T>
+double published_error(std::string_view name) {
+  const std::string start = std::string("| `").append(name) + "` | ";
+  for (const auto& line : test::rows_of("docs/math.md", test::project_folder)) {
+    if (!line.empty() && line[0].starts_with(start)) {
+      return std::stod(test::split(line[0], '|').at(std::is_same_v<T, float> ? 3 : 4));
+    }
+  }
+  return 0;
+}
+
+/// Checks the bound and the published figure, and returns the worst error.
 template <class T>
 double measure(const test::function& f, std::size_t count) {
   const samples<T> points(f.name, count);
@@ -122,6 +134,7 @@ double measure(const test::function& f, std::size_t count) {
   INFO(f.name << std::hexfloat << '(' << points.xs[at] << ", " << points.ys[at] << ") gave "
               << got[at]);
   CHECK(worst <= f.bound);
+  CHECK(worst < published_error<T>(f.name) + 0.005);
   return worst;
 }
 

@@ -1,14 +1,14 @@
 # The same test cases on 1, 2 and 3 ranks.
-add_executable(sinter-tests-mpi agreement.cpp all_reduce.cpp merging.cpp world.cpp)
+add_executable(sinter-tests-mpi)
 target_include_directories(sinter-tests-mpi PRIVATE ${PROJECT_SOURCE_DIR}/examples)
-target_link_libraries(sinter-tests-mpi PRIVATE sinter_test_program sinter::runtime sinter::mpi catch_main)
-# The kernels are in sinter::runtime, so optimizing these files would only take time.
-target_compile_options(sinter-tests-mpi PRIVATE -O0)
-target_precompile_headers(sinter-tests-mpi PRIVATE world.hpp)
+target_link_libraries(sinter-tests-mpi PRIVATE
+  sinter_test_program sinter::runtime sinter::mpi catch_main Threads::Threads)
 if(TARGET sinter::blas)
-  target_sources(sinter-tests-mpi PRIVATE network.cpp)
+  set(network mpi/network.cpp)
   target_link_libraries(sinter-tests-mpi PRIVATE sinter::blas)
 endif()
+combine_sources(sinter-tests-mpi ranks UNOPTIMIZED
+  mpi/agreement.cpp mpi/all_reduce.cpp mpi/merging.cpp ${network} mpi/world.cpp)
 
 # Ranks wait by spinning, so such a test has the machine to itself. A hang is a failure.
 # Open MPI never frees some of its memory.

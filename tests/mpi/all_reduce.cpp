@@ -8,7 +8,9 @@
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <future>
 #include <limits>
+#include <optional>
 #include <tuple>
 #include <vector>
 
@@ -195,6 +197,36 @@ TEST_CASE_METHOD(with_ranks, "an error of MPI is an exception, and leaves the ou
   MPI_Comm_get_errhandler(world, &handler);
   CHECK(handler == MPI_ERRORS_ARE_FATAL);
   MPI_Errhandler_free(&handler);
+}
+
+TEST_CASE_METHOD(with_ranks, "a communicator keeps its error handler, whatever threads do",
+                 "[mpi]") {
+  const auto is_fatal = [&] {
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Comm_get_errhandler(world, &handler);
+    const bool fatal = handler == MPI_ERRORS_ARE_FATAL;
+    MPI_Errhandler_free(&handler);
+    return fatal;
+  };
+  const auto build = [&] {
+    bool was_kept = true;
+    for (int i = 0; i < 300; ++i) {
+      (void)all_reduce(sinter::graph().input("x"), world);
+      was_kept = was_kept && is_fatal();
+    }
+    return was_kept;
+  };
+  auto other = std::async(std::launch::async, build);
+  CHECK(build());
+  CHECK(other.get());
+
+  // Two threads' calls may end in the order in which they began.
+  std::optional<sinter::detail::mpi::channel> first(world);
+  std::optional<sinter::detail::mpi::channel> second(world);
+  first.reset();
+  CHECK_FALSE(is_fatal());
+  second.reset();
+  CHECK(is_fatal());
 }
 
 TEST_CASE_METHOD(with_ranks, "all_reduce refuses what it cannot be run on, or saved with",

@@ -10,8 +10,10 @@ test::mpi_calls& test::calls_so_far() {
 }
 
 test::with_ranks::with_ranks() {
+  static int level = 0;
   [[maybe_unused]] static const int begun =
-      MPI_Init(nullptr, nullptr) + std::atexit([] { MPI_Finalize(); });
+      MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &level) +
+      std::atexit([] { MPI_Finalize(); });
   MPI_Comm_rank(world, &rank);
   MPI_Comm_size(world, &size);
   is_last = rank + 1 == size;

@@ -1,6 +1,7 @@
 // Native code against the interpreter. Each function here is a real build, which takes seconds.
 #include "io/folder.hpp"
 #include "native/samples.hpp"
+#include "support/paths.hpp"
 
 #include <sinter/native.hpp>
 
@@ -30,7 +31,7 @@ struct twins {
       : interpreted(sinter::compile(all.inputs, all.outputs, all.optimizer)) {
     const test::folder folder;
     native = sinter::compile_native(all.inputs, all.outputs, all.optimizer,
-                                    {.compiler = SINTER_TEST_COMPILER, .cache = folder / "cache"});
+                                    {.compiler = test::compiler, .cache = folder / "cache"});
   }
 
   /// In every way of calling it.

@@ -2,10 +2,12 @@
 // library.
 #include "io/folder.hpp"
 #include "native/samples.hpp"
+#include "support/paths.hpp"
 
 #include <sinter/native.hpp>
 
 #include <chrono>
+#include <csignal>
 #include <cstddef>
 #include <cstdlib>
 #include <filesystem>
@@ -15,6 +17,8 @@
 #include <string>
 #include <vector>
 
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -60,7 +64,8 @@ public:
   test::folder folder;
   sinter::native_options options{.compiler = folder / "compiler", .cache = folder / "cache"};
 
-  /// The script runs in the folder, and is to write the file $output.
+  /// The script runs in the folder, and is to write the file $output. It may list headers in the
+  /// file $headers. Asked for its version, the compiler prints the file of that name.
   explicit bench(const std::string& script) { install(script); }
 
   /// Its compiler answers every source with the library for `x + 1`.
@@ -70,7 +75,12 @@ public:
 
   void install(const std::string& script) const {
     write_file(folder / "compiler",
-               "#!/bin/sh\ncd \"${0%/*}\"\necho >>runs\nfor output; do :; done\n" + script + '\n');
+               R"(#!/bin/sh
+cd "${0%/*}"
+[ "$1" != --version ] || { [ ! -e version ] || cat version; exit; }
+echo >>runs
+for word; do [ "$output" != -MF ] || headers=$word; output=$word; done
+)" + script + '\n');
     fs::permissions(folder / "compiler", fs::perms::owner_all);
   }
 
@@ -100,15 +110,22 @@ public:
 private:
   static const std::string& library() {
     static const std::string bytes = [] {
-      const bench real("'" SINTER_TEST_COMPILER "' \"$@\" && cp \"$output\" library");
+      bench real(std::string("'") + test::compiler + R"(' "$@" && cp "$output" library)");
+      // The real compiler lists this header, among the system's.
+      write_file(real.folder / "a #1 $b.h", "");
+      real.options.flags = {"-include", real.folder / "a #1 $b.h"};
       REQUIRE(real.builds() == 1);
+      CHECK(real.builds() == 0);
+      const std::string entry = test::bytes_of(files_in(real.options.cache).at(0));
+      CHECK((test::mentions(entry, "/xsimd/xsimd.hpp") && test::mentions(entry, "/boost/mp11/")));
+      CHECK(test::mentions(entry.substr(0, entry.find("\x7f"
+                                                      "ELF")),
+                           "/a #1 $b.h"));
       return test::bytes_of(real.folder / "library");
     }();
     return bytes;
   }
 };
-
-} // namespace
 
 TEST_CASE("a graph is built once, whatever its names, and it is the library that runs",
           "[native]") {
@@ -153,14 +170,34 @@ TEST_CASE("another graph, compiler, flag or header is another entry", "[native]"
   own.options.compiler = own.folder / "another";
   CHECK(own.builds() == 1);
 
+  write_file(own.folder / "version", "The one behind the wrapper is new.");
+  CHECK(own.builds() == 1);
+  CHECK(own.builds() == 0);
+
   own.options.include_folders = {own.folder / "include"};
   CHECK(test::mentions(own.obstacle(), "headers were not found"));
-  create_directories(own.folder / "include/sinter/assembly");
+}
+
+TEST_CASE("an entry is out of date when any header that it was built from is", "[native]") {
+  const bench own;
+  own.install(std::string(R"(printf 'loops: \\\n %s\n' "$PWD/x\\ simd.hpp" >"$headers"; )") +
+              bench::copies);
+  const fs::path header = own.folder / "x simd.hpp";
+  const auto long_ago = last_write_time(own.folder / "compiler") - 1h;
   for (const char* text : {"one", "two"}) {
-    write_file(own.folder / "include/sinter/assembly/native_library.hpp", text);
+    write_file(header, text);
+    last_write_time(header, long_ago);
     CHECK(own.builds() == 1);
     CHECK(own.builds() == 0);
   }
+  fs::remove(header);
+  CHECK(own.builds() == 1);
+
+  // A header that changes during the build may have been read before that.
+  own.install(std::string(R"(echo "loops: $PWD/late.hpp" >"$headers"; sleep 0.02; : >late.hpp; )") +
+              bench::copies);
+  CHECK(own.builds() == 1);
+  CHECK(own.builds() == 1);
 }
 
 TEST_CASE("the compiler is given the instruction set, and its words with no shell", "[native]") {
@@ -312,18 +349,61 @@ TEST_CASE("a compiler that is missing or fails gives a reason, and leaves nothin
   CHECK(test::mentions(own.compile(all).why_not_native(), "the routine idle"));
 }
 
+TEST_CASE("the compiler inherits no descriptor", "[native]") {
+  const bench own;
+  const int plain = ::open((own.folder / "library").c_str(), O_RDONLY);
+  const int high = ::fcntl(plain, F_DUPFD, 200);
+  own.install("[ ! -e /dev/fd/" + std::to_string(high) + " ] && [ ! /dev/fd/" +
+              std::to_string(plain) + " -ef library ] && " + bench::copies);
+  CHECK(own.builds() == 1);
+  ::close(plain);
+  ::close(high);
+}
+
+/// Its compiler starts a process that hangs, and holds a named pipe open for as long as it lives.
+struct hanging : bench {
+  int reader;
+
+  hanging() : bench("{ echo; sleep 60; } >pipe & wait") {
+    ::mkfifo((folder / "pipe").c_str(), 0600);
+    reader = ::open((folder / "pipe").c_str(), O_RDONLY | O_NONBLOCK);
+  }
+  hanging(const hanging&) = delete;
+  hanging& operator=(const hanging&) = delete;
+  ~hanging() { ::close(reader); }
+
+  /// 1 once that process has begun, then 0 once it has ended; or -1 after waiting in vain.
+  [[nodiscard]] ssize_t next() const {
+    pollfd wanted{reader, POLLIN, 0};
+    char byte = 0;
+    return ::poll(&wanted, 1, 20'000) == 1 ? ::read(reader, &byte, 1) : -1;
+  }
+};
+
 TEST_CASE("a compiler that hangs is ended, with what it has started", "[native]") {
-  // The inner process holds the pipe open for as long as it lives.
-  int ends[2];
-  REQUIRE(::pipe(ends) == 0);
-  bench own("sleep 60 & wait");
-  own.options.time_limit = 300ms;
-  const auto begun = std::chrono::steady_clock::now();
-  CHECK(test::mentions(own.obstacle(), "did not finish in 300 ms"));
-  ::close(ends[1]);
-  char byte = 0;
-  CHECK(::read(ends[0], &byte, 1) == 0);
-  ::close(ends[0]);
-  CHECK(std::chrono::steady_clock::now() - begun < 50s);
+  hanging own;
+  own.options.time_limit = 1s;
+  CHECK(test::mentions(own.obstacle(), "did not finish in 1000 ms"));
+  CHECK(own.next() == 1);
+  CHECK(own.next() == 0);
   CHECK(files_in(own.options.cache).empty());
 }
+
+TEST_CASE("the compiler ends with the program", "[native]") {
+  for (const int signal : {SIGINT, SIGKILL}) {
+    const hanging own;
+    const test::sample all = test::sample_of({{"x"}}, {}, {"x + 1"});
+    const pid_t program = ::fork();
+    REQUIRE(program >= 0);
+    if (program == 0) {
+      (void)std::signal(SIGINT, SIG_DFL);
+      ::_exit(own.compile(all).is_native() ? 0 : 1);
+    }
+    CHECK(own.next() == 1);
+    ::kill(program, signal);
+    ::waitpid(program, nullptr, 0);
+    CHECK(own.next() == 0);
+  }
+}
+
+} // namespace

@@ -158,7 +158,7 @@ std::map<std::string, value (*)(value, value, value)> runtime_ops(mp_list<Ops...
 
 /// The columns of a catalogue's ops, from one compiled function of three arrays or three numbers.
 test::columns at_run_time(const test::columns& like, std::array<dtype, 3> types,
-                          std::array<test::operands, 3> operands, bool are_arrays,
+                          std::array<test::operand_values, 3> operands, bool are_arrays,
                           bool seal = false) {
   static const auto ops = runtime_ops(test::every_op::type{});
   sinter::graph g;
@@ -273,7 +273,7 @@ TEST_CASE("the runtime engine types every op alike, and folds it to the kernel's
         continue;
       }
       const test::column& got = all.at(op);
-      REQUIRE(formula(x, x, x).type() == got.type);
+      REQUIRE(test::stored(formula(x, x, x).type()) == got.type);
       for (std::size_t i = 0; i < points.size() && !is_complex(type); i += 7) {
         const auto at = [&](std::size_t k) {
           return constant_in(x, points.operands.at(k)[i], type);
@@ -282,8 +282,8 @@ TEST_CASE("the runtime engine types every op alike, and folds it to the kernel's
             sinter::optimize(formula(at(0), at(1), at(2)), sinter::strict));
         if (result.kind == role::constant) {
           const scalar folded =
-              has_integer_bits(got.type)
-                  ? static_cast<long double>(integer_value(result.payload, got.type))
+              has_integer_bits(result.type)
+                  ? static_cast<long double>(integer_value(result.payload, result.type))
                   : std::bit_cast<double>(result.payload);
           ++folds;
           if (!test::same(test::in_dtype({folded}, got.type)[0], got.values[i])) {
@@ -329,8 +329,8 @@ TEST_CASE("operators on two dtypes compile at run time to the bits of their fuse
           run != nullptr && first != second) {
         const scalars x = samples(first).operands[0];
         const scalars y = samples(second).operands[1];
-        const test::operands left(x.data(), 600);
-        const test::operands right(y.data(), 600);
+        const test::operand_values left(x.data(), 600);
+        const test::operand_values right(y.data(), 600);
         const test::columns fused = run(left, right, right);
         CAPTURE(name_of(first), name_of(second));
         CHECK(first_different(

@@ -23,7 +23,6 @@ using sinter::detail::reals;
 
 inline constexpr unsigned discrete = booleans | integers;
 inline constexpr unsigned real_kinds = discrete | reals;
-inline constexpr unsigned numeric = integers | reals | complexes;
 inline constexpr unsigned any_kind = real_kinds | complexes;
 
 /// `Kinds` are those of the operands' promoted type that the op takes.
@@ -78,7 +77,7 @@ constexpr mp_list<Ops...> table(Ops... /*ops*/) {
 /// Those that tests/data/ops.tsv has for operands of two different types.
 inline constexpr auto operators = table(
     binary<"add">                     ([](auto x, auto y) { return x + y; }),
-    binary<"subtract", numeric>       ([](auto x, auto y) { return x - y; }),
+    binary<"subtract">                ([](auto x, auto y) { return x - y; }),
     binary<"multiply">                ([](auto x, auto y) { return x * y; }),
     binary<"divide">                  ([](auto x, auto y) { return x / y; }),
     binary<"floor_divide", real_kinds>([](auto x, auto y) { return floor_div(x, y); }),
@@ -99,9 +98,9 @@ inline constexpr auto operators = table(
 inline constexpr auto simple_ops = table(
     unary<"invert", discrete>       ([](auto x) { return ~x; }),
     unary<"logical_not">            ([](auto x) { return !x; }),
-    unary<"negative", numeric>      ([](auto x) { return -x; }),
+    unary<"negative">               ([](auto x) { return -x; }),
     unary<"abs">                    ([](auto x) { return abs(x); }),
-    unary<"sign", integers | reals> ([](auto x) { return sign(x); }),
+    unary<"sign", real_kinds>       ([](auto x) { return sign(x); }),
     unary<"square">                 ([](auto x) { return square(x); }),
     unary<"reciprocal">             ([](auto x) { return reciprocal(x); }),
     unary<"sqrt">                   ([](auto x) { return sqrt(x); }),
@@ -207,9 +206,14 @@ struct selection {
   using type = sinter::detail::mp_filter_q<takes<Type>, typename Table::type>;
 };
 
+/// Arithmetic on conditions gives a plain integer, which is stored as an int64.
+constexpr sinter::dtype stored(sinter::dtype type) {
+  return sinter::detail::stored_as(type, sinter::dtype::float64);
+}
+
 template <class Op, class T, class U = T>
-inline constexpr sinter::dtype result_of = decltype(Op::of(
-    sinter::symbol<"x", T>, sinter::symbol<"y", U>, sinter::symbol<"z", U>))::info.type;
+inline constexpr sinter::dtype result_of = stored(decltype(Op::of(
+    sinter::symbol<"x", T>, sinter::symbol<"y", U>, sinter::symbol<"z", U>))::info.type);
 
 inline columns by_name(std::span<const std::string_view> names, std::vector<column> results) {
   columns all;
@@ -228,12 +232,12 @@ struct all_at_once {
   }
 };
 
-using operands = std::span<const scalar>;
-using runner = columns (*)(operands, operands, operands);
+using operand_values = std::span<const scalar>;
+using runner = columns (*)(operand_values, operand_values, operand_values);
 
 /// The first operand is a T, and the others are Us.
 template <class Table, class T, class U = T>
-columns run(operands x, operands y, operands z) {
+columns run(operand_values x, operand_values y, operand_values z) {
   constexpr auto first = sinter::dtype_of<T>;
   constexpr auto other = sinter::dtype_of<U>;
   using chosen = selection<Table, promote(first, other)>;

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdlib>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -62,13 +63,21 @@ using sum_type = boost::mp11::mp_size_t<index_of(
 } // namespace
 
 TEST_CASE("every row of NumPy's results", "[ops]") {
+  const std::map<std::string, dtype> counted{{"add", dtype::int64},
+                                             {"floor_divide", dtype::int64},
+                                             {"mod", dtype::int64},
+                                             {"pow", dtype::float64},
+                                             {"rint", dtype::float64}};
   const auto rows = test::rows_of("ops.tsv");
   for (const auto& cells : std::span(rows).subspan(1)) {
     const std::string& op = cells.at(0);
-    const dtype type = read_dtype(cells.at(3));
+    // Conditions alone count as 0 and 1, where NumPy adds them by `or`, or takes them as bytes.
+    const bool counts = (cells[1] == "bool" || cells[1] == "bool,bool") && counted.contains(op);
+    const dtype type = counts ? counted.at(op) : read_dtype(cells.at(3));
     const test::column got = result_of(op == "cast" ? cells[3] : op, test::split(cells[1], ','),
                                        test::split(cells[2], ','));
-    const scalar wanted = read_number(cells.at(4), type);
+    const scalar wanted =
+        counts && op == "add" && cells[2] == "1,1" ? 2 : read_number(cells.at(4), type);
     const bool rounded_freely = op == "pow" || cells[1].find("complex") != std::string::npos;
     CAPTURE(cells, got.values[0]);
     CHECK((got.type == type &&
@@ -92,8 +101,9 @@ TEST_CASE("every row of NumPy's promotions, in both engines", "[ops]") {
     const dtype wanted = read_dtype(cells.at(2));
     CAPTURE(cells);
     CHECK(sinter::promote(first, second) == wanted);
-    CHECK(sums.at(index_of(first) * strong_dtypes + index_of(second)) == index_of(wanted));
-    CHECK((g.input("x", first) + g.input("y", second)).type() == wanted);
+    const dtype sum = wanted == dtype::boolean ? dtype::weak_integer : wanted;
+    CHECK(sums.at(index_of(first) * strong_dtypes + index_of(second)) == index_of(sum));
+    CHECK((g.input("x", first) + g.input("y", second)).type() == sum);
   }
   CHECK(rows.size() == 1 + 196);
 }

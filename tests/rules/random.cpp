@@ -48,7 +48,8 @@ const grammar integers{
      {"m;m;n;n;k",
       "I + I;I + I;I - I;I - I;I * I;I * I;-I;~I;I + K;I - K;K - I;K * I;I // K;I % K;"
       "I // I;I % I;I ** 2;I ** 3;I & I;I | I;xor(I, I);I & K;I | K;I << K;I >> K;"
-      "abs(I);sign(I);min(I, I);max(I, I);max(I, K);where(C, I, I);where(C, I, K);I * C"}},
+      "abs(I);sign(I);min(I, I);max(I, I);max(I, K);where(C, I, I);where(C, I, K);I * C;"
+      "I + (C + C);I * (C - C);I - (-C)"}},
     {'C', {"u;v;m < n", "I < I;I <= I;I > K;I == I;I == K;I != I;C & C;C | C;xor(C, C);~C;C == C"}},
     {'K', {"0;1;1;2;3;4;7", ""}}};
 

@@ -65,8 +65,9 @@ totals count_ops() {
 TEST_CASE("fast leaves few ops in rewrites.tsv", "[rules]") {
   const totals all = count_ops();
   REQUIRE(all.rows == 198);
-  CHECK(all.ops <= 735);
-  CHECK(all.no_worse >= 188);
+  CHECK(all.ops == 695);
+  CHECK(all.reference_ops == 867);
+  CHECK(all.no_worse == 188);
 }
 
 TEST_CASE("fast keeps the values of rewrites.tsv", "[rules]") {

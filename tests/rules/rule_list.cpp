@@ -1,11 +1,13 @@
-// A program that prints docs/rule_list.md from the rules of the three optimizers.
+// Makes docs/rule_list.md from the rules of the three optimizers.
 #include "rules/library.hpp"
+#include "support/catch.hpp"
 #include "support/tables.hpp"
 
 #include <algorithm>
 #include <cstddef>
-#include <iostream>
+#include <fstream>
 #include <map>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -92,11 +94,10 @@ std::string heading_of(const test::library_rule& rule) {
   return heading + (family.empty() ? "" : ": " + family);
 }
 
-} // namespace
-
-int main() {
+std::string page() {
+  std::ostringstream out;
   const std::vector<test::library_rule> rules = test::library_rules();
-  std::cout << preface;
+  out << preface;
   for (const test::mode chosen : test::modes) {
     std::map<std::string, std::string> tables;
     for (const test::library_rule& rule : rules) {
@@ -104,12 +105,27 @@ int main() {
         tables[heading_of(rule)] += row_of(rule);
       }
     }
-    std::cout << "\n## " << code(name_of(chosen)) << ": "
-              << std::ranges::count(rules, chosen, &test::library_rule::least) << " rules\n";
+    out << "\n## " << code(name_of(chosen)) << ": "
+        << std::ranges::count(rules, chosen, &test::library_rule::least) << " rules\n";
     for (const auto& [heading, rows] : tables) {
-      std::cout << "\n### " << heading
-                << "\n\n| rule | in | written | becomes |\n|---|---|---|---|\n"
-                << rows;
+      out << "\n### " << heading << "\n\n| rule | in | written | becomes |\n|---|---|---|---|\n"
+          << rows;
     }
   }
+  return out.str();
 }
+
+std::string page_path() { return std::string(test::project_folder) + "/docs/rule_list.md"; }
+
+TEST_CASE("docs/rule_list.md has every rule as it is", "[rules]") {
+  std::ostringstream written;
+  written << std::ifstream(page_path()).rdbuf();
+  INFO("it is out of date; run ./dev rule-list");
+  CHECK((written.str() == page()));
+}
+
+TEST_CASE("write docs/rule_list.md", "[.][write-rule-list]") {
+  CHECK((std::ofstream(page_path()) << page() << std::flush).good());
+}
+
+} // namespace

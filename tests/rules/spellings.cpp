@@ -43,7 +43,8 @@ std::string miss_of(const std::string& text, const std::string& points) {
 
 TEST_CASE("stable mends each family in other spellings", "[rules][spellings]") {
   const auto rows = test::rows_of("spellings.tsv");
-  REQUIRE(rows.size() > 1000);
+  REQUIRE(rows.size() == 1 + 1438);
+  CHECK(std::ranges::count_if(rows, [](const auto& row) { return row[3] == "yes"; }) == 1352);
   for (const auto& row : std::span(rows).subspan(1)) {
     if (row[3] == "yes") {
       const std::string miss = miss_of(row[1], row[2]);

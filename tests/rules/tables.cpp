@@ -75,7 +75,9 @@ scores gradients() {
 TEST_CASE("stable mends the formulas of stability.tsv", "[rules]") {
   const scores all = stability(mode::stable);
   REQUIRE(all.size() == 82);
-  CHECK(within_8_ulp(all) >= 72);
+  CHECK(within_8_ulp(all) == 81);
+  CHECK(within_8_ulp(stability(mode::fast)) == 47);
+  CHECK(within_8_ulp(stability(mode::strict)) == 0);
   for (const auto& [id, each] : all) {
     INFO("the benign point of " << id);
     CHECK(each.last <= 8);
@@ -85,7 +87,7 @@ TEST_CASE("stable mends the formulas of stability.tsv", "[rules]") {
 TEST_CASE("stable gives the slopes of gradients.tsv", "[rules]") {
   const scores all = gradients();
   REQUIRE(all.size() == 139);
-  CHECK(within_8_ulp(all) >= 135);
+  CHECK(within_8_ulp(all) == 139);
   for (const auto& [id, each] : all) {
     INFO(id);
     CHECK_FALSE(each.has_nan);
@@ -99,10 +101,8 @@ TEST_CASE("the figures of stability.tsv and gradients.tsv", "[.][figures]") {
   print("gradients.tsv under stable", gradients());
 }
 
-#if defined(SINTER_OUTSIDE_DATA)
-
 scores fpbench(mode chosen) {
-  return scores_of(test::rows_of("fpbench.tsv", SINTER_OUTSIDE_DATA), chosen);
+  return scores_of(test::rows_of("fpbench.tsv", test::outside_data), chosen);
 }
 
 /// Those whose worst error is over 4 times that under `strict`, or over 4 ULP if that is 0.
@@ -117,15 +117,20 @@ std::vector<std::string> much_worse(const scores& strict, const scores& stable) 
   return lines;
 }
 
-TEST_CASE("stable is more accurate than strict on fpbench.tsv", "[rules]") {
+TEST_CASE("stable is more accurate than strict on fpbench.tsv", "[.][fpbench]") {
   const scores strict = fpbench(mode::strict);
   const scores stable = fpbench(mode::stable);
   REQUIRE(stable.size() == 114);
-  CHECK(within_8_ulp(stable) > within_8_ulp(strict));
+  CHECK(within_8_ulp(stable) == 96);
+  CHECK(within_8_ulp(fpbench(mode::fast)) == 86);
+  CHECK(within_8_ulp(strict) == 80);
   CHECK(much_worse(strict, stable).empty());
 }
 
 TEST_CASE("the figures of fpbench.tsv", "[.][figures]") {
+  if (*test::outside_data == '\0') {
+    return;
+  }
   const scores strict = fpbench(mode::strict);
   const scores stable = fpbench(mode::stable);
   print("fpbench.tsv under stable", stable);
@@ -135,7 +140,5 @@ TEST_CASE("the figures of fpbench.tsv", "[.][figures]") {
     std::cout << line << '\n';
   }
 }
-
-#endif
 
 } // namespace

@@ -9,10 +9,15 @@
 
 namespace test {
 
+// In a namespace of their own, they are not shadowed by the parameters of other helpers.
+inline namespace symbols {
+
 inline constexpr auto x = sinter::symbol<"x", double>;
 inline constexpr auto y = sinter::symbol<"y", double>;
 inline constexpr auto z = sinter::symbol<"z", double>;
 inline constexpr auto single = sinter::symbol<"single", float>;
+
+} // namespace symbols
 
 template <class A, class B>
 constexpr bool identical(A /*a*/, B /*b*/) {

@@ -38,12 +38,10 @@ public:
 
   /// A copy of any array that a fused function takes.
   template <class A>
-    requires detail::readable_array<const A>
+    requires detail::array_like<const A>
   explicit any_array(const A& other)
-      : any_array(detail::array_dtype<const A>, detail::region_of(other).extents,
-                  detail::for_overwrite{}) {
-    detail::copy_region(whole(), detail::region_of(other));
-  }
+      : any_array(detail::region_of(detail::usable_array(other)),
+                  detail::array_dtype<detail::usable_array_t<const A>>) {}
 
   [[nodiscard]] dtype type() const noexcept { return type_; }
   [[nodiscard]] const sinter::shape& shape() const {
@@ -100,6 +98,11 @@ public:
 
 private:
   static constexpr sinter::shape moved_from{0};
+
+  any_array(const detail::region& other, dtype type)
+      : any_array(type, other.extents, detail::for_overwrite{}) {
+    detail::copy_region(whole(), other);
+  }
 
   [[nodiscard]] detail::region whole() const {
     return detail::region::dense(data(), detail::bytes_of(type_), shape());

@@ -94,7 +94,9 @@ public:
   }
 
   [[nodiscard]] static constexpr std::size_t rank() { return Rank; }
-  [[nodiscard]] std::size_t extent(std::size_t axis) const noexcept { return extents_[axis]; }
+  [[nodiscard]] std::size_t extent(std::size_t axis) const {
+    return extents_[detail::existing_axis(axis, Rank)];
+  }
   [[nodiscard]] std::ptrdiff_t stride(std::size_t axis) const { return view().stride(axis); }
   [[nodiscard]] sinter::shape shape() const {
     sinter::shape all;

@@ -22,7 +22,6 @@ concept says_contiguous =
 template <class R>
 concept like_vector = requires(R& range) {
   { range.begin() } -> says_contiguous;
-  requires std::is_pointer_v<decltype(range.data())>;
   requires std::is_integral_v<decltype(range.size())>;
 };
 
@@ -33,12 +32,15 @@ concept contiguous = like_vector<R> || requires(R& range) {
   std::ranges::size(range);
 };
 
+/// It starts where its iterator does. The `data()` of a slice in xtensor is that of the whole
+/// array.
 template <contiguous R>
 auto elements_in(R& range) {
   if constexpr (like_vector<R>) {
-    return bare_span(range.data(), static_cast<std::size_t>(range.size()));
+    return bare_span(std::to_address(range.begin()), static_cast<std::size_t>(range.size()));
   } else {
-    return bare_span(std::ranges::data(range), static_cast<std::size_t>(std::ranges::size(range)));
+    return bare_span(std::to_address(std::ranges::begin(range)),
+                     static_cast<std::size_t>(std::ranges::size(range)));
   }
 }
 

@@ -1,6 +1,7 @@
 // The extents of an array, and NumPy's broadcasting.
 #pragma once
 
+#include <sinter/core/array_kind.hpp>
 #include <sinter/core/errors.hpp>
 #include <sinter/core/limits.hpp>
 
@@ -30,6 +31,32 @@ constexpr std::size_t as_extent(T given) {
     refuse("an extent of %lld is negative, or too large", static_cast<long long>(given));
   }
   return static_cast<std::size_t>(given);
+}
+
+/// An index or an axis, which counts from the end if it is negative. An unsigned number that has
+/// wrapped around would pass for such a one, so it is refused.
+template <std::integral T>
+constexpr std::ptrdiff_t as_index(T given) {
+  const auto index = static_cast<std::ptrdiff_t>(given);
+  if ((index < 0) != (given < T{}) || static_cast<T>(index) != given) {
+    refuse("an index or axis of %zu is too large; an unsigned number may have wrapped around",
+           static_cast<std::size_t>(given));
+  }
+  return index;
+}
+
+/// A parameter that takes any type of integer through `as_index`.
+struct signed_index {
+  std::int64_t value;
+  constexpr signed_index(std::integral auto given) : value(as_index(given)) {}
+};
+
+/// For `extent(axis)` and `stride(axis)`, which count from the first axis.
+constexpr std::size_t existing_axis(std::size_t axis, std::size_t rank) {
+  if (axis >= rank) {
+    refuse("an array of rank %zu has no axis %zu", rank, axis);
+  }
+  return axis;
 }
 
 /// The widest element has 16 bytes, and an array's bytes must be countable.
@@ -131,8 +158,10 @@ constexpr shape broadcast(const shape& a, const shape& b) {
 constexpr std::size_t axis_of(const shape& extents, std::int64_t axis) {
   const auto rank = static_cast<std::int64_t>(extents.rank());
   if (axis < -rank || axis >= rank) {
-    refuse("an array of shape %s has no axis %lld", +shape_text(extents).text,
-           static_cast<long long>(axis));
+    refuse(axis < several_axes - 1 ? "an array of shape %s has no axis %lld"
+                                   : "an array of shape %s has no axis %lld or higher; an unsigned "
+                                     "number may have wrapped around",
+           +shape_text(extents).text, static_cast<long long>(axis));
   }
   return static_cast<std::size_t>(axis < 0 ? axis + rank : axis);
 }

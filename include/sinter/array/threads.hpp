@@ -8,6 +8,7 @@
 #include <exception>
 
 #if defined(_OPENMP)
+#include <cfenv>
 #include <omp.h>
 #endif
 
@@ -45,6 +46,35 @@ inline std::size_t team_size(int most) {
   return static_cast<std::size_t>(most);
 }
 
+#if defined(_OPENMP)
+/// Each worker takes the caller's floating-point mode, such as flushing to zero, and gets its own
+/// back afterwards. The caller gets the flags that the workers raise.
+inline void run_with_openmp(std::size_t count, void (*work)(void*, std::size_t), void* context) {
+  std::exception_ptr failure;
+  std::fenv_t callers;
+  std::fegetenv(&callers);
+  int raised = 0;
+#pragma omp parallel for schedule(static) num_threads(static_cast<int>(count)) reduction(| : raised)
+  for (std::size_t i = 0; i < count; ++i) {
+    std::fenv_t own;
+    std::fegetenv(&own);
+    std::fesetenv(&callers);
+    try {
+      work(context, i);
+    } catch (...) {
+#pragma omp critical(sinter_failure)
+      failure = std::current_exception();
+    }
+    raised |= std::fetestexcept(FE_ALL_EXCEPT);
+    std::fesetenv(&own);
+  }
+  std::feraiseexcept(raised & ~std::fetestexcept(FE_ALL_EXCEPT));
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
+}
+#endif
+
 } // namespace detail
 
 #if defined(_OPENMP)
@@ -52,22 +82,7 @@ inline namespace with_openmp {
 
 /// For `f.on(...)`: up to this many threads, for each pass that is long enough.
 inline detail::team threads(int most = omp_get_max_threads()) {
-  return {detail::team_size(most),
-          [](std::size_t count, void (*work)(void*, std::size_t), void* context) {
-            std::exception_ptr failure;
-#pragma omp parallel for schedule(static) num_threads(static_cast<int>(count))
-            for (std::size_t i = 0; i < count; ++i) {
-              try {
-                work(context, i);
-              } catch (...) {
-#pragma omp critical(sinter_failure)
-                failure = std::current_exception();
-              }
-            }
-            if (failure) {
-              std::rethrow_exception(failure);
-            }
-          }};
+  return {detail::team_size(most), detail::run_with_openmp};
 }
 
 } // namespace with_openmp

@@ -27,8 +27,7 @@ struct slice {
   template <std::integral Start, std::integral Stop = std::ptrdiff_t,
             std::integral Step = std::ptrdiff_t>
   constexpr explicit slice(Start from, Stop to = none, Step by = 1)
-      : start(static_cast<std::ptrdiff_t>(from)), stop(static_cast<std::ptrdiff_t>(to)),
-        step(static_cast<std::ptrdiff_t>(by)) {}
+      : start(detail::as_index(from)), stop(detail::as_index(to)), step(detail::as_index(by)) {}
 };
 
 namespace detail {
@@ -54,7 +53,7 @@ struct selector {
 
   constexpr void take(std::integral auto given) {
     const auto extent = static_cast<std::ptrdiff_t>(*extents++);
-    const auto index = static_cast<std::ptrdiff_t>(given);
+    const std::ptrdiff_t index = as_index(given);
     if (index < -extent || index >= extent) {
       refuse("index %td is outside an axis of %td elements", index, extent);
     }
@@ -129,8 +128,12 @@ public:
   }
 
   [[nodiscard]] static constexpr std::size_t rank() { return Rank; }
-  [[nodiscard]] constexpr std::size_t extent(std::size_t axis) const { return extents_[axis]; }
-  [[nodiscard]] constexpr std::ptrdiff_t stride(std::size_t axis) const { return strides_[axis]; }
+  [[nodiscard]] constexpr std::size_t extent(std::size_t axis) const {
+    return extents_[detail::existing_axis(axis, Rank)];
+  }
+  [[nodiscard]] constexpr std::ptrdiff_t stride(std::size_t axis) const {
+    return strides_[detail::existing_axis(axis, Rank)];
+  }
   [[nodiscard]] constexpr std::size_t size() const { return shape().size(); }
   /// The element whose indices are all 0.
   [[nodiscard]] constexpr T* data() const { return data_; }
@@ -169,7 +172,7 @@ public:
   template <std::integral... Axes>
     requires(sizeof...(Axes) == 0 || sizeof...(Axes) == Rank)
   [[nodiscard]] constexpr view transposed(Axes... axes) const {
-    const std::int64_t order[Rank + 1]{static_cast<std::int64_t>(axes)...};
+    const std::int64_t order[Rank + 1]{detail::as_index(axes)...};
     view turned = *this;
     unsigned seen = 0;
     for (std::size_t axis = 0; axis < Rank; ++axis) {

@@ -136,6 +136,9 @@ struct [[nodiscard]] destination {
   }
 };
 
+template <class T>
+using is_indirect = mp_bool<indirect_array<T>>;
+
 /// A fused function, and the threads that it runs on.
 template <class F, class Optimizer, class Threads>
 struct [[nodiscard]] caller {
@@ -152,9 +155,14 @@ struct [[nodiscard]] caller {
 
   template <class... Outputs>
   [[nodiscard]] auto into(Outputs&&... outputs) const {
-    static_assert((writable<Outputs> && ...),
-                  "sinter: into(...) needs arrays of numbers, or variables for single numbers, "
-                  "that are not const.");
+    if constexpr ((indirect_array<std::remove_reference_t<Outputs>> || ...)) {
+      using unusable = mp_filter<is_indirect, mp_list<std::remove_reference_t<Outputs>...>>;
+      static_assert(voiced<unusable_array<mp_front<unusable>>>);
+    } else {
+      static_assert((writable<Outputs> && ...),
+                    "sinter: into(...) needs arrays of numbers, or variables for single numbers, "
+                    "that are not const.");
+    }
     if constexpr ((writable<Outputs> && ...)) {
       return destination<F, Optimizer, Threads, decltype(target_of(outputs))...>{
           threads, boost::hana::make_basic_tuple(target_of(outputs)...)};

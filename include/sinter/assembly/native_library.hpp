@@ -1,6 +1,8 @@
 // What the source that `compile_native` writes is made of. It is not for users.
 #pragma once
 
+#include <sinter/core/prologue.hpp>
+
 #include <sinter/assembly/fuse.hpp>
 #include <sinter/exec/native_entry.hpp>
 
@@ -148,3 +150,5 @@ public:
 };
 
 } // namespace sinter::detail
+
+#include <sinter/core/epilogue.hpp>

@@ -12,6 +12,7 @@
 #include <sinter/graph/graph_definitions.hpp>
 #include <sinter/graph/library_entries.hpp>
 #include <sinter/graph/matcher_definitions.hpp>
+#include <sinter/graph/op_names_definitions.hpp>
 #include <sinter/graph/outline.hpp>
 #include <sinter/graph/passes_definitions.hpp>
 #include <sinter/graph/pipeline_definitions.hpp>

@@ -1,13 +1,7 @@
-// What Sinter asks of the compiler, and the floating-point modes it refuses.
+// What Sinter asks of the compiler.
 #pragma once
 
 #include <sinter/core/isa.hpp>
-
-#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) ||           \
-    defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__)
-#error                                                                                             \
-    "sinter: compile this file without -ffast-math or any part of it, and use fuse(f, sinter::fast) instead."
-#endif
 
 namespace sinter::detail {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/core/compiler.hpp>
+#include <sinter/core/nearest_name.hpp>
 
 #include <cstddef>
 #include <string_view>
@@ -30,6 +31,24 @@ template <label Name>
 struct named {
   static constexpr std::string_view value = Name.view();
 };
+
+/// Empty for a type that is not a name.
+template <class T>
+inline constexpr std::string_view label_of;
+
+template <label Name>
+inline constexpr std::string_view label_of<named<Name>> = named<Name>::value;
+
+template <class Name, template <class...> class List, class... Known>
+constexpr auto find_nearest(List<Known...> /*known*/) {
+  constexpr std::string_view all[] = {label_of<Known>..., {}};
+  constexpr std::string_view best = nearest_among(Name::value, all).best();
+  return named<label<best.size() + 1>(best)>{};
+}
+
+/// Of a list of names, the one that is nearest to this.
+template <class Name, class Known>
+using nearest_label = decltype(find_nearest<Name>(Known{}));
 
 template <char...>
 struct letters {};

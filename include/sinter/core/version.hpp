@@ -3,7 +3,7 @@
 
 // NOLINTBEGIN(modernize-macro-to-enum): they are for #if
 #define SINTER_VERSION_MAJOR 1
-#define SINTER_VERSION_MINOR 0
+#define SINTER_VERSION_MINOR 1
 #define SINTER_VERSION_PATCH 0
 // NOLINTEND(modernize-macro-to-enum)
 

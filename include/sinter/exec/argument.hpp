@@ -73,10 +73,11 @@ public:
                .imaginary = detail::imaginary_part(number)} {}
 
   template <class Array>
-    requires detail::readable_array<std::remove_reference_t<Array>>
+    requires detail::array_like<std::remove_reference_t<Array>>
   any_argument(Array&& array) // NOLINT(*-forwarding-reference-overload): it is constrained
-      : given_{detail::array_dtype<std::remove_reference_t<Array>>, true,
-               detail::writable_array<std::remove_reference_t<Array>>, detail::region_of(array)} {}
+      : given_{detail::array_dtype<detail::usable_array_t<Array>>, true,
+               detail::writable_array<detail::usable_array_t<Array>>,
+               detail::region_of(detail::usable_array(array))} {}
 
   any_argument(any_array& all) : any_argument(all.type(), all.data(), all.shape()) {}
   any_argument(const any_array& all) : any_argument(all.type(), all.data(), all.shape()) {}

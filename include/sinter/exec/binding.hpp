@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/array/results.hpp>
+#include <sinter/core/nearest_name.hpp>
 #include <sinter/exec/cells.hpp>
 #include <sinter/exec/compiled_function.hpp>
 #include <sinter/exec/messages.hpp>
@@ -18,7 +19,11 @@ namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 inline std::size_t position_of(const program& code, const keyword& name) {
   const std::uint32_t found = code.names[code.entry_for(name.id())];
   if (found == 0) {
-    reject({"the function has no input named ", name.start()});
+    nearest_name nearest(name.start());
+    for (const auto& input : code.inputs) {
+      nearest.consider(input.name);
+    }
+    reject({"the function has no input named ", name.start(), nearest.offer()});
   }
   return found - 1;
 }

@@ -31,7 +31,7 @@ public:
         const bool is_number = code_.route.results[all.size()].shape == 0;
         all.emplace_back(output.type, is_number ? shape{} : *common, for_overwrite{});
       }
-      if (run_whole(code_, inputs_, std::span(all))) {
+      if (run_whole(code_, inputs_, all)) {
         return all;
       }
     }

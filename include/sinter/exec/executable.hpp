@@ -23,7 +23,8 @@ struct call_options {
   native_function shortcut = nullptr;
 };
 
-using argument_list = std::span<const any_argument>;
+/// Not a std::span, whose constructor would compile the iterators of any array that is passed.
+using argument_list = bare_span<const any_argument>;
 
 /// A call that has been checked and planned.
 class repeatable {

@@ -19,15 +19,14 @@ inline bool runs_whole(const model& code, const team& threads) {
 
 /// False if it has done nothing. The call then goes the long way, which also says what is wrong
 /// with it, if anything is.
-template <class Output>
-bool run_whole(const model& code, std::span<const given* const> inputs, std::span<Output> outputs) {
+bool run_whole(const model& code, std::span<const given* const> inputs, auto& outputs) {
   scratch<2048> memory(room_for<flat_argument>(inputs.size() + outputs.size()));
   flat_argument* const all = memory.take<flat_argument>(inputs.size() + outputs.size()).data();
   flat_argument* next = all;
   for (const given* input : inputs) {
     *next++ = flattened(*input);
   }
-  for (Output& output : outputs) {
+  for (auto& output : outputs) {
     *next++ = flattened(given_in(output));
   }
   return code.native.whole({all, inputs.size()}, {all + inputs.size(), outputs.size()});

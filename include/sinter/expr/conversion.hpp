@@ -30,6 +30,11 @@ constexpr dtype computed_as(const term& plain, const term& other) {
 
 /// The dtype that one of an op's first two operands has for typing.
 constexpr dtype typed_as(const own_traits& op, const term& x, const term& other) {
+  // A third condition in a sum counts as the first two did.
+  if (x.type == dtype::boolean && op.binding == precedence::sum &&
+      other.type == dtype::weak_integer && other.varying) {
+    return other.type;
+  }
   if (x.type < dtype::weak_integer || x.type > dtype::weak_int64) {
     return x.type;
   }

@@ -71,10 +71,9 @@ struct hole : leaf<hole<Type>> {
 
 template <type_error Error>
 struct wrong_operands {
-  static_assert(
-      Error != type_error::needs_number,
-      "sinter: this op or diff needs a number, and was given only conditions; combine conditions "
-      "with & | ^ ~, or make a number with cast<int>(condition).");
+  static_assert(Error != type_error::needs_number,
+                "sinter: a derivative needs numbers, and was given a condition; make a number with "
+                "cast<double>(condition).");
   static_assert(
       Error != type_error::needs_integer,
       "sinter: this op needs integers, and was given a real number, or a uint64 and a "

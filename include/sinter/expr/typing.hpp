@@ -22,7 +22,7 @@ enum class type_error : std::uint8_t {
 constexpr const char* explanation(type_error error) {
   switch (error) {
   case type_error::needs_number:
-    return "needs a number, and was given only conditions";
+    return "needs a number, and was given a condition";
   case type_error::needs_integer:
     return "needs integers, and was given a real number, or a uint64 and a signed integer";
   case type_error::needs_real:
@@ -85,14 +85,18 @@ constexpr signature same_type(operand_types given) {
   return detail::all_in(detail::is_weak(type) ? promote(type, dtype::weak_int64) : type);
 }
 
-/// The same, but that an integer becomes the narrowest float that holds it.
+/// The same, but that an integer becomes the narrowest float that holds it. A condition takes the
+/// float type of the other operands, or else float64.
 constexpr signature to_inexact(operand_types given) {
   dtype type = detail::common_type(given);
   if (!detail::is_inexact(type)) {
-    type = detail::is_weak(type) ? dtype::weak_real : dtype::float16;
+    bool has_width = false;
+    dtype narrowest = dtype::float16;
     for (const dtype next : detail::bare(given)) {
-      type = promote(type, next);
+      has_width = has_width || (detail::is_integer(next) && !detail::is_weak(next));
+      narrowest = promote(narrowest, next);
     }
+    type = has_width ? narrowest : promote(type, dtype::weak_real);
   }
   return detail::all_in(type);
 }
@@ -123,16 +127,17 @@ constexpr signature product(operand_types given) {
   return typed.result == dtype::weak_int64 ? all_in(dtype::weak_integer) : typed;
 }
 
-constexpr signature numeric(operand_types given) {
-  const signature typed = arithmetic(given);
-  return typed.result == dtype::boolean ? all_in(dtype::int8, type_error::needs_number) : typed;
+/// Conditions alone count as the plain integers 0 and 1, so a formula in float stays in float.
+template <rule Rule, dtype Count>
+constexpr signature counting(operand_types given) {
+  return common_type(given) == dtype::boolean ? all_in(Count) : Rule(given);
 }
 
-/// A condition counts as the narrowest integer.
-constexpr signature at_least_integer(operand_types given) {
-  const signature typed = same_type(given);
-  return typed.result == dtype::boolean ? all_in(dtype::int8) : typed;
-}
+inline constexpr rule numeric = counting<arithmetic, dtype::weak_integer>;
+inline constexpr rule at_least_integer = counting<same_type, dtype::weak_int64>;
+
+/// A `weak_integer` is computed as a double, which would make -0 of a condition that is false.
+inline constexpr rule negation = counting<arithmetic, dtype::weak_int64>;
 
 template <type_error Otherwise = type_error::needs_integer>
 constexpr signature integral(operand_types given) {
@@ -152,9 +157,10 @@ constexpr signature true_division(operand_types given) {
   return all_in(promote(common_type(given), dtype::weak_real));
 }
 
-/// On plain numbers it is real arithmetic. A real exponent stays real.
+/// On plain numbers alone, or conditions alone, it is real arithmetic. A real exponent stays real.
 constexpr signature power(operand_types given) {
-  signature typed = is_weak(common_type(given)) ? to_inexact(given) : at_least_integer(given);
+  const dtype type = common_type(given);
+  signature typed = is_weak(type) || type == dtype::boolean ? to_inexact(given) : same_type(given);
   typed.operands[1] = is_complex(given[1]) ? typed.result : part_of(typed.result);
   return typed;
 }

@@ -182,6 +182,13 @@ public:
   /// The users' ops that have been used in it.
   [[nodiscard]] const std::vector<const op_entry*>& user_ops() const { return user_ops_; }
 
+  /// Whether `test` accepts the name of one of those, or of a routine that has been called in it.
+  [[nodiscard]] bool any_own_op_name(const auto& test) const {
+    return std::ranges::any_of(user_ops_, test, &op_entry::name) ||
+           std::ranges::any_of(routines_,
+                               [&](const auto& each) { return test(each.second.first->name); });
+  }
+
   // Routines
 
   /// Operands that are `settled` come from a file, and have what pins they need.

@@ -1,6 +1,7 @@
 // Putting plans together at run time. A plan never changes; a new one shares its parts.
 #pragma once
 
+#include <sinter/core/nearest_name.hpp>
 #include <sinter/graph/linkage.hpp>
 #include <sinter/graph/pass_entry.hpp>
 #include <sinter/graph/traverse.hpp>
@@ -11,6 +12,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -27,6 +29,9 @@ SINTER_RUNTIME rule_entry::rule_entry(const rule_form& described) : rule_form(de
 }
 
 SINTER_RUNTIME rule_table::rule_table(rule_list rules) : rules_(std::move(rules)) {
+  for (const rule_entry& rule : rules_) {
+    append(op_names_, rule.members != nullptr ? rule.members->op_names() : rule.ops.names);
+  }
   // A row for each of the library's ops, one for leaves, and one with every rule.
   for (std::size_t row = 0; row < library_size + 2; ++row) {
     const op_entry* const op = row < library_size ? library_entries()[row].data() : nullptr;
@@ -176,10 +181,17 @@ public:
     return copy;
   }
 
-  [[nodiscard]] const std::vector<std::string>& unseen() const { return unseen_; }
+  /// Throws if one of the names was not in the plan.
+  void require_all_seen() const {
+    if (!unseen_.empty()) {
+      throw argument_error("sinter: this optimizer has no rule, pass or tag named " + unseen_[0] +
+                           nearest_among(unseen_[0], seen_).offer());
+    }
+  }
 
 private:
   bool is_named(const std::string& name) {
+    seen_.emplace_back(name);
     std::erase(unseen_, name);
     return std::ranges::find(names_, name) != names_.end();
   }
@@ -208,16 +220,14 @@ private:
   bool only_;
   const std::vector<std::string>& names_;
   std::vector<std::string> unseen_;
+  std::vector<std::string_view> seen_;
 };
 
 SINTER_RUNTIME pass_ref selected(const pass_ref& plan, bool only,
                                  const std::vector<std::string>& names) {
   selector choice(only, names);
   pass_ref result = choice.select(*plan);
-  if (!choice.unseen().empty()) {
-    throw argument_error("sinter: this optimizer has no rule, pass or tag named " +
-                         choice.unseen().front());
-  }
+  choice.require_all_seen();
   return result;
 }
 

@@ -42,6 +42,10 @@ inline bool is_chain(node_ref node, std::span<const std::string> ops) {
 SINTER_RUNTIME std::vector<graph::value> dependencies(const detail::runtime::value_list& outputs,
                                                       const std::vector<std::string>& ops) {
   using namespace detail::runtime;
+  for (const std::string& name : ops) {
+    outputs.empty() ? refuse_misspelt_op_name(name)
+                    : require_op_name(name, *access::arena_of(outputs[0]));
+  }
   return values_under(outputs, [&](node_ref node) {
     return ops.empty() || std::ranges::find(ops, op_name(node)) != ops.end();
   });
@@ -63,7 +67,11 @@ SINTER_RUNTIME std::vector<graph::value> consumers(const graph::value& x,
 }
 
 SINTER_RUNTIME bool is_chain(const graph::value& x, const std::vector<std::string>& ops) {
-  return detail::runtime::is_chain(detail::runtime::access::node_of(x), ops);
+  using namespace detail::runtime;
+  for (const std::string& name : ops) {
+    require_op_name(name, *access::arena_of(x));
+  }
+  return detail::runtime::is_chain(access::node_of(x), ops);
 }
 
 SINTER_RUNTIME std::vector<graph::value> replace(const detail::runtime::value_list& outputs,

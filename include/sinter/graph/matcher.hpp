@@ -73,6 +73,8 @@ private:
   std::vector<std::function<bool(const value&)>> tests_;
   std::vector<neighbours> neighbours_;
   std::vector<std::string> names_;
+  /// The names of ops in its tests, which a search checks.
+  std::vector<std::string> ops_;
 };
 
 struct match_result {

@@ -1,6 +1,7 @@
 // The definitions for graph/matcher.hpp: each condition on one value becomes a test.
 #pragma once
 
+#include <sinter/core/nearest_name.hpp>
 #include <sinter/graph/linkage.hpp>
 #include <sinter/graph/matcher.hpp>
 
@@ -52,9 +53,11 @@ SINTER_RUNTIME matcher::matcher(const value& x)
     : tests_{[x](const value& other) { return other.is(x); }} {}
 
 SINTER_RUNTIME matcher matcher::op(std::vector<std::string> names) const {
-  return where([all = std::move(names)](const value& x) {
-    return std::ranges::find(all, x.op()) != all.end();
-  });
+  std::ranges::for_each(names, detail::runtime::refuse_misspelt_op_name);
+  matcher result =
+      where([names](const value& x) { return std::ranges::find(names, x.op()) != names.end(); });
+  detail::runtime::append(result.ops_, names);
+  return result;
 }
 
 SINTER_RUNTIME matcher matcher::named(std::string pattern) const {
@@ -64,6 +67,7 @@ SINTER_RUNTIME matcher matcher::named(std::string pattern) const {
 }
 
 SINTER_RUNTIME matcher matcher::output(std::size_t index) const {
+  (void)detail::as_index(index);
   return where([index](const value& x) { return x.output_index() == index; });
 }
 
@@ -102,12 +106,15 @@ SINTER_RUNTIME matcher matcher::with(neighbours more) const {
 }
 
 SINTER_RUNTIME const graph::value& match_result::operator[](std::string_view name) const {
+  detail::nearest_name nearest(name);
   for (const auto& [key, captured] : captures) {
     if (key == name) {
       return captured;
     }
+    nearest.consider(key);
   }
-  throw argument_error("sinter: the matcher captures nothing as " + std::string(name));
+  throw argument_error("sinter: the matcher captures nothing as " + std::string(name) +
+                       nearest.offer());
 }
 
 } // namespace sinter

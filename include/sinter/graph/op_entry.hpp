@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sinter/graph/library.hpp>
+#include <sinter/graph/op_names.hpp>
 #include <sinter/rewrite/builtin.hpp>
 
 #include <array>
@@ -167,6 +168,7 @@ const op_entry& entry_of() {
     return library_entries()[library_position<Op>][0];
   } else {
     static constexpr op_pair entries = describe_op<Op>();
+    (void)&declared_op<Op>;
     return entries[0];
   }
 }

@@ -72,6 +72,7 @@ public:
   /// The group, tried only at the nodes of these ops.
   template <detail::runtime::name... Ops>
   [[nodiscard]] rule_group on(const Ops&... ops) const {
+    (detail::runtime::refuse_misspelt_op_name(ops), ...);
     return each([&](rule_entry& rule) { rule.ops = {true, {std::string(ops)...}}; });
   }
 

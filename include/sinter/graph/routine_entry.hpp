@@ -30,6 +30,7 @@ struct routine {
   };
 
   std::string name;
+  declared_name declared{name};
   std::vector<operand> operands;
   /// A routine with none has one output all the same: `true`, for ordering.
   std::vector<dtype> results;

@@ -57,12 +57,6 @@ struct rule_form {
   unsigned bit = 0;
 };
 
-template <class Tag>
-inline constexpr std::string_view label_of;
-
-template <label Name>
-inline constexpr std::string_view label_of<named<Name>> = named<Name>::value;
-
 template <class Name, class Tags>
 inline constexpr int labels_of = 0;
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,9 @@ public:
   explicit rule_table(rule_list rules);
 
   [[nodiscard]] const rule_list& rules() const { return rules_; }
+
+  /// The ops that its rules are kept to, which a walk checks before it starts.
+  [[nodiscard]] const std::vector<std::string>& op_names() const { return op_names_; }
 
   /// Whether `test` accepts one of the rules that could fire on a node. They come in order.
   [[nodiscard]] bool any_for(const term& node, const auto& test) const {
@@ -77,6 +81,7 @@ private:
   void add_candidates(std::size_t index);
 
   rule_list rules_;
+  std::vector<std::string> op_names_;
   std::vector<candidate> candidates_;
   std::vector<std::size_t> starts_{0};
 };

@@ -110,6 +110,9 @@ private:
   }
 
   node_list walk_or_undo(const pass_entry& plan, const node_list& roots) {
+    for (const std::string& name : plan.table.op_names()) {
+      require_op_name(name, nodes_);
+    }
     const auto earlier = watcher_.progress();
     try {
       return walk(plan, roots);
@@ -251,6 +254,23 @@ private:
   supervisor& watcher_;
 };
 
+inline void list_names(const rule_table& table, std::vector<std::string>& names) {
+  for (const rule_entry& rule : table.rules()) {
+    rule.members != nullptr ? list_names(*rule.members, names) : names.push_back(rule.name);
+  }
+}
+
+/// Adds those of its rules and passes.
+inline void list_names(const pass_entry& plan, std::vector<std::string>& names) {
+  if (plan.is == pass_entry::kind::function) {
+    names.push_back(plan.name);
+  }
+  list_names(plan.table, names);
+  for (const pass_ref& part : plan.parts) {
+    list_names(*part, names);
+  }
+}
+
 SINTER_RUNTIME node_list run_plan(const pass_entry& plan, const shared_arena& nodes,
                                   node_list roots, report* record) {
   if (roots.empty()) {
@@ -263,6 +283,7 @@ SINTER_RUNTIME node_list run_plan(const pass_entry& plan, const shared_arena& no
   if (record != nullptr) {
     watcher.record.nodes_before = count_ops(roots);
     watcher.record.nodes_after = count_ops(result);
+    list_names(plan, watcher.record.known_names);
     *record += std::move(watcher.record);
   }
   return result;

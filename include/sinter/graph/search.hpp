@@ -20,12 +20,15 @@ namespace detail::runtime {
 
 class match_search {
 public:
-  match_search(std::shared_ptr<arena> nodes, const std::vector<value>& outputs)
-      : nodes_(std::move(nodes)), roots_(access::nodes_in(*nodes_, outputs)) {}
+  match_search(const matcher& wanted, std::shared_ptr<arena> nodes,
+               const std::vector<value>& outputs)
+      : wanted_(wanted), nodes_(std::move(nodes)), roots_(access::nodes_in(*nodes_, outputs)) {
+    require_op_names(wanted);
+  }
 
-  std::optional<match_result> run(const matcher& wanted, const value& x) {
+  std::optional<match_result> run(const value& x) {
     captures_.clear();
-    const bool found = matches(wanted, access::node_in(*nodes_, x), [] { return true; });
+    const bool found = matches(wanted_, access::node_in(*nodes_, x), [] { return true; });
     return found ? std::optional(match_result{x, captures_}) : std::nullopt;
   }
 
@@ -33,6 +36,17 @@ private:
   /// The rest of the search, which may send it back for another way.
   using rest = std::function<bool()>;
   using matchers = std::span<const matcher* const>;
+
+  void require_op_names(const matcher& wanted) const {
+    for (const std::string& name : wanted.ops_) {
+      require_op_name(name, *nodes_);
+    }
+    for (const matcher::neighbours& list : wanted.neighbours_) {
+      for (const matcher& one : list.each) {
+        require_op_names(one);
+      }
+    }
+  }
 
   bool matches(const matcher& wanted, node_ref node, const rest& then) {
     const value x = access::wrap(nodes_, node);
@@ -152,6 +166,7 @@ private:
     }
   }
 
+  const matcher& wanted_;
   std::shared_ptr<arena> nodes_;
   node_list roots_;
   std::optional<node_map<node_list>> consumers_;
@@ -163,7 +178,7 @@ private:
 SINTER_RUNTIME std::optional<match_result> match(const graph::value& x, const matcher& wanted,
                                                  const detail::runtime::value_list& outputs) {
   using namespace detail::runtime;
-  return match_search(access::arena_of(x), outputs).run(wanted, x);
+  return match_search(wanted, access::arena_of(x), outputs).run(x);
 }
 
 SINTER_RUNTIME std::vector<match_result> find_all(const detail::runtime::value_list& outputs,
@@ -172,10 +187,10 @@ SINTER_RUNTIME std::vector<match_result> find_all(const detail::runtime::value_l
   if (outputs.empty()) {
     return {};
   }
-  match_search search(access::arena_of(outputs[0]), outputs);
+  match_search search(wanted, access::arena_of(outputs[0]), outputs);
   std::vector<match_result> all;
   for (const value& x : dependencies(outputs)) {
-    if (std::optional<match_result> found = search.run(wanted, x)) {
+    if (std::optional<match_result> found = search.run(x)) {
       all.push_back(std::move(*found));
     }
   }

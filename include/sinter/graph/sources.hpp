@@ -38,10 +38,16 @@ struct site {
   explicit site(const char* in = __builtin_FILE(), std::uint32_t at = __builtin_LINE())
       : file(in), line(at) {}
 
+  /// It goes by the last two folders of the path, as in include/sinter/. What comes before them
+  /// may differ from file to file, since a compiler cache makes paths relative.
   [[nodiscard]] bool is_in_library() const {
     constexpr std::string_view here = __FILE__;
-    constexpr std::string_view folder = here.substr(0, here.rfind("graph/"));
-    return std::string_view(file).starts_with(folder);
+    constexpr std::string_view whole = here.substr(0, here.rfind("graph/"));
+    constexpr std::size_t last = whole.rfind("/sinter/");
+    constexpr std::string_view parent = whole.substr(0, last == std::string_view::npos ? 0 : last);
+    constexpr std::string_view folders = whole.substr(parent.rfind('/') + 1);
+    const std::string_view path = file;
+    return path.ends_with(".hpp") && path.find(folders) != std::string_view::npos;
   }
 };
 

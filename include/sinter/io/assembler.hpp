@@ -23,8 +23,7 @@ struct callee {
 
 /// What other languages have, and the nearest name here would not do.
 inline constexpr std::pair<std::string_view, std::string_view> missed_functions[] = {
-    {"if", "; to choose, write where(condition, a, b)"},
-    {"ifelse", "; to choose, write where(condition, a, b)"},
+    {"int", "; write trunc(x), or floor(x) for a spreadsheet's INT"},
     {"gamma", "; for a positive x, write exp(lgamma(x))"},
     {"tgamma", "; for a positive x, write exp(lgamma(x))"},
     {"factorial", "; write exp(lgamma(n + 1))"}};
@@ -76,6 +75,9 @@ public:
     return input;
   }
 
+  /// Whether the text or the graph has a value of this name.
+  [[nodiscard]] bool knows(const token& name) const { return find(name) != nullptr; }
+
   /// The name holds for the rest of this text alone.
   void define(const token& name, node_ref node) { definitions_[std::string(name.name)] = node; }
 
@@ -97,7 +99,8 @@ public:
     }
   }
 
-  [[nodiscard]] callee function_of(const token& name) const {
+  /// `usual` is the family of a name without a prefix.
+  [[nodiscard]] callee function_of(const token& name, std::string_view usual) const {
     if (name.family == sealing_prefix) {
       return sealed_op(name);
     }
@@ -105,17 +108,28 @@ public:
         found.own != nullptr || found.entry.op != nullptr) {
       return found;
     }
-    const function_entry* entry = name.is_quoted ? nullptr : find_function(name.name, name.family);
+    const std::string_view family = name.family.empty() ? usual : name.family;
+    // The ties of C#'s go to even, and those of JavaScript's Math.round upwards.
+    const bool is_known = !name.is_quoted && name.text != "Math.Round";
+    const function_entry* entry = is_known ? find_function(name.name, family) : nullptr;
     if (entry == nullptr) {
       refuse_function(name);
     }
-    return {*entry};
+    callee found{*entry};
+    if (entry->takes == argument_kind::values && takes_doubles(name.name, family)) {
+      found.entry.takes = argument_kind::reals;
+    }
+    return found;
   }
 
-  node_ref call(const callee& called, std::span<const node_ref> operands, std::string_view name,
+  node_ref call(const callee& called, std::span<node_ref> operands, std::string_view name,
                 text_place at) {
     locate(at);
     try {
+      for (node_ref& x :
+           called.entry.takes == argument_kind::reals ? operands : operands.first(0)) {
+        x = is_integer(x->type) && !is_weak(x->type) ? nodes_.convert(x, dtype::float64) : x;
+      }
       if (called.own != nullptr) {
         const held_place here(nodes_.sources);
         return access::node_in(nodes_, called.own->body(access::wrap_all(owner_, operands)));
@@ -190,8 +204,9 @@ private:
       }
       for (const node_ref input : nodes_.inputs()) {
         const std::string_view whole = input->name == nullptr ? "" : input->name;
-        nearest.consider(whole);
-        nearest.consider(whole.substr(whole.rfind('/') + 1));
+        for (const std::string_view each : {whole, whole.substr(whole.rfind('/') + 1)}) {
+          nearest.consider(visible(each), each);
+        }
       }
     }
     for (const constant_entry& entry : named_constants) {
@@ -204,8 +219,8 @@ private:
     const std::string_view advice = name.text == "e" ? "; for a power of e, write exp(x)" : "";
     source_.fail(name.at,
                  {"unknown name ", cited(name.text),
-                  nearest.suggestion(follows_slashes ? "; // divides, and a comment starts with #"
-                                                     : advice)});
+                  suggestion(nearest, follows_slashes ? "; // divides, and a comment starts with #"
+                                                      : advice)});
   }
 
   [[noreturn, gnu::cold]] void refuse_function(const token& name) const {
@@ -229,10 +244,10 @@ private:
     for (const auto& [known, entry] : library_functions()) {
       nearest.consider(known.find('.') == std::string_view::npos ? known : "");
     }
-    source_.fail(name.at,
-                 {"unknown function ", cited(name.text),
-                  nearest.suggestion(
-                      name.name.size() <= 2 ? "; to multiply, write * before the bracket" : "")});
+    source_.fail(name.at, {"unknown function ", cited(name.text),
+                           suggestion(nearest, name.name.size() <= 2
+                                                   ? "; to multiply, write * before the bracket"
+                                                   : "")});
   }
 
   /// The arena speaks of an op by its name in C++. The text has its own word for it.

@@ -1,4 +1,4 @@
-// Integers and elements as the bytes of a file, and their checksum.
+// Integers and elements as the bytes of a file.
 #pragma once
 
 #include <sinter/array/any_array.hpp>
@@ -53,37 +53,6 @@ inline void reverse_byte_order(any_array& elements) {
   for (std::size_t at = 0; at < all.size(); at += width) {
     std::ranges::reverse(all.subspan(at, width));
   }
-}
-
-/// Row k has the remainder of each byte that k zero bytes follow.
-inline constexpr auto crc_remainders = [] {
-  std::array<std::array<std::uint32_t, 256>, 8> rows{};
-  for (std::uint32_t byte = 0; byte < 256; ++byte) {
-    std::uint32_t remainder = byte;
-    for (auto& row : rows) {
-      for (int bit = 0; bit < 8; ++bit) {
-        remainder = remainder >> 1 ^ (remainder % 2 == 0 ? 0 : 0xedb88320U);
-      }
-      row[byte] = remainder;
-    }
-  }
-  return rows;
-}();
-
-/// The CRC-32 of zip and PNG, which goes on from that of the bytes `before`.
-inline std::uint32_t checksum(std::string_view bytes, std::uint32_t before = 0) {
-  std::uint32_t state = ~before;
-  for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
-    std::uint64_t word = from_little_endian(bytes) ^ state;
-    state = 0;
-    for (std::size_t row = 8; row-- > 0; word >>= 8) {
-      state ^= crc_remainders[row][word & 0xff];
-    }
-  }
-  for (const char byte : bytes) {
-    state = state >> 8 ^ crc_remainders[0][(state ^ static_cast<unsigned char>(byte)) & 0xff];
-  }
-  return ~state;
 }
 
 } // namespace sinter::detail::files

@@ -2,7 +2,10 @@
 // Nothing here asks the locale.
 #pragma once
 
-#include <bit>
+#include <sinter/core/nearest_name.hpp>
+
+#include <boost/nowide/utf/utf.hpp>
+
 #include <cstddef>
 #include <initializer_list>
 #include <span>
@@ -20,25 +23,11 @@ struct character {
 };
 
 /// The text is not empty.
-constexpr character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const auto size = static_cast<std::size_t>(std::countl_one(lead));
-  if (size == 0) {
-    return {lead, 1};
-  }
-  if (size == 1 || size > 4 || size > text.size()) {
-    return {malformed, 1};
-  }
-  char32_t code = lead & (0x7FU >> size);
-  for (const char next : text.substr(1, size - 1)) {
-    if ((next & 0xC0) != 0x80) {
-      return {malformed, 1};
-    }
-    code = code << 6 | static_cast<char32_t>(next & 0x3F);
-  }
-  constexpr char32_t least[] = {0x80, 0x800, 0x10000};
-  const bool is_valid = code >= least[size - 2] && code < malformed && code >> 11 != 0xD800 >> 11;
-  return is_valid ? character{code, size} : character{malformed, 1};
+inline character first_character(std::string_view text) {
+  const char* next = text.data();
+  const char32_t code = boost::nowide::utf::utf_traits<char>::decode(next, next + text.size());
+  return code < malformed ? character{code, static_cast<std::size_t>(next - text.data())}
+                          : character{malformed, 1};
 }
 
 /// Codes from `first` to `last`. A table of them is in ascending order.
@@ -82,19 +71,9 @@ inline constexpr code_range unprintables[] = {
     {0, 0x1F}, {0x7F, 0x9F}, {0xAD}, {0x61C}, {0x200B, 0x200F}, {0x2028, 0x202E}, {0x2060, 0x206F},
     {0xFEFF}, {0xFFF9, 0xFFFB}, {0xFFFE, 0xFFFF}, {0xE0000, 0xE007F}, {malformed}};
 
-/// What takes no column of a terminal, and what takes two.
-inline constexpr code_range accents[] = {
-    {0x300, 0x36F}, {0x1AB0, 0x1AFF}, {0x1DC0, 0x1DFF}, {0x20D0, 0x20FF}, {0x3099, 0x309A},
-    {0xFE00, 0xFE0F}, {0xFE20, 0xFE2F}};
-inline constexpr code_range wide_characters[] = {
-    {0x1100, 0x115F}, {0x2E80, 0xA4CF}, {0xAC00, 0xD7A3}, {0xF900, 0xFAFF}, {0xFE30, 0xFE6F},
-    {0xFF01, 0xFF60}, {0xFFE0, 0xFFE6}, {0x1F300, 0x1FAFF}, {0x20000, 0x3FFFD}};
-
 // clang-format on
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-constexpr char lowercase(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c; }
 
 constexpr bool is_same_in_any_case(std::string_view a, std::string_view b) {
   bool same = a.size() == b.size();
@@ -105,7 +84,7 @@ constexpr bool is_same_in_any_case(std::string_view a, std::string_view b) {
 }
 
 /// The identifier that the text starts with, which may be empty.
-constexpr std::string_view leading_word(std::string_view text) {
+inline std::string_view leading_word(std::string_view text) {
   std::size_t size = 0;
   while (size < text.size()) {
     const character next = first_character(text.substr(size));
@@ -118,7 +97,7 @@ constexpr std::string_view leading_word(std::string_view text) {
 }
 
 /// The first `count` characters.
-constexpr std::string_view leading_characters(std::string_view text, std::size_t count) {
+inline std::string_view leading_characters(std::string_view text, std::size_t count) {
   std::size_t size = 0;
   for (; count != 0 && size < text.size(); --count) {
     size += first_character(text.substr(size)).size;
@@ -177,17 +156,12 @@ inline std::string abridged(std::string_view text, std::size_t most) {
   return joined({legible(kept), kept.size() < text.size() ? "..." : ""});
 }
 
-/// The columns that legible text takes on a terminal.
-constexpr std::size_t width_of(std::string_view text) {
-  std::size_t width = 0;
-  while (!text.empty()) {
-    const character next = first_character(text);
-    if (!is_among(next.code, accents)) {
-      width += is_among(next.code, wide_characters) ? 2U : 1U;
-    }
-    text.remove_prefix(next.size);
+inline std::size_t count_characters(std::string_view text) {
+  std::size_t count = 0;
+  for (; !text.empty(); ++count) {
+    text.remove_prefix(first_character(text).size);
   }
-  return width;
+  return count;
 }
 
 } // namespace sinter::detail::runtime::io

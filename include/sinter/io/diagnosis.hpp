@@ -4,7 +4,6 @@
 #include <sinter/io/characters.hpp>
 #include <sinter/io/parse.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -42,7 +41,7 @@ private:
     rest.remove_prefix(leading_characters(rest, first - 1).size());
 
     std::string line = first == 1 ? "  " : "  ...";
-    std::size_t indent = width_of(line);
+    std::size_t indent = line.size();
     for (std::uint32_t column = first; !rest.empty(); ++column) {
       const character next = first_character(rest);
       if (is_among(next.code, line_breaks)) {
@@ -54,7 +53,7 @@ private:
       }
       const std::string shown =
           is_among(next.code, blanks) ? " " : legible(rest.substr(0, next.size));
-      indent += column < at.column ? width_of(shown) : 0;
+      indent += column < at.column ? count_characters(shown) : 0;
       line += shown;
       rest.remove_prefix(next.size);
     }
@@ -62,68 +61,23 @@ private:
   }
 };
 
-/// Of the names that it is shown, the one that a misspelt name is nearest to, if any is near.
-class nearest_name {
-public:
-  explicit nearest_name(std::string_view typed)
-      : typed_(typed), distance_(std::min<std::size_t>((typed.size() + 1) / 3, 3) + 1) {}
-
-  /// Blanks and line breaks cost nothing, as a name that was read from a file may have kept some.
-  void consider(std::string_view name) {
-    if (std::max(name.size(), typed_.size()) < longest) {
-      if (const std::size_t distance = distance_to(visible(name)); distance < distance_) {
-        distance_ = distance;
-        best_ = name;
-      }
+/// Without blanks and line breaks, which a name that was read from a file may have kept.
+inline std::string visible(std::string_view name) {
+  std::string kept;
+  while (!name.empty()) {
+    const character next = first_character(name);
+    if (!is_among(next.code, blanks) && !is_among(next.code, line_breaks)) {
+      kept += name.substr(0, next.size);
     }
+    name.remove_prefix(next.size);
   }
+  return kept;
+}
 
-  /// The end of a message.
-  [[nodiscard]] std::string suggestion(std::string_view otherwise = {}) const {
-    return best_.empty() ? joined({otherwise}) : joined({"; did you mean ", cited(best_), "?"});
-  }
-
-private:
-  static constexpr std::size_t longest = 64;
-
-  static std::string visible(std::string_view name) {
-    std::string kept;
-    while (!name.empty()) {
-      const character next = first_character(name);
-      kept += is_among(next.code, blanks) || is_among(next.code, line_breaks)
-                  ? ""
-                  : name.substr(0, next.size);
-      name.remove_prefix(next.size);
-    }
-    return kept;
-  }
-
-  /// Insertions, deletions, changes and swaps of neighbours. Case costs nothing.
-  [[nodiscard]] std::size_t distance_to(std::string_view name) const {
-    const auto same = [&](std::size_t i, std::size_t k) {
-      return lowercase(typed_[i - 1]) == lowercase(name[k - 1]);
-    };
-    std::size_t rows[3][longest]{};
-    for (std::size_t i = 0; i <= typed_.size(); ++i) {
-      std::size_t* row = rows[i % 3];
-      const std::size_t* above = rows[(i + 2) % 3];
-      for (std::size_t k = 0; k <= name.size(); ++k) {
-        if (i == 0 || k == 0) {
-          row[k] = i + k;
-          continue;
-        }
-        row[k] = std::min(std::min(above[k], row[k - 1]) + 1, above[k - 1] + (same(i, k) ? 0 : 1));
-        if (i > 1 && k > 1 && same(i, k - 1) && same(i - 1, k)) {
-          row[k] = std::min(row[k], rows[(i + 1) % 3][k - 2] + 1);
-        }
-      }
-    }
-    return rows[typed_.size() % 3][name.size()];
-  }
-
-  std::string_view typed_;
-  std::string_view best_;
-  std::size_t distance_;
-};
+/// The end of a message: a name that is near, or else this advice.
+inline std::string suggestion(const nearest_name& nearest, std::string_view otherwise) {
+  return nearest.is_near() ? joined({"; did you mean ", cited(nearest.best()), "?"})
+                           : joined({otherwise});
+}
 
 } // namespace sinter::detail::runtime::io

@@ -1,12 +1,10 @@
-// Reading a file of known size, and replacing one atomically.
+// An open file whose errors name it, and reading one of known size.
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
 #include <exception>
 #include <filesystem>
 #include <stdexcept>
@@ -128,63 +126,6 @@ public:
 
 private:
   std::size_t left_ = 0;
-};
-
-/// What is written goes to a temporary file in the same folder, which `commit` renames. Until then
-/// the old file is untouched, and without a commit the temporary one is removed.
-class output_file : public descriptor {
-public:
-  explicit output_file(const std::filesystem::path& path) : descriptor(path), target_(path) {
-    struct stat old{};
-    const bool exists = ::stat(path.c_str(), &old) == 0;
-    if (exists) {
-      if (!S_ISREG(old.st_mode)) {
-        refuse("it is not a regular file");
-      }
-      // A symbolic link stays, and the file that it leads to is replaced.
-      std::error_code failure;
-      const std::filesystem::path real = std::filesystem::canonical(path, failure);
-      target_ = failure ? path : real;
-    }
-    static std::atomic<std::uint64_t> serial = 0;
-    const mode_t permissions = exists ? old.st_mode & 0777U : 0666U;
-    do {
-      temporary_ = target_.parent_path() / (".sinter-" + std::to_string(::getpid()) + '-' +
-                                            std::to_string(++serial) + ".tmp");
-      number = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
-    } while (number < 0 && errno == EEXIST);
-    require(number >= 0, "cannot write it");
-    if (exists) {
-      // This gives back what the umask took. Not every file system has permissions.
-      (void)::fchmod(number, permissions);
-    }
-  }
-  output_file(const output_file&) = delete;
-  output_file& operator=(const output_file&) = delete;
-  ~output_file() {
-    if (!is_committed_) {
-      (void)::unlink(temporary_.c_str());
-    }
-  }
-
-  void write(std::string_view bytes) { write_all(bytes); }
-
-  void commit() {
-    const std::filesystem::path folder = target_.parent_path() / ".";
-    require(::fsync(number) == 0 && close(), "cannot write it");
-    require(std::rename(temporary_.c_str(), target_.c_str()) == 0, "cannot replace it");
-    is_committed_ = true;
-    // This makes the new name last through a power cut, where the folder allows it.
-    number = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC);
-    if (number >= 0) {
-      (void)::fsync(number);
-    }
-  }
-
-private:
-  std::filesystem::path target_;
-  std::filesystem::path temporary_;
-  bool is_committed_ = false;
 };
 
 } // namespace detail::files

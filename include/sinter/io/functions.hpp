@@ -1,12 +1,13 @@
 // The functions that text can call: each of the library's ops under its own name, and this table.
 #pragma once
 
-#include <sinter/graph/arena.hpp>
-#include <sinter/io/characters.hpp>
+#include <sinter/io/function_bodies.hpp>
+#include <sinter/io/names.hpp>
 #include <sinter/io/symbols.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <span>
 #include <string>
@@ -14,61 +15,29 @@
 
 namespace sinter::detail::runtime::io {
 
-/// One of `op`, `formula` and `build` says what it makes. With none, it is not available.
-struct function_entry {
-  std::size_t arity = 1;
-  const op_entry* op = nullptr;
-  const form* formula = nullptr;
-  node_ref (*build)(arena&, std::span<const node_ref>) = nullptr;
-  /// It takes more arguments too.
-  bool is_variadic = false;
+inline constexpr std::size_t any_number = SIZE_MAX;
+
+/// What a function's arguments are, where that changes how they are read.
+enum class argument_kind : std::uint8_t {
+  values,
+  /// An integer that is not a plain number becomes a float64.
+  reals,
+  /// Among them, `=` compares.
+  conditions,
+  /// One array, and then axes, which may follow `axis=`.
+  axes
 };
 
-template <class Op>
-node_ref from_left_to_right(arena& nodes, std::span<const node_ref> operands) {
-  node_ref result = operands[0];
-  for (const node_ref next : operands.subspan(1)) {
-    result = nodes.make<Op>(result, next);
-  }
-  return result;
-}
-
-template <class Op>
-node_ref derivative_of(arena& nodes, std::span<const node_ref> operands) {
-  nodes.require_variable(entry_of<Op>(), operands[0], operands[1]);
-  return nodes.make<Op>(operands[0], operands[1]);
-}
-
-/// Whole, or along the axes that follow its operand.
-template <array_kind Kind>
-node_ref reduction_of(arena& nodes, std::span<const node_ref> operands) {
-  const node_ref x = operands[0];
-  if (operands.size() == 1) {
-    return nodes.make(entry_of(Kind), {x, nodes.constant(no_axes::info.type, 0)});
-  }
-  axis_set axes;
-  for (const node_ref axis : operands.subspan(1)) {
-    if (axis->kind != role::constant || !is_integer(axis->type)) {
-      nodes.refuse("an axis must be a whole number");
-    }
-    axes.add(index_value(axis->payload, axis->type), operands.size() == 2);
-  }
-  const node_ref code = nodes.constant(dtype::weak_integer, weak_bits(axes.code));
-  const node_ref kept =
-      nodes.make(entry_of(Kind), {x, nodes.make(entry_of(array_kind::kept), {x, code})});
-  return nodes.make(entry_of(array_kind::reshape),
-                    {kept, nodes.make(entry_of(array_kind::dropped), {x, code})});
-}
-
-/// float16 is computed in float, so folding makes constants that a cast to float16 would round.
-inline constexpr std::string_view unrounded_half = "unrounded_float16";
-
-inline node_ref unrounded_constant(arena& nodes, std::span<const node_ref> operands) {
-  if (operands[0]->kind != role::constant) {
-    nodes.refuse(joined({unrounded_half, " takes a constant"}));
-  }
-  return nodes.constant(dtype::float16, nodes.convert(operands[0], dtype::float32)->payload);
-}
+/// One of `op`, `formula` and `build` says what it makes. With none, it is not available.
+struct function_entry {
+  /// The fewest arguments that it takes, and the most.
+  std::size_t arity = 1;
+  std::size_t most = arity;
+  node_ref (*build)(arena&, operand_list) = nullptr;
+  argument_kind takes = argument_kind::values;
+  const op_entry* op = nullptr;
+  const form* formula = nullptr;
+};
 
 /// Names are in lower case, with a space between two. One with the family of a prefix, as in
 /// io/names.hpp, comes before the same name alone.
@@ -80,19 +49,48 @@ struct function_row {
 
 namespace syntax {
 
+using namespace literals;
+using argument_kind::axes, argument_kind::conditions;
+
+template <class Op>
+inline constexpr function_entry folding{2, any_number, from_left_to_right<Op>};
+
+template <class Op>
+inline constexpr function_entry logic{1, any_number, on_conditions<Op>, conditions};
+
+template <array_kind Kind, std::size_t Most = any_number>
+inline constexpr function_entry reducing{1, Most, reduction_of<Kind>, axes};
+
+template <array_kind Kind, node_ref (*OfCells)(arena&, operand_list)>
+inline constexpr function_entry totalling{1, any_number, range_or_cells<Kind, OfCells>};
+
 inline constexpr function_row function_rows[] = {
-    {"add", {}, {.arity = 2, .build = from_left_to_right<add_op>, .is_variadic = true}},
-    {"multiply", {}, {.arity = 2, .build = from_left_to_right<mul_op>, .is_variadic = true}},
-    {"diff", {}, {.arity = 2, .build = derivative_of<diff_op>}},
-    {"grad", {}, {.arity = 2, .build = derivative_of<grad_op>}},
-    {"sum", {}, {.build = reduction_of<array_kind::sum>, .is_variadic = true}},
-    {"prod", {}, {.build = reduction_of<array_kind::prod>, .is_variadic = true}},
-    {"mean", {}, {.build = reduction_of<array_kind::mean>, .is_variadic = true}},
-    {"reduce_min amin", {}, {.build = reduction_of<array_kind::min>, .is_variadic = true}},
-    {"reduce_max amax", {}, {.build = reduction_of<array_kind::max>, .is_variadic = true}},
-    {"reduce_any any", {}, {.build = reduction_of<array_kind::any>, .is_variadic = true}},
-    {"reduce_all all", {}, {.build = reduction_of<array_kind::all>, .is_variadic = true}},
+    {"add", {}, folding<add_op>},
+    {"multiply product", {}, folding<mul_op>},
+    {"min", {}, folding<min_op>},
+    {"max", {}, folding<max_op>},
+    {"hypot", {}, folding<hypot_op>},
+    {"average", {}, {2, any_number, average_of}},
+    {"log", {}, {1, 2, logarithm_of<log_op>}},
+    {"round", {}, {1, 2, rounding_of<round_op>}},
+    {"diff", {}, {2, 2, derivative_of<diff_op>}},
+    {"grad", {}, {2, 2, derivative_of<grad_op>}},
+    {"sum", {}, reducing<array_kind::sum>},
+    {"prod", {}, reducing<array_kind::prod>},
+    {"mean", {}, reducing<array_kind::mean>},
+    {"reduce_min amin", {}, reducing<array_kind::min>},
+    {"reduce_max amax", {}, reducing<array_kind::max>},
+    {"reduce_any any", {}, reducing<array_kind::any>},
+    {"reduce_all all", {}, reducing<array_kind::all>},
     {unrounded_half, {}, {.build = unrounded_constant}},
+
+    {"if ifelse iif", formula(where(a, b, c)), {.takes = conditions}},
+    {"and", {}, logic<and_op>},
+    {"or", {}, logic<or_op>},
+    {"not", formula(!a), {.takes = conditions}},
+    {"pi", formula(pi)},
+    {"true", formula(truth<true>{})},
+    {"false", formula(truth<false>{})},
 
     {"matmul",
      formula(apply_array<array_kind::matmul>(a, b, apply_array<array_kind::product>(a, b)))},
@@ -116,7 +114,8 @@ inline constexpr function_row function_rows[] = {
     {"floor_divide", formula(floor_div(a, b))},
     {"remainder", formula(a % b)},
     {"power", formula(pow(a, b))},
-    {"absolute fabs", formula(abs(a))},
+    {"absolute", formula(abs(a))},
+    {"fabs", formula(abs(a)), {.takes = argument_kind::reals}},
     {"sgn", formula(sign(a))},
     {"signbit", formula(copysign(1_c, a) < 0_c)},
     {"minimum", formula(min(a, b))},
@@ -125,7 +124,8 @@ inline constexpr function_row function_rows[] = {
     {"fmax", formula(where(isnan(a), b, where(isnan(b), a, max(a, b))))},
     {"clamp", formula(clip(a, b, c))},
     {"fix", formula(trunc(a))},
-    {"nearbyint around np.round", formula(rint(a))},
+    {"nearbyint", formula(rint(a))},
+    {"around np.round", {}, {1, 2, rounding_of<rint_op>}},
     {"conjugate", formula(conj(a))},
     {"arg", formula(angle(a))},
 
@@ -155,9 +155,46 @@ inline constexpr function_row function_rows[] = {
     {"expit", formula(sigmoid(a))},
     {"gammaln", formula(lgamma(a))},
 
-    // C's remainder is not NumPy's, and NumPy's diff is no derivative.
-    {"math.remainder np.diff"},
+    // NumPy's further arguments, such as `dtype` and `out`, are refused.
+    {"np.sum", {}, reducing<array_kind::sum, 2>},
+    {"np.prod np.product", {}, reducing<array_kind::prod, 2>},
+    {"np.mean np.average", {}, reducing<array_kind::mean, 2>},
+    {"np.min np.amin", {}, reducing<array_kind::min, 2>},
+    {"np.max np.amax", {}, reducing<array_kind::max, 2>},
+    {"np.any", {}, reducing<array_kind::any, 2>},
+    {"np.all", {}, reducing<array_kind::all, 2>},
+    {"np.add", {}, {2, 2, numpy_add}},
+    {"np.reciprocal", {}, {.build = numpy_reciprocal}},
+    {"np.multiply", formula(a* b)},
+    {"np.hypot", formula(hypot(a, b))},
+    {"np.log js.log", formula(log(a))},
+
+    {"js.round", formula(where(a - trunc(a) == -0.5_c, trunc(a), round(a)))},
+    {"js.sign", formula(where(a == 0_c, stop_gradient(a), sign(a)))},
+    {"js.pow", formula(where((abs(a) == 1_c) & ~isfinite(b), b - b, pow(a, b)))},
+    {"js.fround", formula(sinter::cast<double>(sinter::cast<float>(a)))},
+    {"js.min", {}, {1, any_number, from_left_to_right<min_op>}},
+    {"js.max", {}, {1, any_number, from_left_to_right<max_op>}},
+
+    {"sheet.sum", {}, totalling<array_kind::sum, from_left_to_right<add_op>>},
+    {"sheet.product", {}, totalling<array_kind::prod, from_left_to_right<mul_op>>},
+    {"sheet.average", {}, totalling<array_kind::mean, average_of>},
+    {"sheet.min", {}, totalling<array_kind::min, from_left_to_right<min_op>>},
+    {"sheet.max", {}, totalling<array_kind::max, from_left_to_right<max_op>>},
+    {"sheet.log", {}, {1, 2, logarithm_of<log10_op>}},
+    {"sheet.xor", {}, logic<xor_op>},
+    {"sheet.atan2", formula(atan2(b, a))},
+    {"sheet.int", formula(floor(a))},
+
+    // There these are other functions than the ones that have their names here.
+    {"math.remainder np.diff np.identity"},
 };
+
+/// C's functions on float. Each is the function without its last letter.
+inline constexpr std::string_view single_precision =
+    "acosf acoshf asinf asinhf atan2f atanf atanhf cbrtf ceilf copysignf cosf coshf erfcf erff "
+    "exp2f expf expm1f fabsf floorf fmaf fmaxf fminf fmodf hypotf lgammaf log10f log1pf log2f logf "
+    "powf rintf roundf sinf sinhf sqrtf tanf tanhf truncf";
 
 } // namespace syntax
 
@@ -171,6 +208,14 @@ constexpr std::size_t arity_of(const form& pattern) {
 
 using function_table = std::map<std::string_view, function_entry>;
 
+void for_each_word(std::string_view words, const auto& action) {
+  for (std::size_t start = 0; start < words.size();) {
+    const std::string_view word = words.substr(start, words.find(' ', start) - start);
+    action(word);
+    start += word.size() + 1;
+  }
+}
+
 inline function_table list_functions() {
   function_table table;
   for (const op_pair& entries : library_entries()) {
@@ -179,14 +224,16 @@ inline function_table list_functions() {
     }
   }
   for (const function_row& row : syntax::function_rows) {
-    for (std::size_t start = 0; start < row.names.size();) {
-      const std::string_view name = row.names.substr(start, row.names.find(' ', start) - start);
-      table[name] = row.formula == nullptr
-                        ? row.otherwise
-                        : function_entry{.arity = arity_of(*row.formula), .formula = row.formula};
-      start += name.size() + 1;
+    function_entry entry = row.otherwise;
+    if (row.formula != nullptr) {
+      entry.formula = row.formula;
+      entry.arity = entry.most = arity_of(*row.formula);
     }
+    for_each_word(row.names, [&](std::string_view name) { table[name] = entry; });
   }
+  for_each_word(syntax::single_precision, [&](std::string_view name) {
+    table[name] = table.at(name.substr(0, name.size() - 1));
+  });
   return table;
 }
 
@@ -208,6 +255,16 @@ inline const function_entry* find_function(std::string_view name, std::string_vi
   const function_entry& entry = found->second;
   return entry.op != nullptr || entry.formula != nullptr || entry.build != nullptr ? &entry
                                                                                    : nullptr;
+}
+
+/// Whether a function of this family takes an integer as a double. JavaScript and spreadsheets have
+/// no other numbers, and few of C's and Python's functions keep an integer.
+inline bool takes_doubles(std::string_view name, std::string_view family) {
+  bool keeps_integers = false;
+  for_each_word("abs min max clamp prod floor ceil trunc", [&](std::string_view other) {
+    keeps_integers = keeps_integers || is_same_in_any_case(name, other);
+  });
+  return family == "js." || family == spreadsheet_family || (family == "math." && !keeps_integers);
 }
 
 } // namespace sinter::detail::runtime::io

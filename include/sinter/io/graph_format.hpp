@@ -3,6 +3,9 @@
 
 #include <sinter/io/bytes.hpp>
 #include <sinter/io/file.hpp>
+#include <sinter/io/output_file.hpp>
+
+#include <boost/crc.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -10,9 +13,11 @@
 #include <filesystem>
 #include <initializer_list>
 #include <iterator>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace sinter::detail::files {
 
@@ -121,6 +126,15 @@ private:
   std::string_view rest_;
 };
 
+/// The CRC-32 of zip and PNG, of these parts in turn.
+inline std::uint32_t checksum(std::span<const std::string_view> parts) {
+  boost::crc_32_type sum;
+  for (const std::string_view part : parts) {
+    sum.process_bytes(part.data(), part.size());
+  }
+  return sum.checksum();
+}
+
 inline void write_frame(const std::filesystem::path& path,
                         std::initializer_list<std::string_view> contents) {
   std::uint64_t length = 0;
@@ -129,15 +143,14 @@ inline void write_frame(const std::filesystem::path& path,
   }
   const std::string header =
       std::string(graph_magic) + little_endian(graph_version, 4) + little_endian(length, 8);
+  std::vector<std::string_view> parts(contents);
+  parts.insert(parts.begin(), header);
 
   output_file file(path);
-  file.write(header);
-  std::uint32_t sum = checksum(header);
-  for (const std::string_view part : contents) {
+  for (const std::string_view part : parts) {
     file.write(part);
-    sum = checksum(part, sum);
   }
-  file.write(little_endian(sum, 4));
+  file.write(little_endian(checksum(parts), 4));
   file.commit();
 }
 
@@ -159,7 +172,7 @@ inline std::string read_frame(input_file& file) {
   if (file.left() != 0) {
     file.refuse("it is corrupt: it has " + std::to_string(file.left()) + " bytes after its end");
   }
-  if (sum != checksum(contents, checksum(magic + version + length))) {
+  if (const std::string_view parts[] = {magic, version, length, contents}; sum != checksum(parts)) {
     file.refuse("it is corrupt: its checksum is wrong");
   }
   return contents;

@@ -70,13 +70,27 @@ private:
     broke_line_ = false;
     bool in_comment = false;
     bool is_joined = false;
+    // How much of the text follows the last comment in the style of C.
+    std::size_t after_block = rest_.size();
     while (!rest_.empty()) {
       const character next = first_character(rest_);
+      const bool in_block = rest_.size() > after_block;
       if (is_among(next.code, line_breaks)) {
         rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : next.size);
         at_ = {static_cast<std::uint32_t>(source_.text.size() - rest_.size()), at_.line + 1, 1};
         broke_line_ = broke_line_ || !is_joined;
         in_comment = is_joined = false;
+        continue;
+      }
+      if (!in_comment && !in_block && rest_.starts_with("/*")) {
+        const std::size_t end = rest_.find("*/", 2);
+        if (end == std::string_view::npos) {
+          source_.fail(at_, {"this comment is never closed"});
+        }
+        after_block = rest_.size() - end - 2;
+      }
+      if (rest_.size() > after_block) {
+        advance(next.size);
         continue;
       }
       in_comment = in_comment || next.code == '#';

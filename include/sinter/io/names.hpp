@@ -22,10 +22,13 @@ struct name_prefix {
 /// Before an op, this makes it a part of a strict function, which no rule may touch.
 inline constexpr std::string_view sealing_prefix = "strict.";
 
+/// That of the names without a prefix, in a text that starts with `=`.
+inline constexpr std::string_view spreadsheet_family = "sheet.";
+
 inline constexpr name_prefix name_prefixes[] = {
     {"np.", "np."},          {"numpy.", "np."},
     {"special.", "np."},     {"scipy.special.", "np."},
-    {"math.", "math."},      {"Math.", "math."},
+    {"math.", "math."},      {"Math.", "js."},
     {"std::", "math."},      {"std::numbers::", "math."},
     {"sinter::", "sinter."}, {sealing_prefix, sealing_prefix},
 };
@@ -36,7 +39,14 @@ struct constant_entry {
   dtype type = dtype::weak_real;
   /// Alone, it is a name like any other.
   bool needs_prefix = false;
+  /// In another case, it is a name like any other, as the mass `m_e` is.
+  bool needs_case = false;
 };
+
+/// One of C's.
+constexpr constant_entry macro(std::string_view name, double value) {
+  return {.name = name, .value = value, .needs_case = true};
+}
 
 /// The first four are what the printer writes, so no name can hide them.
 inline constexpr std::size_t reserved_constants = 4;
@@ -54,12 +64,31 @@ inline constexpr constant_entry named_constants[] = {
     {"M_PI", std::numbers::pi},
     {"e", std::numbers::e, dtype::weak_real, true},
     {"tau", 2 * std::numbers::pi, dtype::weak_real, true},
+    {"ln2", std::numbers::ln2, dtype::weak_real, true},
+    {"ln10", std::numbers::ln10, dtype::weak_real, true},
+    {"log2e", std::numbers::log2e, dtype::weak_real, true},
+    {"log10e", std::numbers::log10e, dtype::weak_real, true},
+    {"sqrt2", std::numbers::sqrt2, dtype::weak_real, true},
+    {"sqrt1_2", std::numbers::sqrt2 / 2, dtype::weak_real, true},
+    macro("M_E", std::numbers::e),
+    macro("M_LN2", std::numbers::ln2),
+    macro("M_LN10", std::numbers::ln10),
+    macro("M_LOG2E", std::numbers::log2e),
+    macro("M_LOG10E", std::numbers::log10e),
+    macro("M_SQRT2", std::numbers::sqrt2),
+    macro("M_SQRT1_2", std::numbers::sqrt2 / 2),
+    macro("M_PI_2", std::numbers::pi / 2),
+    macro("M_PI_4", std::numbers::pi / 4),
+    macro("M_1_PI", std::numbers::inv_pi),
+    macro("M_2_PI", 2 * std::numbers::inv_pi),
+    macro("M_2_SQRTPI", 2 * std::numbers::inv_sqrtpi),
 };
 
-/// In any case; null if there is none.
+/// Null if there is none.
 constexpr const constant_entry* find_constant(std::string_view name, bool has_prefix = false) {
   for (const constant_entry& entry : named_constants) {
-    if (is_same_in_any_case(name, entry.name) && (has_prefix || !entry.needs_prefix)) {
+    if ((entry.needs_case ? name == entry.name : is_same_in_any_case(name, entry.name)) &&
+        (has_prefix || !entry.needs_prefix)) {
       return &entry;
     }
   }
@@ -95,7 +124,7 @@ inline std::string quoted_name(std::string_view name) {
 }
 
 /// Whether it is read as a name without quotes.
-constexpr bool is_plain_name(std::string_view name) {
+inline bool is_plain_name(std::string_view name) {
   return !name.empty() && leading_word(name).size() == name.size() &&
          find_keyword(name) == nullptr && find_constant(name) == nullptr;
 }

@@ -38,6 +38,16 @@ inline bool is_constant_of(dtype type, std::uint64_t bits) {
   return !is_integer(type) || std::trunc(value) == value;
 }
 
+/// In a file, an `add` whose result is a condition is `or`. Release 1.0 wrote it for `+` on two
+/// conditions, which now counts them.
+inline const runtime::op_entry& op_meant_by(const runtime::op_entry* listed, dtype result) {
+  if (listed->position != runtime::library_position<add_op> || result != dtype::boolean) {
+    return *listed;
+  }
+  const runtime::op_entry& either = runtime::entry_of<or_op>();
+  return listed->verbatim ? either.sealed() : either;
+}
+
 /// The lists at the start of a file, which nodes refer to by position.
 struct file_lists {
   struct listed_routine {
@@ -149,8 +159,9 @@ private:
   }
 
   node_ref read_operation() {
-    const runtime::op_entry& op = *lists_.ops[in_.below(lists_.ops.size(), "a node's op")];
+    const runtime::op_entry* listed = lists_.ops[in_.below(lists_.ops.size(), "a node's op")];
     const dtype type = in_.type();
+    const runtime::op_entry& op = op_meant_by(listed, type);
     runtime::operand_refs operands{};
     std::generate_n(operands.begin(), op.arity, [&] { return value(); });
     if (op.stands_for_graph && operands[1]->kind != role::argument) {

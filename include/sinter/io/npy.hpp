@@ -3,8 +3,8 @@
 
 #include <sinter/array/any_array.hpp>
 #include <sinter/io/bytes.hpp>
-#include <sinter/io/file.hpp>
 #include <sinter/io/npy_header.hpp>
+#include <sinter/io/output_file.hpp>
 
 #include <cstddef>
 #include <filesystem>
@@ -80,10 +80,12 @@ inline void save_npy(const std::filesystem::path& path, const any_array& element
 
 /// The same for any array that a fused function takes. One that is not row-major is copied first.
 template <class A>
-  requires detail::readable_array<const A>
+  requires detail::array_like<const A>
 void save_npy(const std::filesystem::path& path, const A& elements) {
-  if (const detail::region all = detail::region_of(elements); all.is_row_major()) {
-    detail::files::write_npy(path, detail::array_dtype<const A>, all.extents, all.data);
+  if (const detail::region all = detail::region_of(detail::usable_array(elements));
+      all.is_row_major()) {
+    detail::files::write_npy(path, detail::array_dtype<detail::usable_array_t<const A>>,
+                             all.extents, all.data);
   } else {
     save_npy(path, any_array(elements));
   }

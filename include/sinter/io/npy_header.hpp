@@ -42,6 +42,31 @@ inline std::string npy_dictionary(dtype type, const shape& extents) {
          "', 'fortran_order': False, 'shape': " + shape_text(extents).text + ", }";
 }
 
+/// NumPy's other words for a dtype, with the sizes that they have on 64-bit Linux and macOS.
+inline bool is_alias_of(dtype type, std::string_view word) {
+  using enum dtype;
+  constexpr std::pair<dtype, std::string_view> aliases[] = {
+      {boolean, " ? bool_ bool8 "},
+      {int8, " b byte "},
+      {int16, " h short "},
+      {int32, " i intc "},
+      {int64, " l q p n int int_ intp long longlong "},
+      {uint8, " B ubyte "},
+      {uint16, " H ushort "},
+      {uint32, " I uintc "},
+      {uint64, " L Q P N uint uintp ulong ulonglong "},
+      {dtype::float16, " e half "},
+      {float32, " f single "},
+      {float64, " d float float_ double "},
+      {complex64, " F csingle "},
+      {complex128, " D complex complex_ cdouble cfloat "}};
+  const std::string spaced = std::string(1, ' ').append(word) + ' ';
+  return word.find(' ') == std::string_view::npos &&
+         std::ranges::any_of(aliases, [&](const auto& row) {
+           return row.first == type && row.second.find(spaced) != std::string_view::npos;
+         });
+}
+
 /// What a type code that is none of ours stands for.
 inline std::string_view foreign_kind(std::string_view code) {
   constexpr std::pair<std::string_view, std::string_view> kinds[] = {
@@ -149,7 +174,8 @@ private:
     header_.is_big_endian = whole.starts_with('>');
     for (std::size_t i = 0; i < strong_dtypes; ++i) {
       header_.type = static_cast<dtype>(i);
-      if (code == type_code(header_.type)) {
+      if (code == type_code(header_.type) || code == name_of(header_.type) ||
+          is_alias_of(header_.type, code)) {
         return;
       }
     }

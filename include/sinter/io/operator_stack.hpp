@@ -27,6 +27,22 @@ public:
   [[nodiscard]] bool is_in_brackets() const { return !brackets_.empty(); }
   [[nodiscard]] bool is_in_call() const { return is_in_brackets() && brackets_.back().called; }
 
+  /// From here on, functions and operators mean what they do in a spreadsheet, or are refused.
+  void read_as_spreadsheet() { is_spreadsheet_ = true; }
+  [[nodiscard]] bool is_spreadsheet() const { return is_spreadsheet_; }
+
+  /// Whether a single `=` compares here.
+  [[nodiscard]] bool takes_conditions() const {
+    return is_spreadsheet_ || (is_in_brackets() && brackets_.back().takes_conditions);
+  }
+
+  /// Whether an axis of a reduction is about to start.
+  [[nodiscard]] bool awaits_axis() const {
+    return is_in_brackets() &&
+           brackets_.back().called.value_or(callee{}).entry.takes == argument_kind::axes &&
+           operands_.size() > brackets_.back().operands && innermost() == strength::none;
+  }
+
   void push(node_ref operand) { operands_.push_back(operand); }
 
   void prefix(const token& sign) {
@@ -39,8 +55,15 @@ public:
 
   void infix(const token& sign) {
     const meaning what = sign.symbol->infix;
+    if (is_spreadsheet_) {
+      require_same_in_spreadsheet(sign);
+    }
     reduce_above(what.binding);
     if (what.binding == strength::comparison && innermost() == strength::comparison) {
+      if (is_spreadsheet_) {
+        source_.fail(sign.at,
+                     {"a spreadsheet does not chain comparisons; write AND(a < b, b < c)"});
+      }
       const node_ref middle = operands_.back();
       reduce_above(strength::negation);
       wait(syntax::chained, 2, sign);
@@ -58,23 +81,47 @@ public:
     reduce();
   }
 
+  /// So does a spreadsheet's percent sign.
+  void percent(const token& sign) {
+    wait({strength::power, syntax::hundredth}, 1, sign);
+    reduce();
+  }
+
+  /// What lies between `?` and `:` is as if in brackets.
+  void question(const token& sign) {
+    reduce_above(strength::choice);
+    open(sign);
+  }
+
+  void colon(const token& sign) {
+    if (!is_in_brackets() || brackets_.back().shape != '?') {
+      source_.fail(sign.at, {"this ':' follows no '?'; a formula has no ranges or slices"});
+    }
+    reduce_above(strength::none);
+    brackets_.pop_back();
+    wait(syntax::choosing, 3, sign);
+  }
+
   /// `function` is the name before the bracket, if there is one.
   void open(const token& sign, const token* function = nullptr) {
     require_room(sign.at);
     bracket opened{sign.symbol->text[0], sign.at, operators_.size(), operands_.size()};
+    opened.takes_conditions = takes_conditions();
     if (function != nullptr) {
-      opened.called = maker_.function_of(*function);
+      opened.called = maker_.function_of(*function, is_spreadsheet_ ? spreadsheet_family : "");
+      opened.takes_conditions = opened.called->entry.takes == argument_kind::conditions;
       opened.name = function->text;
       opened.name_at = function->at;
     }
     brackets_.push_back(opened);
   }
 
-  void next_argument(text_place comma, bool is_between_digits) {
+  void next_argument(text_place comma, bool is_between_digits, bool is_spaced) {
     reduce_above(strength::none);
     if (is_between_digits) {
       brackets_.back().doubtful_comma = comma;
     }
+    brackets_.back().has_spaced_comma = brackets_.back().has_spaced_comma || is_spaced;
   }
 
   void close(const token& sign) {
@@ -82,6 +129,9 @@ public:
       source_.fail(sign.at, {cited(sign.text), " closes no bracket"});
     }
     const bracket last = brackets_.back();
+    if (last.shape == '?') {
+      require_closed();
+    }
     if ((last.shape == '(') != (sign.symbol->text == ")")) {
       source_.fail(sign.at,
                    {cited(sign.text), " does not match the ", cited({&last.shape, 1}),
@@ -99,7 +149,8 @@ public:
   void require_closed() const {
     if (is_in_brackets()) {
       source_.fail(brackets_.back().at,
-                   {"this ", cited({&brackets_.back().shape, 1}), " is never closed"});
+                   {"this ", cited({&brackets_.back().shape, 1}),
+                    brackets_.back().shape == '?' ? " has no ':'" : " is never closed"});
     }
   }
 
@@ -129,7 +180,10 @@ private:
     std::optional<callee> called{};
     std::string_view name{};
     text_place name_at{};
+    /// One that could be a decimal comma, and whether a blank follows another.
     std::optional<text_place> doubtful_comma{};
+    bool has_spaced_comma = false;
+    bool takes_conditions = false;
   };
 
   /// The binding of the last operator inside the last bracket.
@@ -146,17 +200,37 @@ private:
   }
 
   void require_count(const bracket& call, const function_entry& entry, std::size_t given) const {
-    if (given == entry.arity || (given > entry.arity && entry.is_variadic)) {
+    if (given >= entry.arity && given <= entry.most) {
+      // It would be a whole call too, were the comma part of a number: `log(1,5)`, `max(x, 1,5)`.
+      if (given > entry.arity && call.doubtful_comma && !is_spreadsheet_ &&
+          entry.takes != argument_kind::axes &&
+          (entry.most != any_number || call.has_spaced_comma)) {
+        source_.fail(*call.doubtful_comma, {"this ',' could be a decimal comma; write a decimal "
+                                            "with a point, or put a space after the comma"});
+      }
       return;
     }
-    const std::string cause = joined(
-        {cited(call.name),
-         numbered(entry.is_variadic ? " takes at least " : " takes ", entry.arity),
-         entry.arity == 1 ? " argument" : " arguments", numbered(", and was given ", given)});
-    if (given > entry.arity && call.doubtful_comma) {
+    const std::size_t limit = given < entry.arity ? entry.arity : entry.most;
+    const char* const bound = given < entry.arity ? " takes at least " : " takes at most ";
+    const std::string cause =
+        joined({cited(call.name), numbered(entry.arity == entry.most ? " takes " : bound, limit),
+                limit == 1 ? " argument" : " arguments", numbered(", and was given ", given)});
+    if (given > entry.most && call.doubtful_comma) {
       source_.fail(*call.doubtful_comma, {cause, "; write a decimal with a point"});
     }
-    source_.fail(call.name_at, {cause});
+    source_.fail(call.name_at, {cause, limit == 0 ? "; to multiply, write * after it" : ""});
+  }
+
+  /// A spreadsheet's result would surprise whoever wrote these as a textbook has them.
+  void require_same_in_spreadsheet(const token& sign) const {
+    if (sign.symbol->text == "&") {
+      source_.fail(sign.at, {"in a spreadsheet, '&' joins texts; write AND(a, b)"});
+    }
+    if (sign.symbol->infix.binding == strength::power && innermost() >= strength::prefix &&
+        operators_.back().text != "+") {
+      source_.fail(sign.at, {"a spreadsheet reads -a^b as (-a)^b, and a^b^c as (a^b)^c; add "
+                             "brackets to say which is meant"});
+    }
   }
 
   void wait(meaning what, std::size_t arity, const token& sign) {
@@ -187,6 +261,7 @@ private:
   node_list operands_;
   std::vector<waiting> operators_;
   std::vector<bracket> brackets_;
+  bool is_spreadsheet_ = false;
 };
 
 } // namespace sinter::detail::runtime::io

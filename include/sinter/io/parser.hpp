@@ -22,6 +22,10 @@ public:
   /// The value of the last statement.
   node_ref text() {
     node_ref result = nullptr;
+    if (current_.kind == token_kind::equals) {
+      stack_.read_as_spreadsheet();
+      advance();
+    }
     for (;;) {
       while (current_.kind == token_kind::semicolon) {
         advance();
@@ -62,10 +66,25 @@ private:
     return current_.kind == token_kind::sign && current_.symbol->text == text;
   }
 
+  /// From the current token on.
+  [[nodiscard]] std::string_view rest() const {
+    return source_.text.substr(
+        static_cast<std::size_t>(current_.text.data() - source_.text.data()));
+  }
+
   /// The byte after the current token.
   [[nodiscard]] char next_byte() const {
-    const char* next = current_.text.data() + current_.text.size();
-    return next == source_.text.data() + source_.text.size() ? '\0' : *next;
+    return rest().size() == current_.text.size() ? '\0' : rest()[current_.text.size()];
+  }
+
+  [[nodiscard]] bool precedes_blank() const { return next_byte() == ' ' || next_byte() == '\t'; }
+
+  [[nodiscard]] bool touches_previous() const {
+    return previous_.text.data() + previous_.text.size() == current_.text.data();
+  }
+
+  [[nodiscard]] bool touches_number() const {
+    return previous_.kind == token_kind::number && touches_previous();
   }
 
   // Statements
@@ -81,7 +100,7 @@ private:
 
     const bool starts_with_name = first.kind == token_kind::name;
     if (starts_with_name) {
-      if (advance(); current_.kind == token_kind::equals) {
+      if (advance(); current_.kind == token_kind::equals && !stack_.is_spreadsheet()) {
         return definition(first);
       }
     }
@@ -114,11 +133,13 @@ private:
   /// minus, unless that touches its operand and is not indented. The names that the line then reads
   /// show whether this guess makes sense.
   bool goes_on() {
+    if (current_.kind == token_kind::question) {
+      return true;
+    }
     if (current_.kind != token_kind::sign || current_.symbol->infix.formula == nullptr) {
       return false;
     }
-    if (is_sign("-") && next_byte() != ' ' && next_byte() != '\t' &&
-        current_.at.column <= margin_) {
+    if (is_sign("-") && !precedes_blank() && current_.at.column <= margin_) {
       return false;
     }
     if (current_.symbol->prefix.formula != nullptr) {
@@ -138,9 +159,13 @@ private:
   void operand() {
     for (;;) {
       if (current_.kind == token_kind::number) {
-        stack_.push(maker_.number(current_.value, current_.at));
-        advance();
+        number();
         return;
+      }
+      // Where a value starts, `and(a, b)` and `or(a, b)` are functions.
+      if ((is_sign("and") || is_sign("or")) && next_byte() == '(') {
+        current_.name = current_.text;
+        current_.kind = token_kind::name;
       }
       if (current_.kind == token_kind::name) {
         if (advance(); named_operand()) {
@@ -149,7 +174,7 @@ private:
         continue;
       }
       if (current_.kind == token_kind::open) {
-        stack_.open(current_);
+        open_or_cast();
       } else if (current_.kind == token_kind::sign && current_.symbol->prefix.formula != nullptr) {
         stack_.prefix(current_);
       } else {
@@ -159,8 +184,37 @@ private:
     }
   }
 
-  /// After a name. False if that opens a call, whose first argument is still to come.
+  /// A real may have C's suffix for a float, unless that is also the name of a value.
+  void number() {
+    token read = current_;
+    advance();
+    if (touches_number() && read.value.type == dtype::weak_real &&
+        (current_.text == "f" || current_.text == "F") && !maker_.knows(current_)) {
+      read.value.bits = converted_bits(read.value.bits, dtype::weak_real, dtype::float32);
+      advance();
+    }
+    stack_.push(maker_.number(read.value, read.at));
+  }
+
+  /// At an opening bracket. After one of C's casts, it is at the closing one.
+  void open_or_cast() {
+    for (const symbol_entry& cast : syntax::casts) {
+      if (rest().starts_with(cast.text)) {
+        stack_.prefix({.at = current_.at, .text = cast.text, .symbol = &cast});
+        advance();
+        advance();
+        return;
+      }
+    }
+    stack_.open(current_);
+  }
+
+  /// After a name. False if a value is still to come, as the name opens a call or is `axis=`.
   bool named_operand() {
+    if (current_.kind == token_kind::equals && previous_.text == "axis" && stack_.awaits_axis()) {
+      advance();
+      return false;
+    }
     if (current_.kind != token_kind::open || !is_attached()) {
       note_use(previous_.name);
       stack_.push(maker_.value_of(previous_));
@@ -179,7 +233,24 @@ private:
     }
   }
 
+  [[noreturn, gnu::cold]] void refuse_percent() const {
+    source_.fail(previous_.at,
+                 {"'%' is a remainder here, not a percent sign; write 5 / 100 for 5%, "
+                  "or a % (-b) for a remainder"});
+  }
+
+  /// After `%`. A sign that could be that of a sum, or a blank on this side alone, shows a percent.
+  void require_remainder(bool follows_number) const {
+    if (is_sign("+") || (is_sign("-") && (follows_number || precedes_blank())) ||
+        (follows_number && !touches_previous())) {
+      refuse_percent();
+    }
+  }
+
   [[noreturn, gnu::cold]] void refuse_operand() const {
+    if (previous_.text == "%") {
+      refuse_percent();
+    }
     if (current_.kind != token_kind::end) {
       source_.fail(current_.at, {"a value is missing before ", cited(current_.text),
                                  is_sign("|") ? "; for a magnitude, write abs(x)" : ""});
@@ -196,9 +267,13 @@ private:
   node_ref rest_of_formula() {
     while (current_.kind != token_kind::end && current_.kind != token_kind::semicolon &&
            (is_attached() || goes_on() || current_.kind == token_kind::close)) {
+      const bool follows_number = touches_number();
       const bool needs_operand = take_operator();
       advance();
       if (needs_operand) {
+        if (previous_.text == "%") {
+          require_remainder(follows_number);
+        }
         operand();
       }
     }
@@ -210,12 +285,21 @@ private:
 
   /// Whether an operand comes after it.
   bool take_operator() {
-    if (current_.kind == token_kind::sign && current_.symbol->infix.formula != nullptr) {
+    if (is_sign("%") && stack_.is_spreadsheet()) {
+      stack_.percent(current_);
+      return false;
+    }
+    if ((current_.kind == token_kind::sign && current_.symbol->infix.formula != nullptr) ||
+        (current_.kind == token_kind::equals && stack_.takes_conditions())) {
       stack_.infix(current_);
       return true;
     }
     if (current_.kind == token_kind::comma && stack_.is_in_call()) {
-      stack_.next_argument(current_.at, is_between_digits());
+      stack_.next_argument(current_.at, is_between_digits(), precedes_blank());
+      return true;
+    }
+    if (current_.kind == token_kind::question || current_.kind == token_kind::colon) {
+      current_.kind == token_kind::question ? stack_.question(current_) : stack_.colon(current_);
       return true;
     }
     if (current_.kind == token_kind::close) {
@@ -228,12 +312,9 @@ private:
     return false;
   }
 
-  [[nodiscard]] bool touches_number() const {
-    return previous_.kind == token_kind::number &&
-           previous_.text.data() + previous_.text.size() == current_.text.data();
+  [[nodiscard]] bool is_between_digits() const {
+    return touches_number() && is_integer(previous_.value.type) && is_digit(next_byte());
   }
-
-  [[nodiscard]] bool is_between_digits() const { return touches_number() && is_digit(next_byte()); }
 
   [[noreturn, gnu::cold]] void refuse_operator() const {
     if (current_.kind == token_kind::comma) {
@@ -244,7 +325,8 @@ private:
                         : "only the arguments of a function are separated by it"});
     }
     if (current_.kind == token_kind::equals) {
-      source_.fail(current_.at, {"unexpected '='; only a name can be defined, and == compares"});
+      source_.fail(current_.at, {"unexpected '='; only a name can be defined, and == compares",
+                                 stack_.is_in_call() ? "; no argument has a name but axis" : ""});
     }
     source_.fail(current_.at, {"an operator is missing before ", cited(current_.text), advice()});
   }

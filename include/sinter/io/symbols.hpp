@@ -18,6 +18,7 @@ constexpr const form* formula(Pattern /*pattern*/) {
 /// How tightly an operator binds. The order is Python's; `chain` joins the links of `a < b < c`.
 enum class strength : std::uint8_t {
   none,
+  choice,
   disjunction,
   conjunction,
   negation,
@@ -43,6 +44,8 @@ enum class token_kind : std::uint8_t {
   comma,
   equals,
   semicolon,
+  question,
+  colon,
 };
 
 struct meaning {
@@ -69,6 +72,8 @@ inline constexpr symbol_entry symbols[] = {
     {.text = "]", .kind = token_kind::close},
     {.text = ",", .kind = token_kind::comma},
     {.text = ";", .kind = token_kind::semicolon},
+    {.text = "?", .kind = token_kind::question},
+    {.text = ":", .kind = token_kind::colon},
     {"+", {strength::sum, formula(a + b)}, {strength::prefix, formula(+a)}},
     {"-", {strength::sum, formula(a - b)}, {strength::prefix, formula(-a)}},
     {"**", {strength::power, formula(pow(a, b))}},
@@ -81,11 +86,14 @@ inline constexpr symbol_entry symbols[] = {
     {">>", {strength::shift, formula(a >> b)}},
     {"<=", {strength::comparison, formula(a <= b)}},
     {">=", {strength::comparison, formula(a >= b)}},
+    {"<>", {strength::comparison, formula(a != b)}},
     {"<", {strength::comparison, formula(a < b)}},
     {">", {strength::comparison, formula(a > b)}},
+    {"===", {strength::comparison, formula(a == b)}},
+    {"!==", {strength::comparison, formula(a != b)}},
     {"==", {strength::comparison, formula(a == b)}},
     {"!=", {strength::comparison, formula(a != b)}},
-    {.text = "=", .kind = token_kind::equals},
+    {"=", {strength::comparison, formula(a == b)}, {}, token_kind::equals},
     {"&&", {strength::conjunction, formula(a&& b)}},
     {"||", {strength::disjunction, formula(a || b)}},
     {"&", {strength::both, formula(a& b)}},
@@ -101,6 +109,15 @@ inline constexpr symbol_entry keywords[] = {
     {"not", {}, {strength::negation, formula(!a)}},
 };
 
+/// C's casts, which stand where a value may start.
+inline constexpr symbol_entry casts[] = {
+    {"(double)", {}, {strength::prefix, formula(sinter::cast<double>(a))}},
+    {"(float)", {}, {strength::prefix, formula(sinter::cast<float>(a))}},
+};
+
+inline constexpr meaning choosing{strength::choice, formula(where(a, b, c))};
+inline constexpr const form* hundredth =
+    formula(a / constant<dtype::weak_integer, weak_bits(100)>{});
 inline constexpr meaning chained{strength::chain, formula(a& b)};
 inline constexpr const form* raising = formula(pow(a, b));
 inline constexpr const form* minus = formula(-a);
@@ -142,7 +159,8 @@ struct stranger {
 
 inline constexpr stranger strangers[] = {
     {U"{}", "; brackets are ( ) or [ ]"},
-    {U"?:", "; to choose, write where(condition, a, b)"},
+    {{U"\0", 1}, "; save the text as UTF-8, or as UTF-16 with a byte-order mark"},
+    {U"\uFFFD", "; it stands for bytes that were not valid in their encoding"},
     {U"\"'`\u2018\u2019\u201C\u201D", "; a formula has no quotes, except in a name like $\"a b\""},
     {U"\\", "; a formula is plain text, not LaTeX"},
     {U".", "; a name has no point, and a number has one at most"},

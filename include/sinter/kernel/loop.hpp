@@ -203,7 +203,9 @@ private:
   [[gnu::noinline]] static void run_long(uniforms& known, std::size_t length, Sources... from,
                                          storage_t<Roots::info.type>*... to) {
     constexpr std::size_t least_aligned = lanes.narrow == lanes.wide ? 65536 : 1024;
-    const auto is_input = [&](const void* output) { return ((address_in(from) == output) || ...); };
+    const auto is_input = [&]([[maybe_unused]] const void* output) {
+      return ((address_in(from) == output) || ...);
+    };
     const bool in_place = (is_input(to) || ...);
     const std::size_t heads[] = {simd::short_of_a_line(to) / sizeof *to...};
     const std::size_t head = length >= least_aligned ? heads[0] : 0;

@@ -15,21 +15,19 @@ namespace sinter::detail::inline SINTER_ISA {
 template <class T>
 concept call_argument = number<T> || readable_array<const T>;
 
-template <class T>
-concept packed_conditions = requires(T& all) { all.flip(); };
-
 /// The diagnostic shows which it is, counted from 1.
 template <std::size_t Argument, class T>
 struct unusable_argument {
-  static_assert(!packed_conditions<T>,
-                "sinter: std::vector<bool> packs its elements into bits, so it is no array; keep "
-                "conditions in a sinter::array<bool> or a std::vector<std::uint8_t>.");
   static_assert(
-      packed_conditions<T>,
+      call_argument<T>,
       "sinter: the argument named in unusable_argument<...> must be a number or an array "
       "of numbers in memory, such as a std::vector<double>, a std::span, or an array of "
       "Eigen or xtensor; for a member of many structs, pass view_of(all, &type::member).");
 };
+
+template <std::size_t Argument, class T>
+  requires indirect_array<const T>
+struct unusable_argument<Argument, T> : unusable_array<const T> {};
 
 /// The argument; or else an error, and a stand-in that keeps further ones from following.
 template <std::size_t Position, class T>

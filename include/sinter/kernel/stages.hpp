@@ -81,12 +81,13 @@ struct frozen {
   template <class T>
   using lasting = fixed_list<T, room>;
 
-  static constexpr basic_itinerary<lasting> tables = [] {
+  static constexpr basic_itinerary<lasting> freeze() {
     const auto all = Source::make();
     return basic_itinerary<lasting>{all.inputs, all.is_map, all.shapes, all.slots,  all.stages,
                                     all.ports,  all.sinks,  all.needs,  all.results};
-  }();
+  }
 
+  static constexpr basic_itinerary<lasting> tables = freeze();
   static constexpr itinerary route{tables};
 };
 

@@ -6,8 +6,10 @@
 #include <mpi.h>
 
 #include <cstddef>
+#include <mutex>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace sinter {
 
@@ -34,29 +36,48 @@ inline void check(const char* function, int code) {
   }
 }
 
-/// While it lives, a communicator returns its errors. It then gets its own handler back.
+inline void require_running() {
+  // Only these two may be called at any time.
+  int has_begun = 0;
+  int has_ended = 0;
+  MPI_Initialized(&has_begun);
+  MPI_Finalized(&has_ended);
+  if (has_begun == 0 || has_ended != 0) {
+    throw mpi_error(has_ended != 0 ? "sinter: MPI_Finalize has been called"
+                                   : "sinter: MPI_Init has not been called",
+                    MPI_ERR_OTHER);
+  }
+}
+
+/// While it lives, a communicator returns its errors. It gets its own handler back when the last
+/// channel on it ends, on whichever thread that is.
 class channel {
 public:
   explicit channel(MPI_Comm handle) : handle_(handle) {
-    // Only these two may be called at any time.
-    int has_begun = 0;
-    int has_ended = 0;
-    MPI_Initialized(&has_begun);
-    MPI_Finalized(&has_ended);
-    if (has_begun == 0 || has_ended != 0) {
-      throw mpi_error(has_ended != 0 ? "sinter: MPI_Finalize has been called"
-                                     : "sinter: MPI_Init has not been called",
-                      MPI_ERR_OTHER);
+    require_running();
+    const std::lock_guard lock(list_guard);
+    if (const channel* other = sibling()) {
+      handler_ = other->handler_;
+    } else {
+      check("MPI_Comm_get_errhandler", MPI_Comm_get_errhandler(handle, &handler_));
+      MPI_Comm_set_errhandler(handle, MPI_ERRORS_RETURN);
     }
-    check("MPI_Comm_get_errhandler", MPI_Comm_get_errhandler(handle, &handler_));
-    MPI_Comm_set_errhandler(handle, MPI_ERRORS_RETURN);
+    next_ = std::exchange(first_open, this);
   }
   channel(const channel&) = delete;
   channel& operator=(const channel&) = delete;
 
   ~channel() {
-    MPI_Comm_set_errhandler(handle_, handler_);
-    MPI_Errhandler_free(&handler_);
+    const std::lock_guard lock(list_guard);
+    const channel** link = &first_open;
+    while (*link != this) {
+      link = &(*link)->next_;
+    }
+    *link = next_;
+    if (sibling() == nullptr) {
+      MPI_Comm_set_errhandler(handle_, handler_);
+      MPI_Errhandler_free(&handler_);
+    }
   }
 
   [[nodiscard]] MPI_Comm handle() const { return handle_; }
@@ -74,6 +95,20 @@ public:
   }
 
 private:
+  /// A channel in the list that has the same communicator, or null.
+  [[nodiscard]] const channel* sibling() const {
+    const channel* other = first_open;
+    while (other != nullptr && other->handle_ != handle_) {
+      other = other->next_;
+    }
+    return other;
+  }
+
+  /// The channels of all threads form a list, so that opening one allocates nothing.
+  static inline std::mutex list_guard;
+  static inline const channel* first_open = nullptr;
+  mutable const channel* next_ = nullptr;
+
   MPI_Comm handle_;
   MPI_Errhandler handler_ = MPI_ERRHANDLER_NULL;
 };

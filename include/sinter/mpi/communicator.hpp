@@ -19,14 +19,15 @@ public:
     if (handle == MPI_COMM_NULL) {
       throw argument_error("sinter: the communicator is MPI_COMM_NULL");
     }
-    const channel own(handle);
+    // These calls cannot fail on a valid handle, so building a graph leaves its handler alone.
+    require_running();
     int is_inter = 0;
     check("MPI_Comm_test_inter", MPI_Comm_test_inter(handle, &is_inter));
     if (is_inter != 0) {
       throw argument_error("sinter: an intercommunicator would give each group the other's result; "
                            "join them with MPI_Intercomm_merge");
     }
-    size_ = own.size();
+    check("MPI_Comm_size", MPI_Comm_size(handle, &size_));
   }
 
   [[nodiscard]] bool is(const runtime::communicator& other) const override {

@@ -38,12 +38,12 @@ inline std::shared_ptr<const native_exports> load(const std::string& library,
 inline std::shared_ptr<const native_exports>
 library_for(const std::string& source, const toolchain& tools, const cache& built) {
   const workshop work(built.folder());
-  const std::string key = tools.identity + source;
+  const std::string key = tools.identity(work) + source;
   if (const std::string library = built.find(key); !library.empty()) {
     return load(library, work);
   }
-  const std::string library = tools.build(source, work);
-  auto exports = load(library, work);
+  const built_library library = tools.build(source, work);
+  auto exports = load(library.bytes, work);
   built.keep(key, library, work);
   return exports;
 }

@@ -1,8 +1,9 @@
 // The folder of libraries that have been built. Whoever can write to it can run code in this
 // program, so it must be the user's alone.
 //
-// An entry is a library, the whole text of its key, and a digest of both. It appears by a rename,
-// so processes need no lock: at worst, two build the same one.
+// An entry is the paths of a library's headers, the library, the whole text of its key, and a
+// digest of all that and of the headers' contents. So a changed header reads as a damaged entry. An
+// entry appears by a rename, so processes need no lock: at worst, two build the same one.
 #pragma once
 
 #include <sinter/core/digest.hpp>
@@ -10,6 +11,7 @@
 #include <sinter/io/file.hpp>
 #include <sinter/native/options.hpp>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <cstddef>
@@ -20,6 +22,7 @@
 #include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -119,6 +122,14 @@ private:
   int lock_ = -1;
 };
 
+struct built_library {
+  std::string bytes;
+  /// The paths of all that the compiler read for it.
+  std::vector<std::string> headers;
+  /// When the build began.
+  std::filesystem::file_time_type begun{};
+};
+
 class cache {
 public:
   /// Makes the folder if need be. Throws unless it is private.
@@ -138,7 +149,8 @@ public:
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
-  /// The library; empty if its entry is missing or damaged, or others could have written it.
+  /// The library; empty if its entry is missing, damaged or out of date, or others could have
+  /// written it.
   [[nodiscard]] std::string find(const std::string& key) const {
     const std::filesystem::path path = path_for(key);
     struct stat status{};
@@ -148,19 +160,26 @@ public:
     }
     try {
       const std::string entry = contents_of(path);
-      const std::size_t rest = entry_for(key, "").size();
-      const std::string library = entry.substr(0, std::max(entry.size(), rest) - rest);
-      return entry == entry_for(key, library) ? library : "";
+      const built_library library = library_in(entry, key);
+      return entry == entry_for(key, library) ? library.bytes : "";
     } catch (const file_error&) {
       return {};
     }
   }
 
-  /// A failure is ignored, as it costs no more than another build.
-  void keep(const std::string& key, const std::string& library, const workshop& work) const {
+  /// A failure is ignored, as it costs no more than another build. So is a library whose headers
+  /// were changed while it was being built.
+  void keep(const std::string& key, const built_library& library, const workshop& work) const {
     try {
       const new_file entry(work / "entry", entry_for(key, library));
-    } catch (const file_error&) {
+      const auto ended = last_write_time(work / "entry");
+      for (const std::string& header : library.headers) {
+        if (const auto at = std::filesystem::last_write_time(header);
+            at > library.begun && at <= ended) {
+          return;
+        }
+      }
+    } catch (const std::runtime_error&) {
       return;
     }
     const std::filesystem::path path = path_for(key);
@@ -181,9 +200,30 @@ private:
     throw obstacle("there is no folder for the cache; set XDG_CACHE_HOME or HOME");
   }
 
-  static std::string entry_for(const std::string& key, const std::string& library) {
-    const std::string both = library + key;
-    return both + digest_text(both);
+  /// A null character ends each path, and another ends their list.
+  static std::string entry_for(const std::string& key, const built_library& library) {
+    std::string entry;
+    std::string digests;
+    for (const std::string& header : library.headers) {
+      entry.append(header).push_back('\0');
+      digests += digest_text(contents_of(header));
+    }
+    entry.append(1, '\0').append(library.bytes).append(key);
+    return entry + digest_text(entry + digests);
+  }
+
+  static built_library library_in(std::string_view entry, const std::string& key) {
+    entry.remove_suffix(std::min(key.size() + digest_text("").size(), entry.size()));
+    built_library library;
+    for (std::size_t end = 0; (end = entry.find('\0')) != std::string_view::npos;) {
+      const std::string_view path = std::exchange(entry, entry.substr(end + 1)).substr(0, end);
+      if (path.empty()) {
+        break;
+      }
+      library.headers.emplace_back(path);
+    }
+    library.bytes = entry;
+    return library;
   }
 
   [[nodiscard]] std::filesystem::path path_for(const std::string& key) const {

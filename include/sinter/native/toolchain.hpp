@@ -60,33 +60,36 @@ inline std::vector<std::filesystem::path> folders_of_the_build() {
 #endif
 }
 
-/// Of the names and the contents of Sinter's headers, in the first of these folders that has them.
-inline std::string digest_of_headers(const std::vector<std::filesystem::path>& folders) {
-  for (const std::filesystem::path& folder : folders) {
-    if (std::error_code ignored; exists(folder / "sinter/assembly/native_library.hpp", ignored)) {
-      std::vector<std::string> headers;
-      for (const auto& each : std::filesystem::recursive_directory_iterator(folder / "sinter")) {
-        if (const std::string& path = each.path().native(); path.ends_with(".hpp")) {
-          headers.push_back(path + digest_text(contents_of(path)));
-        }
-      }
-      std::ranges::sort(headers);
-      std::string all;
-      for (const std::string& each : headers) {
-        all += each;
-      }
-      return digest_text(all);
+inline void require_headers(const std::vector<std::filesystem::path>& folders) {
+  const auto has_them = [](const std::filesystem::path& folder) {
+    std::error_code ignored;
+    return exists(folder / "sinter/assembly/native_library.hpp", ignored);
+  };
+  if (std::ranges::none_of(folders, has_them)) {
+    throw obstacle("Sinter's headers were not found; name their folder in include_folders, or "
+                   "build this program with an absolute path to it");
+  }
+}
+
+/// The words of a rule for make, as a compiler's -MD writes it.
+inline std::vector<std::string> words_of_rule(std::string_view rule) {
+  std::vector<std::string> words(1);
+  for (; !rule.empty(); rule.remove_prefix(1)) {
+    if (rule.starts_with("\\ ") || rule.starts_with("\\#") || rule.starts_with("$$")) {
+      rule.remove_prefix(1);
+      words.back() += rule[0];
+    } else if (rule[0] == ' ' || rule[0] == '\n' || rule.starts_with("\\\n")) {
+      words.emplace_back();
+    } else {
+      words.back() += rule[0];
     }
   }
-  throw obstacle("Sinter's headers were not found; name their folder in include_folders, or build "
-                 "this program with an absolute path to it");
+  std::erase(words, "");
+  return words;
 }
 
 class toolchain {
 public:
-  /// All that a library depends on but its source.
-  std::string identity;
-
   toolchain(const native_options& options, const std::vector<std::string_view>& instruction_set)
       : command_{find_compiler(options.compiler),
                  "-std=c++20",
@@ -104,40 +107,60 @@ public:
       command_.push_back("-I" + std::filesystem::absolute(folder).string());
     }
     command_.insert(command_.end(), options.flags.begin(), options.flags.end());
-
-    const std::filesystem::path program = std::filesystem::canonical(command_[0]);
-    note(std::to_string(SINTER_VERSION));
-    note(digest_of_headers(folders));
-    note(program.native());
-    note(std::to_string(file_size(program)));
-    note(std::to_string(
-        static_cast<long long>(last_write_time(program).time_since_epoch().count())));
-    note(environment("CPATH"));
-    note(environment("CPLUS_INCLUDE_PATH"));
-    for (const std::string& word : command_) {
-      note(word);
-    }
+    require_headers(folders);
   }
 
-  /// The bytes of the library.
-  [[nodiscard]] std::string build(const std::string& source, const workshop& work) const {
+  /// All that a library depends on but its source and its headers. The compiler is asked for its
+  /// version, since the program at its path may be a wrapper.
+  [[nodiscard]] std::string identity(const workshop& work) const {
+    run_compiler({command_[0], "--version"}, work);
+    const std::filesystem::path program = std::filesystem::canonical(command_[0]);
+    std::vector<std::string> facts{
+        std::to_string(SINTER_VERSION),
+        contents_of(work / "log"),
+        program.native(),
+        digest_text(contents_of(program, std::size_t{1} << 20)),
+        std::to_string(file_size(program)),
+        std::to_string(static_cast<long long>(last_write_time(program).time_since_epoch().count())),
+        environment("CPATH"),
+        environment("CPLUS_INCLUDE_PATH")};
+    facts.insert(facts.end(), command_.begin(), command_.end());
+    // Each has its length, so that no two lists read alike.
+    std::string text;
+    for (const std::string& fact : facts) {
+      text.append(std::to_string(fact.size())).append(" ").append(fact).append("\n");
+    }
+    return text;
+  }
+
+  [[nodiscard]] built_library build(const std::string& source, const workshop& work) const {
     const new_file written(work / "loops.cpp", source);
     std::vector<std::string> command = command_;
-    command.insert(command.end(), {work / "loops.cpp", "-o", work / "loops.so"});
-    std::string failure = await(start(command, work / "log"), time_limit_);
-    if (failure.empty() && (!exists(work / "loops.so") || is_empty(work / "loops.so"))) {
-      failure = "made no library";
+    command.insert(command.end(), {"-MD", "-MF", work / "headers", "-MT", "loops",
+                                   work / "loops.cpp", "-o", work / "loops.so"});
+    run_compiler(command, work);
+    if (!exists(work / "loops.so") || is_empty(work / "loops.so")) {
+      fail("made no library", work);
     }
-    if (!failure.empty()) {
-      throw obstacle("the compiler " + command[0] + ' ' + failure + first_error(work / "log"));
+    built_library built{contents_of(work / "loops.so"), {}, last_write_time(work / "loops.cpp")};
+    if (exists(work / "headers")) {
+      built.headers = words_of_rule(contents_of(work / "headers"));
+      std::erase_if(built.headers, [](const std::string& word) {
+        return word == "loops:" || word.ends_with("/loops.cpp");
+      });
     }
-    return contents_of(work / "loops.so");
+    return built;
   }
 
 private:
-  /// With its length, so that no two lists read alike.
-  void note(std::string_view fact) {
-    identity.append(std::to_string(fact.size())).append(" ").append(fact).append("\n");
+  void run_compiler(const std::vector<std::string>& command, const workshop& work) const {
+    if (const std::string failure = run(command, work / "log", time_limit_); !failure.empty()) {
+      fail(failure, work);
+    }
+  }
+
+  [[noreturn]] void fail(const std::string& failure, const workshop& work) const {
+    throw obstacle("the compiler " + command_[0] + ' ' + failure + first_error(work / "log"));
   }
 
   /// After a colon. If no line says "error", it is the first.

@@ -11,7 +11,7 @@ namespace sinter {
 namespace detail {
 
 struct add_op {
-  static constexpr auto traits = commutative(written("add", "+", precedence::sum));
+  static constexpr auto traits = commutative(written("add", "+", precedence::sum, typing::numeric));
   static auto eval(const auto& x, const auto& y) { return x + y; }
   static constexpr wide fold(wide x, wide y) { return x + y; }
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/, auto /*y*/) {
@@ -49,7 +49,7 @@ struct div_op {
 };
 
 struct neg_op {
-  static constexpr auto traits = written("neg", "-", precedence::prefix, typing::numeric);
+  static constexpr auto traits = written("neg", "-", precedence::prefix, typing::negation);
   static auto eval(const auto& x) { return -x; }
   static constexpr wide fold(wide x) { return -x; }
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/) { return slopes(-g); }

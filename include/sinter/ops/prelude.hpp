@@ -41,7 +41,7 @@ constexpr own_traits exact(std::string_view name, std::size_t arity = 1,
 
 /// The traits of a correctly rounded op that is written as an operator.
 constexpr own_traits written(std::string_view name, std::string_view sign, precedence binding,
-                             typing::rule rule = typing::arithmetic) {
+                             typing::rule rule) {
   own_traits traits = exact(name, binding == precedence::prefix ? 1 : 2, rule);
   traits.sign = sign;
   traits.binding = binding;

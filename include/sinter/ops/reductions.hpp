@@ -75,7 +75,7 @@ struct axis_set {
   template <std::integral... Axes>
     requires(sizeof...(Axes) >= 1)
   constexpr axis_set(Axes... axes) {
-    (add(static_cast<std::int64_t>(axes), sizeof...(Axes) == 1), ...);
+    (add(index_value(weak_bits(axes), weak_dtype_of<Axes>), sizeof...(Axes) == 1), ...);
   }
 
   /// An axis that no array has takes the place of all, and is refused by the call.

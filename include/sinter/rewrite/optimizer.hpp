@@ -108,19 +108,27 @@ struct with_rules : optimizer_base<with_rules<Base, Rules...>> {
   static constexpr bool is_strict = Base::is_strict;
 };
 
-template <bool Known>
-struct rule_name {
-  static_assert(Known, "sinter: without<name>() or only<name>(): this optimizer has no rule or tag "
-                       "of that name.");
+template <class Name, class Nearest>
+struct no_such_rule {
+  static_assert(sizeof(Name) == 0,
+                "sinter: without<name>() or only<name>(): this optimizer has no rule or tag of "
+                "that name; no_such_rule<...> shows it, and the nearest.");
 };
+
+template <class Name, class Plan>
+constexpr bool require_rule() {
+  if constexpr (mp_empty<mp_remove_if<rules_of<decltype(selection<Plan, true, Name>)>,
+                                      is_essential>>::value) {
+    using names = mp_apply<mp_append, mp_transform<names_of, rules_of<Plan>>>;
+    return voiced<no_such_rule<legible<Name>, legible<nearest_label<Name, names>>>>;
+  } else {
+    return true;
+  }
+}
 
 template <class Base, bool Only, class... Names>
 struct selected_rules : optimizer_base<selected_rules<Base, Only, Names...>> {
-  template <class Name>
-  static constexpr bool is_known =
-      !mp_empty<mp_remove_if<rules_of<decltype(selection<typename Base::plan, true, Name>)>,
-                             is_essential>>::value;
-  static_assert(voiced<rule_name<(is_known<Names> && ...)>>);
+  static_assert((require_rule<Names, typename Base::plan>() && ...));
 
   using plan = mp_front<decltype(selection<typename Base::plan, Only, Names...>)>;
   static constexpr bool is_strict = Base::is_strict;

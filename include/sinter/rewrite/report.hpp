@@ -1,6 +1,8 @@
 // What an optimizer did.
 #pragma once
 
+#include <sinter/core/errors.hpp>
+#include <sinter/core/nearest_name.hpp>
 #include <sinter/rewrite/measure.hpp>
 
 #include <algorithm>
@@ -14,6 +16,11 @@ namespace sinter {
 namespace detail {
 
 inline constexpr std::size_t most_failures = 100;
+
+/// The names of all the library's rules, as `all`. rules/optimizers.hpp defines it. Only a file
+/// that looks a rule up in a report pays for reading them.
+template <class Text>
+struct library_rule_names;
 
 /// A template, so that a file that asks for no report does not pay to compile it.
 template <class Text>
@@ -40,6 +47,8 @@ struct basic_report {
   std::vector<Text> failures;
   /// What a pass says of its choices.
   std::vector<Text> notes;
+  /// Rules and passes of the optimizers that have run, tried or not. The library's may be left out.
+  std::vector<Text> known_names;
 
   /// The names of the rules that fired.
   [[nodiscard]] std::vector<Text> fired() const {
@@ -52,11 +61,22 @@ struct basic_report {
     return names;
   }
 
-  /// All zeros if it was not tried.
+  /// All zeros if it was not tried. Throws unless the library, or an optimizer that has run, has a
+  /// rule or a pass of that name.
   [[nodiscard]] record operator[](std::string_view name) const {
-    const auto found = std::find_if(rules.begin(), rules.end(),
-                                    [&](const record& rule) { return rule.name == name; });
-    return found == rules.end() ? record{Text(name)} : *found;
+    for (const record& rule : rules) {
+      if (rule.name == name) {
+        return rule;
+      }
+    }
+    const auto& own = library_rule_names<Text>::all;
+    std::vector<std::string_view> names(known_names.begin(), known_names.end());
+    names.insert(names.end(), own.begin(), own.end());
+    if (std::find(names.begin(), names.end(), name) == names.end()) {
+      throw argument_error(Text("sinter: no rule or pass is named '").append(name) + '\'' +
+                           nearest_among(name, names).offer());
+    }
+    return {Text(name)};
   }
 
   /// Counts add up, and the worse reason to stop stays.
@@ -73,6 +93,9 @@ struct basic_report {
       failures.push_back(std::move(other.failures[i]));
     }
     notes.insert(notes.end(), other.notes.begin(), other.notes.end());
+    known_names.insert(known_names.end(), other.known_names.begin(), other.known_names.end());
+    std::sort(known_names.begin(), known_names.end());
+    known_names.erase(std::unique(known_names.begin(), known_names.end()), known_names.end());
     for (record& more : other.rules) {
       const auto own = std::find_if(rules.begin(), rules.end(),
                                     [&](const record& rule) { return rule.name == more.name; });

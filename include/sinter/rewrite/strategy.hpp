@@ -5,7 +5,9 @@
 #include <sinter/rewrite/rule.hpp>
 #include <sinter/rewrite/shelf.hpp>
 
+#include <array>
 #include <cstddef>
+#include <string_view>
 #include <type_traits>
 
 namespace sinter::detail {
@@ -110,6 +112,19 @@ extern mp_append<mp_list<>, rules_of<Parts>...> rules_in<Branch<Parts...>>;
 
 template <class Table, class Roots, class Operands, auto... Test>
 extern opened<Table> rules_in<shelved<Table, Roots, Operands, Test...>>;
+
+/// The same without the shelves, which only the library has, and which are slow to open.
+template <class T>
+extern mp_if_c<single_rule<T>, mp_list<T>, mp_list<>> unshelved_rules_in;
+
+template <template <class...> class Branch, class... Parts>
+extern mp_append<mp_list<>, decltype(unshelved_rules_in<Parts>)...>
+    unshelved_rules_in<Branch<Parts...>>;
+
+template <class... Rules>
+constexpr auto rule_names(mp_list<Rules...> /*rules*/) {
+  return std::array<std::string_view, sizeof...(Rules)>{Rules::name::value...};
+}
 
 template <class Rule>
 using is_single_use = mp_contains<typename Rule::tags, used_once>;

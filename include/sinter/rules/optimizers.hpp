@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/rewrite/passes.hpp>
+#include <sinter/rewrite/report.hpp>
 #include <sinter/rewrite/survey.hpp>
 #include <sinter/rules/algebra.hpp>
 #include <sinter/rules/differences.hpp>
@@ -91,6 +92,15 @@ struct expanding_optimizer : optimizer_base<expanding_optimizer> {
   using plan =
       in_sequence<phase<to_fixed_point, decltype(rules::meaning)>, lowering_optimizer::plan>;
   static constexpr bool is_strict = true;
+};
+
+template <class Text>
+struct library_rule_names {
+  using plans =
+      mp_if_c<sizeof(Text) != 0,
+              mp_list<stable_optimizer::plan, fast_optimizer::plan, lowering_optimizer::plan>,
+              void>;
+  static constexpr auto all = rule_names(rules_of<plans>{});
 };
 
 } // namespace detail

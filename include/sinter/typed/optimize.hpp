@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <concepts>
 #include <string>
+#include <utility>
 
 namespace sinter {
 namespace detail {
@@ -68,7 +69,11 @@ template <detail::compile_time_expression... Xs, optimizer Optimizer, std::same_
 auto optimize(const detail::output_list<Xs...>& subject, Optimizer optimizer, Report& record) {
   using roots = detail::mp_list<Xs...>;
   if constexpr ((detail::closed<Xs> && ...)) {
-    record += detail::report_of<Report>(roots{}, detail::optimized<roots, Optimizer, true>{});
+    constexpr auto names =
+        detail::rule_names(decltype(detail::unshelved_rules_in<typename Optimizer::plan>){});
+    auto more = detail::report_of<Report>(roots{}, detail::optimized<roots, Optimizer, true>{});
+    more.known_names = {names.begin(), names.end()};
+    record += std::move(more);
   }
   return optimize(subject, optimizer);
 }

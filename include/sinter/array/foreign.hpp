@@ -1,0 +1,247 @@
+// Other libraries' arrays, recognized by their members, so that we depend on none of them.
+//
+// The `data()` and the strides that Eigen and xtensor report for a view are not always those that
+// its own indexing uses. So an array is asked for the addresses of its elements instead, and is
+// accepted only if its type shows that they are evenly spaced along each axis.
+#pragma once
+
+#include <sinter/array/extent.hpp>
+#include <sinter/array/region.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace sinter::detail {
+
+/// That of an array that knows its own only at run time.
+inline constexpr std::size_t any_rank = SIZE_MAX;
+
+template <class T>
+concept lvalue = std::is_lvalue_reference_v<T>;
+
+/// The region of an evenly spaced array, from the address of the element at an index.
+template <class T>
+region measured(const shape& extents, const auto& address_at) {
+  region all = region::dense(nullptr, sizeof(T), extents);
+  if (extents.size() == 0) {
+    return all;
+  }
+  std::size_t index[max_rank]{};
+  const auto address = [&] { return reinterpret_cast<const std::byte*>(address_at(+index)); };
+  all.data = const_cast<std::byte*>(address());
+  for (std::size_t axis = 0; axis < extents.rank(); ++axis) {
+    if (extents[axis] > 1) {
+      index[axis] = 1;
+      all.strides[axis] = address() - all.data;
+      index[axis] = 0;
+    }
+  }
+  return all;
+}
+
+/// How to find the elements of an array. It is empty for a type that cannot be used in place.
+/// Otherwise it has the `element_type`, with its const; the `rank`; and `locate(array)`.
+template <class A>
+struct array_access {};
+
+// mdspan
+
+/// Our own arrays and views are among these.
+template <class A>
+concept like_mdspan = requires(A& array) {
+  typename mp_size_t<A::rank()>;
+  array.extent(0);
+  array.stride(0);
+};
+
+template <class A>
+concept has_accessor = requires { typename A::accessor_type; } || requires(A& a) { a.accessor(); };
+
+template <class A>
+concept accesses_memory = requires(A& array) {
+  { array.accessor().access(array.data_handle(), 0) } -> lvalue;
+  requires std::is_same_v<decltype(&array.accessor().access(array.data_handle(), 0)),
+                          std::remove_cvref_t<decltype(array.data_handle())>>;
+};
+
+template <class A>
+concept has_strided_mapping = !requires(A& array) { array.mapping().is_strided(); } ||
+                              requires(A& array) { array.mapping().stride(0); } || (A::rank() == 0);
+
+template <like_mdspan A>
+  requires(accesses_memory<A> || !has_accessor<A>) && has_strided_mapping<A>
+struct array_access<A> {
+  static auto handle_of(A& array) {
+    if constexpr (requires { array.data_handle(); }) {
+      return array.data_handle();
+    } else if constexpr (requires { array.data(); }) {
+      return array.data();
+    }
+  }
+
+  using element_type = std::remove_pointer_t<decltype(handle_of(std::declval<A&>()))>;
+  static constexpr std::size_t rank = A::rank();
+
+  static region locate(A& array) {
+    if constexpr (requires { array.is_strided(); }) {
+      if (!array.is_strided()) {
+        refuse("the layout of this mdspan has no strides; copy its elements to an array");
+      }
+    }
+    constexpr auto width = static_cast<std::ptrdiff_t>(sizeof(element_type));
+    region all = region::dense(handle_of(array), sizeof(element_type), {});
+    if constexpr (rank != 0) {
+      for (decltype(A::rank()) axis = 0; axis != A::rank(); ++axis) {
+        all.extents.push_back(as_extent(array.extent(axis)));
+        all.strides[axis] = static_cast<std::ptrdiff_t>(array.stride(axis)) * width;
+      }
+    }
+    if (all.extents.size() != 0) {
+      all.data += first_offset(array, std::make_index_sequence<rank>{}) * width;
+      require_plain_access(array, all.bytes());
+    }
+    return all;
+  }
+
+private:
+  /// A layout of the user's own need not start at 0.
+  template <std::size_t... I>
+  static std::ptrdiff_t first_offset(A& array, std::index_sequence<I...> /*axes*/) {
+    if constexpr (requires { array.mapping()(decltype(array.extent(I))()...); }) {
+      return static_cast<std::ptrdiff_t>(array.mapping()(decltype(array.extent(I))()...));
+    } else {
+      return 0;
+    }
+  }
+
+  /// For an accessor that only indexes its pointer, an optimizing compiler removes the loop.
+  static void require_plain_access([[maybe_unused]] A& array, [[maybe_unused]] byte_span used) {
+    if constexpr (has_accessor<A>) {
+      element_type* const handle = array.data_handle();
+      const auto start = reinterpret_cast<std::uintptr_t>(handle);
+      const std::size_t end = (used.end - start) / sizeof(element_type);
+      for (std::size_t i = (used.first - start) / sizeof(element_type); i < end; ++i) {
+        if (&array.accessor().access(handle, i) != handle + i) {
+          refuse("the accessor of this mdspan reorders its elements; copy them to an array");
+        }
+      }
+    }
+  }
+};
+
+// Eigen
+
+template <class A>
+concept like_eigen = requires { A::IsVectorAtCompileTime; };
+
+/// Whether it has `data()` all the way down. In Eigen 3.4 an indexed view has none, though its
+/// transpose declares one.
+template <class A>
+constexpr bool has_direct_access() {
+  if constexpr (!requires(A& array) { array.data() + array.rowStride(); }) {
+    return false;
+  } else if constexpr (requires(A& array) { array.nestedExpression(); }) {
+    return has_direct_access<
+        std::remove_cvref_t<decltype(std::declval<A&>().nestedExpression())>>();
+  } else {
+    return true;
+  }
+}
+
+template <like_eigen A>
+  requires(has_direct_access<A>())
+struct array_access<A> {
+  /// A view of a constant array returns its elements by value, except from `coeffRef`.
+  static auto* address_of(A& array, std::ptrdiff_t row, std::ptrdiff_t column) {
+    if constexpr (lvalue<decltype(array(row, column))>) {
+      return &array(row, column);
+    } else {
+      return &std::as_const(array).coeffRef(row, column);
+    }
+  }
+
+  using element_type = std::remove_pointer_t<decltype(address_of(std::declval<A&>(), 0, 0))>;
+  static constexpr std::size_t rank = A::IsVectorAtCompileTime ? 1 : 2;
+
+  static region locate(A& array) {
+    const shape extents = rank == 1 ? shape(array.size()) : shape(array.rows(), array.cols());
+    return measured<element_type>(extents, [&](const std::size_t* index) {
+      constexpr std::size_t across = rank == 1 && A::RowsAtCompileTime == 1 ? 0 : 1;
+      return address_of(array, static_cast<std::ptrdiff_t>(index[1 - across]),
+                        static_cast<std::ptrdiff_t>(index[across]));
+    });
+  }
+};
+
+// xtensor
+
+template <class A>
+concept like_xtensor = requires(A& array, const std::size_t* index) {
+  array.shape()[array.dimension()];
+  array.element(index, index);
+};
+
+/// The storage of `xt::flatten` may be any pair of iterators.
+template <class A>
+concept strides_through_memory = requires(A& array) {
+  array.data() + array.strides()[0];
+  requires contiguous<std::remove_reference_t<decltype(array.storage())>>;
+};
+
+/// A reshaped view has no `data()`, and iterates by a pointer if it has no gaps.
+template <class A>
+concept without_gaps = requires(A& array) {
+  requires A::static_layout != decltype(A::static_layout)::dynamic;
+  { array.template begin<A::static_layout>() } -> says_contiguous;
+};
+
+template <like_xtensor A>
+  requires(without_gaps<A> || strides_through_memory<A>) &&
+          requires(A& array, const std::size_t* index) {
+            { array.element(index, index) } -> lvalue;
+          }
+struct array_access<A> {
+  static auto* address_of(A& array, const std::size_t* index) {
+    return &array.element(index, index + array.dimension());
+  }
+
+  static constexpr std::size_t static_rank() {
+    if constexpr (requires { std::tuple_size<typename A::shape_type>::value; }) {
+      return std::tuple_size_v<typename A::shape_type>;
+    } else if constexpr (requires { typename mp_size_t<A::rank>; }) {
+      return A::rank;
+    } else {
+      return any_rank;
+    }
+  }
+
+  using element_type = std::remove_pointer_t<decltype(address_of(std::declval<A&>(), nullptr))>;
+  static constexpr std::size_t rank = static_rank();
+
+  static region locate(A& array) {
+    shape extents;
+    for (std::size_t axis = 0; axis < array.dimension(); ++axis) {
+      extents.push_back(as_extent(array.shape()[axis]));
+    }
+    return measured<element_type>(
+        extents, [&](const std::size_t* index) { return address_of(array, index); });
+  }
+};
+
+// Any other range
+
+template <class A>
+  requires(!like_mdspan<A> && !like_eigen<A> && !like_xtensor<A> && contiguous<A>)
+struct array_access<A> {
+  using element_type = range_element_t<A>;
+  static constexpr std::size_t rank = 1;
+
+  static region locate(A& range) {
+    const auto all = elements_in(range);
+    return region::dense(all.data(), sizeof(element_type), all.size());
+  }
+};
+
+} // namespace sinter::detail

@@ -1,0 +1,18 @@
+// Gives back what core/prologue.hpp has set aside.
+
+#if defined(SINTER_CONTROLS_FLOATS) && SINTER_CONTROLS_FLOATS
+#pragma float_control(pop)
+#endif
+
+#pragma pop_macro("emit")
+#pragma pop_macro("slots")
+#pragma pop_macro("Above")
+#pragma pop_macro("Below")
+#pragma pop_macro("Status")
+#pragma pop_macro("index")
+#pragma pop_macro("far")
+#pragma pop_macro("max")
+#pragma pop_macro("min")
+#pragma pop_macro("near")
+#pragma pop_macro("small")
+#pragma pop_macro("I")

@@ -43,7 +43,7 @@ region region_of(A& array) {
 }
 
 template <class T>
-concept packed_conditions = requires(T& all) { all.flip(); };
+concept packed_conditions = requires(std::remove_const_t<T>& all) { all.flip(); };
 
 /// It looks like an array, but its elements cannot be found by strides.
 template <class T>

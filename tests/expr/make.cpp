@@ -9,6 +9,7 @@
 
 using namespace sinter::literals;
 using namespace test;
+using namespace test::symbols;
 using sinter::dtype;
 
 namespace {

@@ -46,7 +46,7 @@ TEST_CASE("a plain number adopts a type of its own kind or a higher one", "[expr
 
 TEST_CASE("plain numbers alone are real arithmetic", "[expr]") {
   using test::becomes;
-  using test::x;
+  using test::symbols::x;
   STATIC_REQUIRE(becomes(x * (1_c / 2_c), x * 0.5_c, sinter::strict));
   STATIC_REQUIRE(becomes(x * pow(3_c, -2_c), x * 0.1111111111111111_c, sinter::stable));
   STATIC_REQUIRE(becomes(x * (10000000000_c * 10000000000_c), x * 1e20_c, sinter::strict));

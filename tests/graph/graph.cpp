@@ -107,7 +107,7 @@ TEST_CASE("a large optimization frees its dead nodes, and keeps those that are h
 TEST_CASE("constants and compile-time expressions become values", "[graph]") {
   sinter::graph g;
   const auto y = g.parameter("y");
-  const auto formula = g.convert(test::x * 0.5 + exp(test::y * 0.25));
+  const auto formula = g.convert(test::symbols::x * 0.5 + exp(test::symbols::y * 0.25));
   CHECK(formula.is(test::present(g.find("x")) * 0.5 + exp(y * 0.25)));
   CHECK(g.constant(0.1, dtype::float32).number() == 0.1F);
   CHECK((g.constant(2, dtype::int8) * 3).type() == dtype::int8);
@@ -117,7 +117,7 @@ TEST_CASE("constants and compile-time expressions become values", "[graph]") {
   static constexpr auto eight = [](auto v) {
     return twice(twice(twice(twice(twice(twice(twice(twice(v))))))));
   };
-  const auto shared = g.convert(eight(eight(eight(eight(eight(test::x))))));
+  const auto shared = g.convert(eight(eight(eight(eight(eight(test::symbols::x))))));
   CHECK(sinter::dependencies({shared}).size() == 82);
 }
 

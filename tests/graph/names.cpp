@@ -4,6 +4,7 @@
 
 #include <sinter/runtime.hpp>
 #include <sinter/scoped_allocation.hpp>
+#include <sinter/sinter.hpp>
 
 #include <optional>
 #include <span>

@@ -88,8 +88,8 @@ TEST_CASE("an op may work on packs, or be made of others", "[ops]") {
   });
   CHECK(f(array{-1.0, 0.25, 2.0}, 1) ==
         std::tuple(array{0.0, 0.15625, 1.0}, array{0.0, 0.078125, 0.5}));
-  STATIC_REQUIRE(
-      test::identical(apply_op<mean_op>(test::x, test::y), apply_op<mean_op>(test::y, test::x)));
+  STATIC_REQUIRE(test::identical(apply_op<mean_op>(test::symbols::x, test::symbols::y),
+                                 apply_op<mean_op>(test::symbols::y, test::symbols::x)));
 }
 
 TEST_CASE("an op chooses its types", "[ops]") {
@@ -124,7 +124,7 @@ TEST_CASE("a user's op works in rules, and in the runtime engine", "[ops]") {
   CHECK(text.find("lgamma(x)") != std::string::npos);
   CHECK(text.find("digamma(x)") != std::string::npos);
   CHECK(text.size() ==
-        test::text(sinter::optimize(formula(test::x), optimizer.without<"fma">())).size());
+        test::text(sinter::optimize(formula(test::symbols::x), optimizer.without<"fma">())).size());
 
   const auto message = [](const auto& action) {
     return test::message_of<sinter::argument_error>(action);

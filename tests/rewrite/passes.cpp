@@ -14,6 +14,7 @@
 using namespace sinter::literals;
 using namespace sinter::patterns;
 using namespace test;
+using namespace test::symbols;
 using sinter::bottom_up;
 using sinter::outputs;
 using sinter::rule;

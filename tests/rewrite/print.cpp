@@ -6,6 +6,7 @@
 
 using namespace sinter::literals;
 using namespace test;
+using namespace test::symbols;
 
 TEST_CASE("a formula prints with the brackets it needs", "[rewrite]") {
   CHECK(text(x - y - z) == "x - y - z");

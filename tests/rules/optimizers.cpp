@@ -13,6 +13,7 @@
 
 using namespace sinter::literals;
 using namespace test;
+using namespace test::symbols;
 using sinter::fast;
 using sinter::stable;
 using sinter::strict;

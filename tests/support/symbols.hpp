@@ -10,7 +10,7 @@
 namespace test {
 
 // In a namespace of their own, they are not shadowed by the parameters of other helpers.
-inline namespace symbols {
+namespace symbols {
 
 inline constexpr auto x = sinter::symbol<"x", double>;
 inline constexpr auto y = sinter::symbol<"y", double>;

@@ -11,6 +11,7 @@
 
 using namespace sinter::literals;
 using namespace test;
+using namespace test::symbols;
 
 namespace {
 

@@ -10,6 +10,7 @@
 using namespace sinter::literals;
 using namespace sinter::patterns;
 using namespace test;
+using namespace test::symbols;
 using sinter::rule;
 
 namespace {

@@ -40,7 +40,7 @@ class Unit:
         lines = list(dict.fromkeys(lines))
         for index, source in enumerate(self.sources):
             line = f'#include "{source}" // NOLINT'
-            wrapped = [f"namespace program{index} {{", '#include "main.hpp"', line, "} // NOLINT"]
+            wrapped = [f"namespace program{index} {{", '#include "main.hpp" // NOLINT', line, "} // NOLINT"]
             lines += wrapped if source in programs else [line]
         return "\n".join([*lines, ""])
 

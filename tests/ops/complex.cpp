@@ -101,6 +101,7 @@ TEST_CASE("small whole powers are multiplied out", "[ops]") {
 
 TEST_CASE("parts of a complex number that was just made cost nothing", "[ops]") {
   using namespace test;
+  using namespace test::symbols;
   STATIC_REQUIRE(
       becomes(real(make_complex(x, y)) - imag(make_complex(x, y)), x - y, sinter::strict));
   STATIC_REQUIRE(becomes(diff(abs(make_complex(x, y)), y),

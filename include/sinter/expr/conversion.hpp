@@ -38,7 +38,8 @@ constexpr dtype typed_as(const own_traits& op, const term& x, const term& other)
   if (x.type < dtype::weak_integer || x.type > dtype::weak_int64) {
     return x.type;
   }
-  if (op.binding == precedence::comparison && is_checked(x.type, other.type)) {
+  if (op.binding == precedence::comparison && x.type != other.type &&
+      is_checked(x.type, other.type)) {
     return compared_as(x, other);
   }
   const bool is_arithmetic =

@@ -52,7 +52,8 @@ find_path(MPFR_INCLUDE_DIR mpfr.h)
 find_library(MPFR_LIBRARY mpfr)
 if(MPFR_INCLUDE_DIR AND MPFR_LIBRARY)
   set(math_with_mpfr math/functions.cpp math/precise.cpp math/slopes.cpp)
-  set(rules_with_mpfr rules/exact.cpp rules/judge.cpp rules/promises.cpp rules/random.cpp rules/spellings.cpp)
+  set(rules_with_mpfr rules/exact.cpp rules/judge.cpp rules/promises.cpp rules/random.cpp rules/spellings.cpp
+    rules/whole_formulas.cpp)
   target_include_directories(sinter-tests SYSTEM PRIVATE ${MPFR_INCLUDE_DIR})
   target_link_libraries(sinter-tests PRIVATE ${MPFR_LIBRARY})
 else()
@@ -86,8 +87,9 @@ combine_sources(sinter-tests loops
   vocabulary.cpp)
 combine_sources(sinter-tests types UNOPTIMIZED
   core/wide.cpp expr/literals.cpp expr/make.cpp graph/conformance.cpp graph/names.cpp graph/pipeline.cpp
-  rewrite/passes.cpp rewrite/print.cpp rules/algebra.cpp rules/cases.cpp rules/engines.cpp
+  rewrite/analysis.cpp rewrite/passes.cpp rewrite/print.cpp rules/algebra.cpp rules/cases.cpp rules/engines.cpp
   rules/optimizers.cpp typed/differentiate.cpp typed/lift.cpp typed/nest.cpp typed/rewrite.cpp)
+combine_sources(sinter-tests defaults UNOPTIMIZED rules/as_written.cpp rules/at_zero.cpp rules/over_axes.cpp)
 combine_sources(sinter-tests runtime UNOPTIMIZED
   exec/arrays.cpp exec/bind.cpp exec/calls.cpp exec/cases.cpp exec/chains.cpp exec/routines.cpp ${with_blas}
   graph/edit.cpp graph/graph.cpp graph/routine.cpp
@@ -98,7 +100,7 @@ combine_sources(sinter-tests runtime UNOPTIMIZED
   rules/evaluation.cpp rules/rewrites.cpp rules/rule_list.cpp rules/slopes.cpp rules/tables.cpp ${rules_with_mpfr})
 combine_sources(sinter-tests libraries UNOPTIMIZED array/foreign.cpp ${with_libraries})
 
-foreach(tag IN ITEMS array conformance core diff exec expr fuse graph hardening io kernel math native nest ops rewrite rules schedule typed)
+foreach(tag IN ITEMS array conformance core diff exec expr fuse graph hardening io kernel math native nest ops promise rewrite rules schedule typed)
   add_test(NAME unit.${tag} COMMAND sinter-tests [${tag}] --warn NoAssertions)
   string(APPEND other_tags "~[${tag}]")
 endforeach()
@@ -107,11 +109,13 @@ endforeach()
 add_test(NAME unit.all_tags_listed COMMAND sinter-tests --list-tests ${other_tags}~[.])
 set_tests_properties(unit.all_tags_listed PROPERTIES PASS_REGULAR_EXPRESSION "\n0 matching test cases")
 
-if(SINTER_OUTSIDE_DATA AND EXISTS "${SINTER_OUTSIDE_DATA}/fpbench.tsv")
-  add_test(NAME unit.fpbench COMMAND sinter-tests [fpbench] --warn NoAssertions)
-else()
-  report_as_skipped(unit.fpbench "SINTER_OUTSIDE_DATA names no folder with fpbench.tsv")
-endif()
+foreach(table IN ITEMS fpbench herbie)
+  if(SINTER_OUTSIDE_DATA AND EXISTS "${SINTER_OUTSIDE_DATA}/${table}.tsv")
+    add_test(NAME unit.${table} COMMAND sinter-tests [${table}] --warn NoAssertions)
+  else()
+    report_as_skipped(unit.${table} "SINTER_OUTSIDE_DATA names no folder with ${table}.tsv")
+  endif()
+endforeach()
 
 execute_process(COMMAND id -u OUTPUT_VARIABLE user OUTPUT_STRIP_TRAILING_WHITESPACE)
 if(user STREQUAL 0)

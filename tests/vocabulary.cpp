@@ -66,7 +66,7 @@ TEST_CASE("a user's rule for a pair finds it anywhere, in both engines", "[rewri
   using sinter::patterns::a;
   constexpr auto angle = sinter::rule<"angle">(sin(a) * cos(a), 0.5_c * sin(2_c * a));
   constexpr auto step = sinter::rule<"step">(lgamma(a + 1_c) - lgamma(a), log(abs(a)));
-  constexpr auto mine = sinter::stable.with(angle.anywhere(), step.anywhere());
+  constexpr auto mine = sinter::fast.with(angle.anywhere(), step.anywhere());
   constexpr auto x = sinter::symbol<"x", double>;
   constexpr auto v = sinter::symbol<"v", double>;
   constexpr auto formula = sinter::outputs(cos(x) * v * sin(x), v - lgamma(x) + lgamma(x + 1_c));
@@ -76,8 +76,13 @@ TEST_CASE("a user's rule for a pair finds it anywhere, in both engines", "[rewri
 
   sinter::graph g;
   const sinter::pipeline at_run_time =
-      sinter::pipeline(sinter::stable).with(angle.anywhere(), step.anywhere());
+      sinter::pipeline(sinter::fast).with(angle.anywhere(), step.anywhere());
   CHECK(printed(optimize(g.convert(formula), at_run_time)) == printed(g.convert(wanted)));
+
+  // The default keeps the written sum at hand, so its form is longer.
+  static constexpr auto careful = sinter::stable.with(step.anywhere());
+  CHECK(sinter::fuse([](auto y, auto w) { return w - lgamma(y) + lgamma(y + 1); },
+                     careful)(1e17, 0.0) == std::log(1e17));
 }
 
 TEST_CASE("stable leaves a potential of whole powers rational", "[rules]") {

@@ -28,6 +28,10 @@ for file in windows commas sheet semicolons decimal_commas old_mac empty_rows ca
   prints "$line" 'a + b * x' "$file" a=0 b=0 <clean
 done
 
+# The first dose is 0, where the power has an infinite derivative in its base.
+printf 'dose y\n0 1.01\n0.01 0.93\n0.1 0.77\n0.3 0.62\n1 0.44\n3 0.27\n10 0.14\n' >doses
+prints 'c = 0.651069* +- *h = 0.644472* +- *' 'y = 1/(1+(dose/c)^h)' doses c=1 h=1
+
 printf 'x,y\n0,"1,000.0"\n1,"3,000"\n2,4000\n3,8000\n' >thousands
 prints 'a = 700 +- *' 'a + b * x' thousands a=0 b=0
 

@@ -81,15 +81,17 @@ TEST_CASE_METHOD(with_arrays, "a long pipeline needs no memory, and dead buffers
   graph::value scaled = x;
   for (int stage = 1; stage <= 50; ++stage) {
     chain = sin(chain) * stage + x;
-    scaled = exp(scaled) / sum(exp(scaled));
+    scaled = cosh(scaled) / sum(cosh(scaled));
   }
   const sinter::call_plan fused = sinter::compile({x}, {chain}).plan(huge);
   CHECK((fused.passes == 1 && fused.peak_bytes < 1'000'000));
 
-  // Each exponential is stored over the one before it, and all of them in the result.
+  // Each cosh is stored over the one before it, and all of them in the result.
   const sinter::call_plan in_place = sinter::compile({x}, {scaled}).plan(huge);
   CHECK((in_place.passes == 51 && in_place.peak_bytes < 1'000'000));
   CHECK(sinter::compile({x}, {sum(scaled * x)}).plan(huge).peak_bytes / 80'000'000 == 1);
+  // The passes that a softmax makes only out of range need no memory either.
+  CHECK(sinter::compile({x}, {exp(x) / sum(exp(x))}).plan(huge).peak_bytes < 1'000'000);
 }
 
 TEST_CASE_METHOD(with_arrays, "an input is overwritten only if it is an output", "[exec]") {

@@ -69,3 +69,24 @@ TEST_CASE("floats and complex numbers multiply, and integers are refused", "[exe
         std::complex(-3.0, 4.0));
   CHECK(test::refuses("no matrices of int32", [&] { squared(std::vector{3, 4}); }));
 }
+
+TEST_CASE("a row that is masked out adds 0 to the gradient of a product", "[exec]") {
+  sinter::graph g;
+  const auto x = g.input("x");
+  const auto w = g.input("w");
+  const auto y = g.input("y");
+  const auto kept = g.input("kept");
+  const auto gradient = grad(sum(where(kept > 0, square(matmul(x, w) - y), 0)), w);
+  const std::vector elements{1.0, 2.0, test::nan, 4.0};
+  const sinter::view<const double, 2> rows(elements.data(), shape(2, 2));
+  for (const sinter::pipeline& optimizer :
+       {sinter::pipeline(sinter::strict), sinter::pipeline(sinter::stable)}) {
+    const auto f = sinter::compile(g.inputs(), {gradient}, optimizer);
+    const auto with = [&](double second) {
+      return test::doubles_in(
+          f(rows, std::vector{1.0, 1.0}, std::vector{4.0, 1.0}, std::vector{1.0, second})[0]);
+    };
+    CHECK(with(0) == std::vector{-2.0, -4.0});
+    CHECK(std::isnan(with(1)[0]));
+  }
+}

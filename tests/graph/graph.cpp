@@ -80,7 +80,7 @@ TEST_CASE("a large optimization frees its dead nodes, and keeps those that are h
   auto y = x;
   auto wanted = x;
   for (int i = 0; i < 30'000; ++i) {
-    y = -log(1 + y) * -pow(x, 3) + x;
+    y = -(1 / (1 + exp(-y))) * -pow(x, 3) + x;
   }
   const auto& nodes = *sinter::detail::runtime::access::arena_of(x);
   const std::uint32_t before = nodes.size();
@@ -90,15 +90,15 @@ TEST_CASE("a large optimization frees its dead nodes, and keeps those that are h
   std::vector<sinter::graph::value> heard;
   const auto listening =
       sinter::pipeline(sinter::stable).listen([&](const sinter::rewrite& change) {
-        if (change.rule == "log_one_plus") {
+        if (change.rule == "sigmoid") {
           heard.push_back(change.after);
         }
       });
   CHECK(sinter::optimize(y, listening).is(got));
-  CHECK(heard.back().op() == "log1p");
+  CHECK(heard.back().op() == "mul");
 
   for (int i = 0; i < 30'000; ++i) {
-    wanted = sinter::apply_op<sinter::detail::muladd_op>(log1p(wanted), x * x * x, x);
+    wanted = sinter::apply_op<sinter::detail::muladd_op>(sigmoid(wanted), x * x * x, x);
   }
   CHECK(got.is(wanted));
   CHECK(got.name() == "last");

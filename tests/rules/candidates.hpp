@@ -173,7 +173,7 @@ private:
 
 template <class Rule>
 constexpr bool suits(bindings bound) {
-  return Rule::condition::holds(bound) &&
+  return Rule::condition::holds(bound, 0) &&
          type_of(static_cast<typename Rule::before*>(nullptr), bound).fits;
 }
 

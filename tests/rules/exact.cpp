@@ -75,6 +75,18 @@ real apply(std::string_view op, operands given) {
       {"pow1p",      [](operands x) { return pow1p(*x[0], *x[1]); }},
       {"root_sum_square", [](operands x) { return sqrt(*x[0] * *x[0] + *x[1] * *x[1]); }},
       {"difference_of_sums", [](operands x) { return *x[0] - *x[1]; }},
+      {"sum_without_rounding", [](operands x) { return *x[0] + *x[1]; }},
+      {"pow_times_log", [](operands x) { return is_true(pow(*x[0], *x[1])) ? pow(*x[0], *x[1]) * log(*x[0]) : real(); }},
+      {"zero_for_nan_where", [](operands x) { return is_true(*x[0]) && is_nan(*x[1]) ? real() : *x[1]; }},
+      {"where_rarely", [](operands x) { return is_true(*x[0]) ? *x[1] : *x[2]; }},
+      {"is_normal_float", [](operands x) { return truth(mpfr_regular_p(x[0]->digits()) != 0); }},
+      {"largest_term_of", [](operands x) { return size_of(*x[0]); }},
+      {"with_slope_of", [](operands x) { return *x[0]; }},
+      {"shift_of_exponents", [](operands /*x*/) { return real(); }},
+      {"squared_sech_of", [](operands x) { return 1 / (cosh(*x[0]) * cosh(*x[0])); }},
+      {"stop_gradient", [](operands x) { return *x[0]; }},
+      {"zeros_like", [](operands /*x*/) { return real(); }},
+      {"erfcx_slope", [](operands x) { return 2 * *x[0] * *x[1] - 2 / sqrt(half_turn()); }},
       {"hypot",      [](operands x) { return hypot(*x[0], *x[1]); }},
       {"logaddexp",  [](operands x) { return logaddexp(*x[0], *x[1]); }},
       {"sin",        [](operands x) { return sin(angle(*x[0])); }},
@@ -90,7 +102,7 @@ real apply(std::string_view op, operands given) {
       {"ceil",       [](operands x) { return real::of(mpfr_rint_ceil, *x[0]); }},
       {"round",      [](operands x) { return real::of(mpfr_rint_round, *x[0]); }},
       {"rint",       [](operands x) { return real::of(mpfr_rint, *x[0]); }},
-      {"copysign",   [](operands x) { return real::of(mpfr_copysign, *x[0], *x[1]); }},
+      {"copysign",   [](operands x) { return is_nan(*x[1]) ? *x[1] : real::of(mpfr_copysign, *x[0], *x[1]); }},
       {"sign",       [](operands x) { return is_nan(*x[0]) ? *x[0] : real(mpfr_sgn(x[0]->digits())); }},
       {"min",        [](operands x) { return least(*x[0], *x[1]); }},
       {"max",        [](operands x) { return greatest(*x[0], *x[1]); }},
@@ -130,10 +142,16 @@ real value_of(const term& node, operands given, const point& at) {
 }
 
 real nudged(const real& x, const term& node, nudge change) {
-  if (&node == change.node) {
-    return x + change.direction * spacing(x.value(), node.type);
+  return &node == change.node ? x + change.by : x;
+}
+
+/// In ULP.
+long double error_bound(const sinter::detail::op_info& op) {
+  constexpr std::string_view within_two = " exp exp2 expm1 log log2 log10 log1p pow hypot ";
+  if (op.exact) {
+    return 0.5;
   }
-  return std::ranges::count(change.rounded, &node) == 0 ? x : rounded(x.value(), node.type).real();
+  return within_two.find(' ' + std::string(op.name) + ' ') != std::string_view::npos ? 2 : 4;
 }
 
 /// The value of each step. `is_rounded` tells whether any was.
@@ -173,15 +191,94 @@ bool agree(const real& x, const real& y) {
 }
 
 /// Noise may leave a NaN as it is, so then every step has to agree. It may also miss the NaN of a
-/// power, whose base has cancelled to 0 from below.
+/// root or a power, whose operand has cancelled to 0 from below.
 bool is_settled(const steps& all, const std::vector<real>& values, const std::vector<real>& noisy) {
   if (is_nan(values.back())) {
     return std::ranges::equal(values, noisy, agree);
   }
   return agree(values.back(), noisy.back()) && std::ranges::all_of(all, [&](const auto& each) {
-           return each.operands.empty() || each.node->op->name != "pow" ||
-                  agree(values[each.operands[0]], noisy[each.operands[0]]);
+           return each.operands.empty() ||
+                  edge_of(*each.node, 0) == sinter::detail::edge_kind::none ||
+                  (agree(values[each.operands[0]], noisy[each.operands[0]]) &&
+                   mpfr_sgn(values[each.operands[0]].digits()) ==
+                       mpfr_sgn(noisy[each.operands[0]].digits()));
          });
+}
+
+/// With fewer, 1 + x * x could come out as 1 with and without the noise.
+mpfr_prec_t least_bits(const point& at) {
+  int widest = 0;
+  for (const number x : at) {
+    widest = std::max(widest, std::isnormal(x.real()) ? std::abs(std::ilogb(x.real())) : 0);
+  }
+  return 2 * std::min(widest, 1100) + 128;
+}
+
+/// For each step, the most that its op may be off by if it has to round, and else 0. The steps
+/// before it have rounded to the nearest number, or to a neighbour of that.
+std::vector<long double> roundings(const steps& all, const point& at) {
+  std::vector<long double> found(all.size());
+  for (const int direction : {0, 1, -1}) {
+    std::vector<real> values;
+    values.reserve(all.size());
+    for (const auto& [node, places] : all) {
+      const real* given[sinter::detail::max_arity]{};
+      std::ranges::transform(places, given, [&](std::size_t i) { return &values[i]; });
+      mpfr_clear_inexflag();
+      const real result = value_of(*node, given, at);
+      const bool is_inexact = mpfr_inexflag_p() != 0;
+      const long double kept = sinter::detail::is_inexact(node->type)
+                                   ? rounded(result.value(), node->type).real()
+                                   : result.value();
+      const bool rounds =
+          node->arity != 0 && std::isfinite(kept) && (is_inexact || !is_equal(kept, result));
+      if (long double& own = found[values.size()]; rounds && own == 0) {
+        own = error_bound(*node->op) * spacing(kept, node->type);
+      }
+      values.emplace_back(rounds ? kept + direction * spacing(kept, node->type) : kept);
+    }
+  }
+  return found;
+}
+
+long double distance(const real& x, const real& y) {
+  if (is_nan(x) || is_nan(y)) {
+    return is_nan(x) && is_nan(y) ? 0 : HUGE_VALL;
+  }
+  return is_equal(x, y) ? 0 : std::abs((x - y).value());
+}
+
+/// What the errors of its operands do to a step: of each alone, added up, or of all at once.
+long double inherited_error(const exact_formula::step& own, const real& result,
+                            const std::vector<real>& values, const std::vector<long double>& errors,
+                            const point& at) {
+  const auto effect = [&](std::size_t first, std::size_t last) {
+    long double worst = 0;
+    for (const int direction : {1, -1}) {
+      std::vector<real> moved;
+      moved.reserve(own.operands.size());
+      const real* given[sinter::detail::max_arity]{};
+      for (std::size_t slot = 0; slot < own.operands.size(); ++slot) {
+        const long double error = slot >= first && slot < last ? errors[own.operands[slot]] : 0;
+        const real& x = values[own.operands[slot]];
+        if (is_nan(x) && error != 0 && is_nan(result)) {
+          return HUGE_VALL;
+        }
+        given[slot] = error == 0 ? &x : &moved.emplace_back(x + direction * error);
+      }
+      worst = std::max(worst, distance(value_of(*own.node, given, at), result));
+    }
+    return worst;
+  };
+  long double sum = 0;
+  for (std::size_t slot = 0; slot < own.operands.size(); ++slot) {
+    sum += effect(slot, slot + 1);
+  }
+  // The ends of a range say nothing of an angle that goes through whole turns.
+  const std::string_view name = own.operands.empty() ? "" : own.node->op->name;
+  const bool turns =
+      (name == "sin" || name == "cos" || name == "tan") && errors[own.operands[0]] > 1;
+  return turns ? HUGE_VALL : std::max(sum, effect(0, own.operands.size()));
 }
 
 /// Sets the precision while it lives.
@@ -197,8 +294,7 @@ struct working_precision {
 /// MPFR has no complex numbers. The rules for them have little to cancel, so long double serves.
 number complex_value(const term& node, const point& at, nudge change) {
   if (&node == change.node) {
-    const number own = complex_value(node, at, {});
-    return own + change.direction * spacing(abs(own), node.type);
+    return complex_value(node, at, {}) + change.by;
   }
   if (node.arity == 0) {
     return node.kind == role::constant ? constant_in(node) : at[node.payload];
@@ -235,6 +331,9 @@ std::optional<number> exact_formula::operator()(const point& at, nudge change) c
     return std::isfinite(result.real() + result.imag()) ? std::optional(result) : std::nullopt;
   }
   for (const mpfr_prec_t bits : {192, 512, 1280, 2560, 4608}) {
+    if (bits < least_bits(at)) {
+      continue;
+    }
     const working_precision raised(bits);
     mpfr_clear_flags();
     bool is_rounded = false;
@@ -249,25 +348,67 @@ std::optional<number> exact_formula::operator()(const point& at, nudge change) c
   return std::nullopt;
 }
 
+long double exact_formula::own_error(const point& at) const {
+  if (has_complex_) {
+    const number exact = complex_value(*steps_.back().node, at, {});
+    long double sum = 0;
+    for (const auto& [node, places] : steps_) {
+      const long double bound =
+          places.empty() ? 0 : 4 * spacing(abs(complex_value(*node, at, {})), node->type);
+      sum += abs(complex_value(*steps_.back().node, at, {node, bound}) - exact);
+    }
+    return sum;
+  }
+  const working_precision raised(least_bits(at) + 256);
+  bool is_rounded = false;
+  const std::vector<real> values = evaluate(steps_, at, {}, false, is_rounded);
+  std::vector<long double> errors = roundings(steps_, at);
+  for (std::size_t i = 0; i < steps_.size(); ++i) {
+    errors[i] = (is_nan(values[i]) ? 0 : errors[i]) +
+                inherited_error(steps_[i], values[i], values, errors, at);
+  }
+  return errors.back();
+}
+
+std::array<long double, 2> exact_formula::slopes_at(const point& at, const value& input) const {
+  const working_precision raised(640);
+  const auto moved = [&](long double by) {
+    bool is_rounded = false;
+    return evaluate(steps_, at, {sinter::detail::runtime::access::node_of(input), by}, false,
+                    is_rounded)
+        .back();
+  };
+  constexpr long double size = 0x1p-200L;
+  const real middle = moved(-0.0L);
+  return {((middle - moved(-size)) / size).value(), ((moved(size) - middle) / size).value()};
+}
+
+bool exact_formula::is_defined(const point& at) const {
+  bool is_rounded = false;
+  return std::ranges::all_of(evaluate(steps_, at, {}, false, is_rounded),
+                             [](const real& x) { return mpfr_number_p(x.digits()) != 0; });
+}
+
 bool exact_formula::meets_infinity(const point& at) const {
   bool is_rounded = false;
   return std::ranges::any_of(evaluate(steps_, at, {}, false, is_rounded),
                              [](const real& x) { return mpfr_inf_p(x.digits()) != 0; });
 }
 
-bool exact_formula::stays_in_range(const point& at) const {
+bool exact_formula::stays_in_range(const point& at, long double margin) const {
   if (has_complex_) {
     return true;
   }
+  const working_precision raised(least_bits(at));
   mpfr_clear_flags();
   bool is_rounded = false;
   const std::vector<real> values = evaluate(steps_, at, {}, false, is_rounded);
   return mpfr_underflow_p() == 0 &&
-         std::ranges::equal(values, steps_, [](const real& x, const step& each) {
+         std::ranges::equal(values, steps_, [margin](const real& x, const step& each) {
            const sinter::dtype type = each.node->type;
            const long double size = std::abs(narrowed(x));
            const bool is_normal = size > spacing(0, type) / spacing(1, type) &&
-                                  std::isfinite(rounded(size, type).real());
+                                  std::isfinite(rounded(margin * size, type).real());
            return !is_true(x) || is_normal || !sinter::detail::is_inexact(type);
          });
 }

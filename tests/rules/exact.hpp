@@ -3,19 +3,16 @@
 
 #include "rules/evaluation.hpp"
 
+#include <array>
 #include <optional>
-#include <span>
 #include <vector>
 
 namespace test::inline accuracy {
 
-/// Changes to some steps of a formula.
+/// A change to the result of one step.
 struct nudge {
-  /// It moves by 1 ULP, upwards or downwards.
   const sinter::detail::term* node = nullptr;
-  int direction = 0;
-  /// They are rounded to their dtypes.
-  std::span<const sinter::detail::term* const> rounded{};
+  long double by = 0;
 };
 
 class exact_formula {
@@ -26,8 +23,19 @@ public:
   /// NaN or infinite only where IEEE arithmetic of unlimited range and precision has it so.
   std::optional<number> operator()(const point& at, nudge change = {}) const;
 
-  /// Whether no step would overflow or underflow in its own dtype.
-  [[nodiscard]] bool stays_in_range(const point& at) const;
+  /// How far the result moves if each step that has to round errs by its bound in docs/math.md, in
+  /// either direction. Each use of a step counts on its own, as in a formula that is written out.
+  /// It is infinite if that can turn a NaN into a number, or a number into NaN.
+  [[nodiscard]] long double own_error(const point& at) const;
+
+  /// The difference quotients in an input, to the left and to the right, for a step of 2^-200.
+  [[nodiscard]] std::array<long double, 2> slopes_at(const point& at, const value& input) const;
+
+  /// Whether no step would underflow in its own dtype, or overflow if it were so many times larger.
+  [[nodiscard]] bool stays_in_range(const point& at, long double margin = 1) const;
+
+  /// Whether every step is finite.
+  [[nodiscard]] bool is_defined(const point& at) const;
 
   /// Whether an input is infinite, or a step is at a pole.
   [[nodiscard]] bool meets_infinity(const point& at) const;

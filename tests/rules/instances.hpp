@@ -108,7 +108,7 @@ public:
          ++i) {
       // Early draws, and the first instances, are from among the simplest.
       const auto bound = draw(variables, 3 + i / 4 + 12 * found.size(), engine);
-      if (rule.entry->holds(bound.data()) && tried.insert(bound).second) {
+      if (rule.entry->holds(bound.data(), 0) && tried.insert(bound).second) {
         try_binding(rule, bound, found);
       }
     }
@@ -152,7 +152,7 @@ private:
       return;
     }
     const value formula = access::wrap(nodes, node);
-    if (!sinter::detail::runtime::match_rule(*rule.entry, node, bound) ||
+    if (!sinter::detail::runtime::match_rule(*rule.entry, node, bound, nullptr, 0) ||
         std::ranges::any_of(found,
                             [&](const instance& other) { return other.formula.is(formula); })) {
       return;

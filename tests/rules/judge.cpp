@@ -19,16 +19,6 @@ bool is_finite(number x) { return std::isfinite(x.real()) && std::isfinite(x.ima
 bool same_bits(number a, number b) { return same(a.real(), b.real()) && same(a.imag(), b.imag()); }
 std::size_t position_of(const value& x) { return detail::runtime::access::node_of(x)->payload; }
 
-value with_mended(const value& formula, const std::vector<value>& parts, mode chosen) {
-  sinter::replacements changes;
-  for (const value& part : parts) {
-    if (std::ranges::none_of(changes, [&](const auto& known) { return known.first.is(part); })) {
-      changes.emplace_back(part, optimize(part, optimizer_of(chosen)));
-    }
-  }
-  return sinter::replace({formula}, changes)[0];
-}
-
 /// A constant is not an input: no rule may count on its having been rounded.
 std::vector<const detail::term*> inexact_among(const std::vector<value>& all) {
   std::vector<const detail::term*> nodes;
@@ -111,9 +101,11 @@ std::vector<point> points_for(const value& formula, std::size_t count, std::mt19
 }
 
 judge::judge(const value& given, mode chosen, const std::vector<value>& matched)
-    : formula(given), optimized(sinter::optimize(given, optimizer_of(chosen))),
-      before(given, mode::as_written), after(given, chosen), mode_(chosen),
-      on_mended_inputs_(with_mended(given, matched, chosen), mode::as_written), exact_(given),
+    : formula(detail::runtime::access::node_of(given)->unexpanded
+                  ? optimize(given, optimizer_of(mode::strict))
+                  : given),
+      optimized(optimize(given, optimizer_of(chosen))), before(formula, mode::as_written),
+      after(given, chosen), mode_(chosen), is_derivative_(!formula.is(given)), exact_(formula),
       exact_optimized_(optimized), inputs_(inexact_among(sinter::inputs_of({given}))),
       matched_(inexact_among(matched)) {}
 
@@ -137,12 +129,17 @@ long double judge::error_of(number got, number exact) const {
 }
 
 long double judge::sensitivity_at(const point& at, number exact) const {
+  const auto wrapped = [&](const detail::term* node) {
+    return detail::runtime::access::wrap(detail::runtime::access::arena_of(formula), node);
+  };
   const auto effect_of = [&](const std::vector<const detail::term*>& nodes) {
     long double sum = 0;
     for (const detail::term* node : nodes) {
+      const long double ulp =
+          spacing(abs(exact_formula(wrapped(node))(at).value_or(0)), node->type);
       long double worst = 0;
       for (const int direction : {1, -1}) {
-        const std::optional<number> there = exact_at(at, {node, direction});
+        const std::optional<number> there = exact_at(at, {node, direction * ulp});
         worst = there && !has_nan(*there) ? std::max(worst, error_of(*there, exact)) : worst;
       }
       sum += worst;
@@ -166,6 +163,10 @@ bool judge::could_be_limit(const point& at, number got) const {
     return false;
   }
   const bool is_from_pole = std::ranges::none_of(at, is_infinite);
+  if (is_from_pole &&
+      std::ranges::none_of(inputs_, [&](auto* input) { return at[input->payload] == number(); })) {
+    return true; // The pole is elsewhere, and there is no telling from which side to approach it.
+  }
   const auto on_the_way = [&](long double size, long double ratio) {
     point moved = at;
     for (const detail::term* input : inputs_) {
@@ -199,40 +200,34 @@ bool judge::could_be_limit(const point& at, number got) const {
 }
 
 std::string judge::breach_of_stable(const point& at, number written, number got) const {
-  if (is_finite(written) && has_nan(got)) {
-    // Another rule may show that an input lies outside the domain, as in sqrt(log(1 - 1e-20)).
-    return has_nan(on_mended_inputs_(at)) ? "" : "a finite result became NaN";
-  }
-  const std::optional<number> exact = exact_at(at);
+  const std::optional<number> exact = exact_(at);
   if (!exact) {
     return "";
   }
   if (has_nan(*exact)) {
-    // A rule sees its inputs rounded, which may bring them into a domain.
-    const auto is_demanded = [&] {
-      return has_nan(exact_(at, {.rounded = matched_}).value_or(0)) && !could_be_limit(at, got);
-    };
-    return has_nan(written) && !has_nan(got) && is_demanded()
+    return has_nan(written) && !has_nan(got) && !is_derivative_ && !could_be_limit(at, got) &&
+                   exact_.own_error(at) == 0
                ? "a NaN that the mathematics demands became a number"
                : "";
   }
-  if (!is_finite(*exact) && same_bits(written, *exact) && (is_finite(got) || has_nan(got))) {
-    return "an infinity that the mathematics demands is gone";
+  if (!is_finite(written)) {
+    return same_bits(written, *exact) && !is_derivative_ && exact_.own_error(at) == 0
+               ? "an infinity that the mathematics demands is gone"
+               : "";
   }
-  const bool overflowed = !is_finite(written) && error_of(written, *exact) > 8;
-  const long double excess = error_of(got, *exact) - error_of(written, *exact);
-  // A pole has no sign: there, a change of 1 ULP reaches the other side.
-  const bool is_pole = !is_finite(*exact) && !is_finite(got);
-  if (overflowed || excess <= 8) {
+  if (!is_finite(got) && is_finite(rounded(*exact, before.type()))) {
+    return "a finite result is finite no more";
+  }
+  const long double error = error_of(got, *exact);
+  const long double needed = (error - 8) / 4;
+  if (error_of(written, *exact) >= needed) {
     return "";
   }
-  const long double sensitivity = sensitivity_at(at, *exact);
-  if (excess <= 8 + sensitivity || (is_pole && sensitivity > 0)) {
-    return "";
-  }
-  return "the error grew by " + text_of(std::rint(static_cast<double>(excess))) +
-         " ULP, of which the inputs explain " +
-         text_of(std::rint(static_cast<double>(sensitivity)));
+  const long double own = exact_.own_error(at) / spacing(abs(*exact), before.type());
+  return own >= needed ? ""
+                       : "the error is " + text_of(std::rint(static_cast<double>(error))) +
+                             " ULP, and that of the written formula " +
+                             text_of(std::rint(static_cast<double>(own)));
 }
 
 /// The one exception that docs/numerics.md makes for `fast`: at a huge or tiny input, a product
@@ -260,7 +255,7 @@ std::string judge::breach_of_fast(const point& at, number got) const {
   return "it is wrong where the formula is finite and well conditioned";
 }
 
-std::string judge::breach_at(const point& at, demand asked) const {
+std::string judge::breach_at(const point& at) const {
   const number written = before(at);
   const number got = after(at);
   std::string breach;
@@ -274,7 +269,7 @@ std::string judge::breach_at(const point& at, demand asked) const {
   } else if (is_finite(written) && is_finite(got) && error_of(got, written) <= 4) {
     // So close to the written form, it cannot be 8 ULP further from the exact value.
     return breach;
-  } else if (mode_ == mode::stable && asked == demand::promise) {
+  } else if (mode_ == mode::stable) {
     breach = breach_of_stable(at, written, got);
   } else if (is_finite(written)) {
     breach = breach_of_fast(at, got);
@@ -289,9 +284,9 @@ std::string judge::breach_at(const point& at, demand asked) const {
          (exact ? text_of(*exact) : "unknown");
 }
 
-std::string judge::first_breach(const std::vector<point>& points, demand asked) const {
+std::string judge::first_breach(const std::vector<point>& points) const {
   for (const point& at : points) {
-    if (std::string breach = breach_at(at, asked); !breach.empty()) {
+    if (std::string breach = breach_at(at); !breach.empty()) {
       return breach;
     }
   }

@@ -16,24 +16,18 @@ namespace test::inline accuracy {
 /// exp's range, a constant of the formula or another input, since there formulas cancel.
 std::vector<point> points_for(const value& formula, std::size_t count, std::mt19937& engine);
 
-enum class demand : std::uint8_t {
-  /// All that the mode promises of one rule.
-  promise,
-  /// Of `stable`, only what `fast` promises: that is what holds for any number of rules together.
-  agreement
-};
-
 class judge {
 public:
+  /// A derivative counts as written the way that `strict` expands it.
   /// `matched` is what the variables of a rule stand for in the formula: that rule's inputs.
   judge(const value& given, mode chosen, const std::vector<value>& matched = {});
 
   /// Empty if the promise holds. Otherwise a line with the breach, both formulas, the point and
   /// the three values.
-  [[nodiscard]] std::string breach_at(const point& at, demand asked) const;
+  [[nodiscard]] std::string breach_at(const point& at) const;
 
   /// The same for the first of the points that has one.
-  [[nodiscard]] std::string first_breach(const std::vector<point>& points, demand asked) const;
+  [[nodiscard]] std::string first_breach(const std::vector<point>& points) const;
 
   /// The formula's own exact value. Where that is out of reach, as for log(exp(1e300)), it is that
   /// of the optimized formula, which the other points show to be the same function.
@@ -62,8 +56,7 @@ private:
   [[nodiscard]] bool could_be_limit(const point& at, number got) const;
 
   mode mode_;
-  /// The written form, on what the optimizer makes of the rule's inputs.
-  runnable on_mended_inputs_;
+  bool is_derivative_;
   exact_formula exact_;
   exact_formula exact_optimized_;
   /// Only those that are floats or complex numbers.

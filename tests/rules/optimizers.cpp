@@ -63,11 +63,11 @@ TEST_CASE("stable finds the accurate form", "[rules]") {
 
 TEST_CASE("a rule for a pair finds it in a longer sum or product, in any sign and scale",
           "[rules]") {
-  STATIC_REQUIRE(becomes(exp(x) + y - 1_c, expm1(x) + y, stable));
-  STATIC_REQUIRE(becomes(z - (exp(x) - y) + 1_c, z + y - expm1(x), stable));
+  STATIC_REQUIRE(becomes(exp(x) + y - 1_c, expm1(x) + y, fast));
+  STATIC_REQUIRE(becomes(z - (exp(x) - y) + 1_c, z + y - expm1(x), fast));
   STATIC_REQUIRE(becomes(y - y * exp(x), -(y * expm1(x)), stable));
   STATIC_REQUIRE(becomes(0.5_c * erf(x) + 0.5_c, 0.5_c * erfc(-x), stable));
-  STATIC_REQUIRE(becomes(y * exp(x) / (z * (1_c + exp(x))), y * sigmoid(x) / z, stable));
+  STATIC_REQUIRE(becomes(y * exp(x) / (z * (1_c + exp(x))), y * sigmoid(x) / z, fast));
   STATIC_REQUIRE(becomes((exp(x) - exp(-x)) / (exp(x) + exp(-x)), tanh(x), stable));
   STATIC_REQUIRE(stays(1_c + (exp(x) - exp(x)), stable));
   // Without the rule, nothing is rearranged.

@@ -4,12 +4,16 @@
 #include "rules/judge.hpp"
 #include "support/catch.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <exception>
 #include <iostream>
 #include <map>
 #include <random>
+#include <set>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace {
@@ -46,19 +50,65 @@ const std::map<std::string, std::vector<std::string>>& builtin_instances() {
   return all;
 }
 
-std::vector<test::instance> instances_of(const test::library_rule& rule, std::mt19937& engine) {
-  std::vector<test::instance> all;
-  if (builtin_instances().contains(rule.entry->name)) {
-    for (const std::string& text : builtin_instances().at(rule.entry->name)) {
-      for (const dtype type : {dtype::float64, dtype::float32}) {
-        sinter::graph g;
-        (void)g.parameter("p", type);
-        all.push_back({sinter::parse(g, text, {.new_inputs = type})});
-      }
-    }
-    std::erase_if(all, [&](const test::instance& each) { return !fires(rule, each.formula); });
-    return all;
+/// Whether a pattern has an op that only another rule makes, or one on whole arrays. Such a rule is
+/// one step of a longer rewrite, and means nothing on arbitrary operands.
+bool is_step(const sinter::detail::runtime::form& pattern) {
+  static const std::set<std::string_view> made_by_rules{
+      "where_rarely",           "with_slope_of",     "rewritten_or_written", "regrouped_or_written",
+      "root_of_squares",        "rounding_error_of", "largest_term_of",      "top_exponent_of",
+      "with_exponents_less",    "with_roots_times",  "sum_to_be_scaled",     "sum_with_shift",
+      "sum_with_shift_and_rest"};
+  if (pattern.is != sinter::detail::runtime::form::kind::operation) {
+    return false;
   }
+  const auto& op = pattern.op();
+  return made_by_rules.contains(op.name) || op.array != sinter::detail::array_kind::none ||
+         std::ranges::any_of(std::span(pattern.operands).first(op.arity),
+                             [](const auto* operand) { return is_step(*operand); });
+}
+
+/// Whole formulas for those rules, and for those that need such an op among their operands.
+const std::vector<std::string>& whole_formulas() {
+  static const std::vector<std::string> all{
+      "log(1 + exp(x) + y * y * exp(z))", "x - log(exp(x) + z * exp(y) - exp(z) / y)",
+      "log(z + y * (-exp(x) - exp(z)))", "log(exp(x) / (exp(x) + y * exp(z) + exp(y)))",
+      "log(exp(z) / (y * exp(x) + exp(y)))", "log(exp(x) / exp(y) + z * exp(z))",
+      "log(exp(x) + z * (exp(y) + z * exp(z)))", "exp(x) / (exp(x) + exp(y))",
+      "log(exp(x) / (exp(x) + exp(y)))", "exp(x) / exp(y) / exp(z)", "y / (exp(x) - 1)",
+      "y / (1 - exp(x))", "sqrt(x / (1 - p ** 2.5))", "1 / (y + sqrt(x / (exp(p) - 1 - p)))",
+      "atan2(1 - exp(x), y)", "copysign(y, 1 - exp(x))", "sqrt(exp(x) - 1 - y)",
+      "sqrt(cos(x) - cos(0.7))", "log(1 - y + y * exp(x))",
+      "exp(x) + exp(y) + z - (1 + (y * y + 1))", "y * exp(x) / (z * (1 + exp(x)))",
+      "y * exp(x) * z / exp(y)", "1 - y - exp(x)", "sqrt(x * x + y * y + z * z) ** 2",
+      "sqrt(x * x + y * y + z * z)",
+      // The judge has no arrays, so tests/rules/over_axes.cpp checks the values of these.
+      "x - log(sum(exp(x)) + exp(y))", "log(mean(y * exp(x), 0))",
+      "sqrt(sum(y * x ** 2 + (z * x) * x + z ** 2 / y, 0))", "sqrt(mean(x * x + y * y))"};
+  return all;
+}
+
+std::vector<test::instance> fired_on(const test::library_rule& rule,
+                                     const std::vector<std::string>& texts) {
+  std::vector<test::instance> all;
+  for (const std::string& text : texts) {
+    for (const dtype type : {dtype::float64, dtype::float32}) {
+      sinter::graph g;
+      (void)g.parameter("p", type);
+      all.push_back({sinter::parse(g, text, {.new_inputs = type})});
+    }
+  }
+  std::erase_if(all, [&](const test::instance& each) { return !fires(rule, each.formula); });
+  return all;
+}
+
+std::vector<test::instance> instances_of(const test::library_rule& rule, std::mt19937& engine) {
+  if (builtin_instances().contains(rule.entry->name)) {
+    return fired_on(rule, builtin_instances().at(rule.entry->name));
+  }
+  if (!rule.is_pattern() || is_step(*rule.entry->pattern)) {
+    return fired_on(rule, whole_formulas());
+  }
+  std::vector<test::instance> all;
   static std::map<dtype, test::binding_pool> pools;
   for (std::size_t i = sinter::detail::strong_dtypes; i-- > 0;) {
     const auto type = static_cast<dtype>(i);
@@ -67,7 +117,7 @@ std::vector<test::instance> instances_of(const test::library_rule& rule, std::mt
     const auto some = pools.try_emplace(type, type).first->second.instances(rule, count, engine);
     all.insert(all.end(), some.begin(), some.end());
   }
-  return all;
+  return all.empty() ? fired_on(rule, whole_formulas()) : all;
 }
 
 struct totals {
@@ -81,19 +131,18 @@ std::string fault_of(const test::library_rule& rule, totals& count) {
   if (name == "diff" || name == "inline") {
     return "";
   }
-  if (!rule.is_pattern() && !builtin_instances().contains(name)) {
-    return "it is not a pattern, so it needs formulas in builtin_instances";
-  }
-  // Seeded by its name, so that a rule's samples do not depend on the other rules.
   std::seed_seq seed(name.begin(), name.end());
   std::mt19937 engine(seed);
   const std::vector<test::instance> instances = instances_of(rule, engine);
   for (const auto& [formula, matched] : instances) {
+    if (sinter::detail::runtime::access::node_of(formula)->shaped) {
+      continue;
+    }
     const auto points = test::points_for(formula, 200, engine);
     ++count.instances;
     count.points += points.size();
     const test::judge verdict(formula, rule.least, matched);
-    if (std::string breach = verdict.first_breach(points, test::demand::promise); !breach.empty()) {
+    if (std::string breach = verdict.first_breach(points); !breach.empty()) {
       return breach;
     }
   }

@@ -28,6 +28,8 @@ constexpr std::string_view preface = R"(# Every rule
   are in `include/sinter/rules/`.
 - `strict.sub(a, b)` and the like are an op as it was written, which no rule will see again.
 - `gap(a, b)` is `a - b` without the terms that the two have in common.
+- The [ops of the optimizer](stabilizing.md#what-the-result-looks-like), and others with long names such as
+  `rewritten_or_written`, are defined in `include/sinter/ops/safeguards.hpp`.
 - A rule with no sides is an algorithm, not a pattern.
 )";
 

@@ -5,8 +5,10 @@
 #include "support/catch.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <iostream>
 #include <map>
@@ -125,6 +127,69 @@ TEST_CASE("stable is more accurate than strict on fpbench.tsv", "[.][fpbench]") 
   CHECK(within_8_ulp(fpbench(mode::fast)) == 86);
   CHECK(within_8_ulp(strict) == 80);
   CHECK(much_worse(strict, stable).empty());
+}
+
+/// An infinity is the number after the greatest, and NaN is 64 bits from any.
+double bits_between(double got, double exact) {
+  const auto rank = [](double x) {
+    return std::copysign(static_cast<long double>(std::bit_cast<std::int64_t>(std::abs(x))), x);
+  };
+  return std::isnan(got) ? 64
+                         : static_cast<double>(std::log2(1 + std::abs(rank(got) - rank(exact))));
+}
+
+/// The mean error of each formula of herbie.tsv on one set of points, in bits.
+std::map<std::string, double> herbie(const std::string& set, mode chosen) {
+  std::map<std::string, double> means;
+  const auto rows = test::rows_of("herbie.tsv", test::outside_data);
+  for (std::size_t first = 1, last = 1; first < rows.size(); first = last) {
+    sinter::graph g;
+    for (const std::string& name : test::split(rows[first][2], ' ')) {
+      (void)g.input(name);
+    }
+    const test::runnable formula(sinter::cast<double>(sinter::parse(g, rows[first][1])), chosen);
+    double sum = 0;
+    int count = 0;
+    for (; last < rows.size() && (last == first || rows[last][0].empty()); ++last) {
+      if (rows[last][3] == set) {
+        test::point at;
+        for (const std::string& each : test::split(rows[last][4], ' ')) {
+          at.emplace_back(std::strtod(each.c_str(), nullptr));
+        }
+        sum += bits_between(static_cast<double>(formula(at).real()),
+                            std::strtod(rows[last][5].c_str(), nullptr));
+        ++count;
+      }
+    }
+    if (count != 0) {
+      means[rows[first][0]] = sum / count;
+    }
+  }
+  return means;
+}
+
+double mean_of(const std::map<std::string, double>& all) {
+  double sum = 0;
+  for (const auto& [id, each] : all) {
+    sum += each;
+  }
+  return sum / static_cast<double>(all.size());
+}
+
+TEST_CASE("stable is more accurate than the written forms of herbie.tsv", "[.][herbie][figures]") {
+  for (const auto& [set, as_written, published] :
+       {std::tuple{"bits", 13.18, 7.77}, {"moderate", 3.77, 1.66}}) {
+    const auto written = herbie(set, mode::as_written);
+    const auto stable = herbie(set, mode::stable);
+    std::cout << "herbie.tsv, " << set << ": " << mean_of(stable) << " bits under stable, and "
+              << mean_of(written) << " as written\n";
+    CHECK(std::abs(mean_of(written) - as_written) < 0.02);
+    CHECK(std::abs(mean_of(stable) - published) < 0.01);
+    for (const auto& [id, bits] : stable) {
+      INFO(id << ", " << set);
+      CHECK(bits <= written.at(id) + 1);
+    }
+  }
 }
 
 TEST_CASE("the figures of fpbench.tsv", "[.][figures]") {

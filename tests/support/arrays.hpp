@@ -77,7 +77,7 @@ inline double gradient_error(const std::vector<sinter::graph::value>& inputs,
                              const sinter::graph::value& cost, std::vector<sinter::any_array> at,
                              const sinter::pipeline& optimizer = sinter::stable) {
   const std::vector<sinter::any_argument> arguments(at.begin(), at.end());
-  const auto value = sinter::compile(inputs, {cost}, sinter::strict);
+  const auto cost_at = sinter::compile(inputs, {cost}, sinter::strict);
   const auto slopes = sinter::compile(inputs, grad(cost, inputs), optimizer)(arguments);
   double worst = 0;
   for (std::size_t n = 0; n < at.size(); ++n) {
@@ -86,9 +86,9 @@ inline double gradient_error(const std::vector<sinter::graph::value>& inputs,
       double& x = at[n].as<double>()[i];
       const double middle = x;
       x = middle + 1e-6;
-      const auto above = value(arguments)[0].item<double>();
+      const auto above = cost_at(arguments)[0].item<double>();
       x = middle - 1e-6;
-      const auto below = value(arguments)[0].item<double>();
+      const auto below = cost_at(arguments)[0].item<double>();
       x = middle;
       const double error =
           std::abs((above - below) / 2e-6 - slopes[n].as<double>()[i]) / (1 + std::abs(above));

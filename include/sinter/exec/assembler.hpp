@@ -63,7 +63,13 @@ public:
     }
   }
 
-  /// The held one.
+  /// The body's instructions between these two are skipped where the condition is false throughout.
+  void begin_branch(value_index condition) {
+    emit(body, {.is_exact = true, .skips = 1}, {}, {&condition, 1});
+  }
+  void end_branch() { emit(body, {.is_exact = true, .skips = 1}, {}, {}); }
+
+  /// The dtype that a kernel holds the value in.
   [[nodiscard]] dtype type_of(value_index value) const { return values_[value].type; }
   [[nodiscard]] section made_in(value_index value) const { return values_[value].made; }
   /// Whether it is in the first lane only.
@@ -90,6 +96,7 @@ public:
       allocate(where);
       chainer(code).chain(code.sections[where]);
     }
+    measure_branches();
     // So that any instruction can be read as if it had them all.
     for (std::size_t i = 0; i < max_arity; ++i) {
       add_link(0);
@@ -171,6 +178,22 @@ private:
       vacate(links, 0);
       for (link& used : links) {
         used.at = values_[used.at].at;
+      }
+    }
+  }
+
+  /// Once chains have been made, the end of a branch has served its purpose.
+  void measure_branches() {
+    std::vector<instruction>& kept = code.sections[body];
+    std::size_t start = 0;
+    for (const instruction& each : std::exchange(kept, {})) {
+      if (each.skips == 0 || each.operands != 0) {
+        start = each.skips == 0 ? start : kept.size();
+        kept.push_back(each);
+      } else if (start + 1 == kept.size()) {
+        kept.pop_back();
+      } else {
+        kept[start].skips = static_cast<std::uint32_t>(kept.size() - start - 1);
       }
     }
   }

@@ -162,7 +162,9 @@ private:
     const std::size_t lanes = padded(count);
     void* const* const places = places_;
     const link* const links = code_.links.data();
-    for (const instruction& each : code_.sections[where]) {
+    const std::vector<instruction>& all = code_.sections[where];
+    for (auto next = all.begin(), end = all.end(); next != end; ++next) {
+      const instruction& each = *next;
       if (coming != nullptr) {
         coming->advance(count);
       }
@@ -170,7 +172,11 @@ private:
         const void* const first = &code_.steps[each.first];
         each.kernel(static_cast<void*>(places_), &first, lanes);
       } else if (const link* const own = links + each.first; each.is_exact) [[unlikely]] {
-        execute_exactly(each, own, count);
+        if (each.skips == 0) {
+          execute_exactly(each, own, count);
+        } else if (std::memchr(places[own[0].at], 1, count) == nullptr) {
+          next += each.skips;
+        }
       } else {
         const void* const operands[] = {places[own[1].at], places[own[2].at], places[own[3].at]};
         each.kernel(places[own[0].at], operands, each.lanes != 0 ? each.lanes : lanes);

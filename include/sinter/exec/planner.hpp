@@ -6,6 +6,7 @@
 #include <sinter/exec/compiled_function.hpp>
 #include <sinter/exec/library_kernels.hpp>
 #include <sinter/exec/messages.hpp>
+#include <sinter/exec/rare_branches.hpp>
 #include <sinter/graph/traverse.hpp>
 
 #include <cstddef>
@@ -41,8 +42,8 @@ inline void describe_output(port& output, node_ref root, dtype weak) {
 /// An input may be any node, whose value the program then reads instead of computing it.
 class planner {
 public:
-  planner(const arena& nodes, const node_list& inputs, program& code)
-      : nodes_(nodes), inputs_(inputs), out_(code) {
+  planner(const arena& nodes, const node_list& inputs, const node_list& roots, program& code)
+      : nodes_(nodes), inputs_(inputs), rare_(inputs, roots), out_(code) {
     for (const node_ref input : inputs) {
       known_[input] =
           1 + (input->varying ? out_.incoming(input->type) : out_.in_cell(input->type, {}));
@@ -52,8 +53,14 @@ public:
   void add_output(port& output, node_ref root, dtype weak) {
     depth_first(
         root, [&](node_ref node) { return known_[node] != 0; },
-        [&](node_ref node) { known_[node] = 1 + translate(node); },
+        [&](node_ref node) {
+          if (node->varying) {
+            enter_branch(rare_.condition_of(node));
+          }
+          known_[node] = 1 + translate(node);
+        },
         [](node_ref node) { return is_pin(kind_of(*node)) ? std::size_t{1} : node->arity; });
+    enter_branch(nullptr);
     value_index value = value_of(root);
     if (out_.made_in(value) != body) {
       value = step(body, movers_of(root->type).spreads, root->type, value);
@@ -93,6 +100,17 @@ private:
   }
   value_index step(section where, block_kernel kernel, dtype type, value_index operand) {
     return step(where, {kernel}, type, {&operand, 1});
+  }
+
+  /// The body's next instructions are needed only where this condition holds, unless it is null.
+  void enter_branch(node_ref condition) {
+    if (condition != branch_ && branch_ != nullptr) {
+      out_.end_branch();
+    }
+    if (condition != branch_ && condition != nullptr) {
+      out_.begin_branch(in_lanes(body, value_of(condition)));
+    }
+    branch_ = condition;
   }
 
   /// The value in every lane that a kernel of this section reads.
@@ -243,6 +261,8 @@ private:
 
   const arena& nodes_;
   const node_list& inputs_;
+  rare_branches rare_;
+  node_ref branch_ = nullptr;
   assembler out_;
   /// Each node's value, plus one.
   node_map<value_index> known_;
@@ -257,7 +277,7 @@ private:
 inline program program_for(const arena& nodes, const node_list& inputs, const node_list& roots,
                            const node_list& written) {
   program code(inputs.size(), roots.size());
-  planner steps(nodes, inputs, code);
+  planner steps(nodes, inputs, roots, code);
   for (std::size_t i = 0; i < roots.size(); ++i) {
     steps.add_output(code.outputs[i], roots[i], written[i]->type);
   }

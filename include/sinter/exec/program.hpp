@@ -59,6 +59,8 @@ struct instruction {
   /// Until it is in a chain, an op that belongs in one has its `chain_number` and no kernel.
   std::uint8_t cheap_op = 0;
   bool commutes = false;
+  /// If its operand is false throughout a block, so many instructions after it are skipped.
+  std::uint32_t skips = 0;
 };
 
 /// The parts of a program, in the order in which they run.

@@ -151,6 +151,35 @@ inline std::byte* matrix_at(const region& matrices, const shape& stack, std::siz
   return data;
 }
 
+/// c += a b, without the terms in which the factor that is an adjoint is 0.
+template <class T>
+void add_nonzero_terms(const matrix_product& call, bool a_is_adjoint) {
+  const auto at = [](const matrix_product::factor& of, std::size_t row, std::size_t column) {
+    return static_cast<const T*>(
+        of.data)[of.is_transposed ? column * of.leading + row : row * of.leading + column];
+  };
+  T* sums = static_cast<T*>(call.c);
+  for (std::size_t i = 0; i < call.rows; ++i, sums += call.columns) {
+    for (std::size_t k = 0; k < call.depth; ++k) {
+      const T x = at(call.a, i, k);
+      for (std::size_t j = 0; j < call.columns; ++j) {
+        const T y = at(call.b, k, j);
+        sums[j] += (a_is_adjoint ? x : y) == T{} ? T{} : x * y;
+      }
+    }
+  }
+}
+
+template <class T>
+bool has_nan(const region& dense) {
+  const T* const all = reinterpret_cast<const T*>(dense.data);
+  bool found = false;
+  for (std::size_t i = 0, size = dense.extents.size(); i < size; ++i) {
+    found |= all[i] != all[i];
+  }
+  return found;
+}
+
 /// Where the result has fewer matrices than the stack, their products add up.
 inline void multiply(const model& code, array_kind is, dtype type, const region& first,
                      const region& second, const region& result, operand_copies& copies,
@@ -175,16 +204,29 @@ inline void multiply(const model& code, array_kind is, dtype type, const region&
                       factor_of(b, is_left),
                       nullptr,
                       stack.size() != shape_rules<>::stack_of(to.extents).size()};
-  if (runs && (call.adds || call.depth == 0)) {
-    clear(to);
+  if (!runs) {
+    return;
   }
-  for (std::size_t i = 0; runs && call.depth != 0 && to.extents.size() != 0 && i < stack.size();
-       ++i) {
-    call.a.data = matrix_at(a, stack, i);
-    call.b.data = matrix_at(b, stack, i);
-    call.c = matrix_at(to, stack, i);
-    code.gemm(call);
-  }
+  const auto for_each_matrix = [&](bool clears, const auto& product) {
+    if (clears) {
+      clear(to);
+    }
+    for (std::size_t i = 0; call.depth != 0 && to.extents.size() != 0 && i < stack.size(); ++i) {
+      call.a.data = matrix_at(a, stack, i);
+      call.b.data = matrix_at(b, stack, i);
+      call.c = matrix_at(to, stack, i);
+      product(call);
+    }
+  };
+  for_each_matrix(call.adds || call.depth == 0, code.gemm);
+  // An adjoint is 0 where it has been masked, and must then hide a NaN in the other factor.
+  boost::mp11::mp_with_index<4>(index_of(about(type).held) - index_of(dtype::float32), [&](auto i) {
+    using element = storage_t<static_cast<dtype>(index_of(dtype::float32) + i)>;
+    if ((is_left || is_right) && has_nan<element>(to)) {
+      for_each_matrix(true,
+                      [&](const matrix_product& one) { add_nonzero_terms<element>(one, is_left); });
+    }
+  });
 }
 
 /// Without memory, it only says how much it needs.

@@ -64,8 +64,20 @@ constexpr bool rounds_to_half(array_kind kind, dtype first, dtype second, dtype 
          result == dtype::float32;
 }
 
+constexpr behaviour array_behaviour(array_kind kind) {
+  using enum array_kind;
+  if (kind == sum || kind == mean) {
+    return {op_class::total};
+  }
+  if (kind == pin || kind == min || kind == max || is_view(kind) || kind == gather) {
+    return {op_class::choice};
+  }
+  return {op_class::opaque, kind == count ? nonnegative : bounds{}};
+}
+
 template <array_kind Kind>
 struct array_op : array_slopes<Kind> {
+  static constexpr behaviour behaves = array_behaviour(Kind);
   static constexpr typing::signature typed(typing::operand_types given) {
     return array_signature(Kind, given);
   }

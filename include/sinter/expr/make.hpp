@@ -28,6 +28,7 @@ struct cast_op {
     cast.exact = cast.is_cast = true;
     return cast;
   }();
+  static constexpr behaviour behaves{op_class::choice};
   static auto eval(const auto& x) { return cast_lanes(x, std::type_identity<storage_t<Type>>{}); }
   /// A slope keeps the precision of the result, which promotion made the wider one.
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/) { return slopes(g); }

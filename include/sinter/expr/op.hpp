@@ -10,6 +10,7 @@
 //   fold_integers(int128...)  the same on integers, if that differs by more than wrapping
 //   pullback(g, result, x...) the `slopes`: g times its slope in each operand
 //   complex_pullback(...)     the same for a complex first operand, if that differs
+//   behaves                   what the analyses may assume of it; see expr/behaviour.hpp
 //   dtypes                    an array of those that a runtime graph needs kernels for
 //
 // `lower` and `pullback` are called once, on pattern variables, and the engines read the result.
@@ -17,6 +18,7 @@
 
 #include <sinter/core/array_kind.hpp>
 #include <sinter/core/digest.hpp>
+#include <sinter/expr/behaviour.hpp>
 #include <sinter/expr/typing.hpp>
 
 #include <cstddef>
@@ -76,6 +78,7 @@ struct op_info : own_traits {
   array_kind array = array_kind::none;
   /// It is an array op, or stands for a graph that has some.
   bool is_shaped = false;
+  behaviour behaves{};
 };
 
 template <array_kind Kind>
@@ -96,12 +99,19 @@ template <class Op>
 concept graph_op = requires { typename Op::stands_for_graph; };
 
 template <class Op>
+inline constexpr behaviour behaviour_of{};
+
+template <class Op>
+  requires requires { Op::behaves; }
+inline constexpr behaviour behaviour_of<Op> = Op::behaves;
+
+template <class Op>
 inline constexpr op_info op_of{{Op::traits},
                                op_digest({Op::traits}),
                                graph_op<Op>,
                                array_kind_of<Op>,
-                               array_kind_of<Op> != array_kind::none ||
-                                   std::is_same_v<Op, grad_op>};
+                               array_kind_of<Op> != array_kind::none || std::is_same_v<Op, grad_op>,
+                               behaviour_of<Op>};
 
 } // namespace detail
 } // namespace sinter

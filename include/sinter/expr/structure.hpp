@@ -25,6 +25,11 @@ struct grad_op : diff_op {
   static constexpr op_traits traits{.name = "grad", .arity = 2, .typing = differentiable};
 };
 
+constexpr bool is_derivative(const term& node) {
+  return node.arity == 2 &&
+         (node.op->id.low == op_of<diff_op>.id.low || node.op->id.low == op_of<grad_op>.id.low);
+}
+
 /// call(body, arguments): the body, with the arguments in place of its own.
 struct call_op {
   using stands_for_graph = void;
@@ -70,6 +75,10 @@ concept independent_variable =
 /// Among `slopes`, for an operand in which the op is flat or has no slope.
 inline constexpr detail::pattern<detail::only_if_op, detail::truth<false>, detail::truth<false>>
     no_slope{};
+
+/// Among `slopes`, for an operand whose slope has not been written. To need it is an error.
+inline constexpr detail::pattern<detail::only_if_op, detail::truth<true>, detail::truth<false>>
+    missing_slope{};
 
 /// The derivative of `e` with respect to `x`, element by element.
 template <operand E, expression X>

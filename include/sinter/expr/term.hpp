@@ -5,8 +5,10 @@
 #pragma once
 
 #include <sinter/core/constant.hpp>
+#include <sinter/expr/facts.hpp>
 #include <sinter/expr/op.hpp>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -50,6 +52,15 @@ struct term {
   /// Whether an array op is anywhere in it.
   bool shaped = false;
 
+  // What expr/facts.hpp has found, if it is a real number.
+
+  /// No rounding in it can have changed its sign, or made it 0, other than by underflow.
+  bool has_true_sign : 1 = true;
+  bool may_be_negative_zero : 1 = true;
+  /// It is made by sums and weights of at least one exp.
+  bool is_exponential : 1 = false;
+  bounds range{};
+
   [[nodiscard]] constexpr wide value() const { return exact_value(payload, type); }
 };
 
@@ -60,6 +71,13 @@ constexpr bool is_narrow(dtype type) { return is_inexact(type) && about(type).wi
 
 constexpr bool is_wrapping(dtype type) { return type > dtype::boolean && type < dtype::float16; }
 
+constexpr bounds range_of_constant(std::uint64_t bits, dtype type) {
+  if (has_integer_bits(type) || is_complex(type) || bits << 1 > std::uint64_t{0x7ff} << 53) {
+    return range_of_type(type);
+  }
+  return between(std::bit_cast<double>(bits), std::bit_cast<double>(bits));
+}
+
 constexpr term leaf_term(role kind, dtype type, bool varying, std::uint64_t payload) {
   const auto header = static_cast<std::uint64_t>(kind) << 16 |
                       static_cast<std::uint64_t>(type) << 8 | static_cast<std::uint64_t>(varying);
@@ -69,7 +87,10 @@ constexpr term leaf_term(role kind, dtype type, bool varying, std::uint64_t payl
           .narrow = is_narrow(type),
           .id = absorb(absorb(digest{}, header), payload),
           .payload = payload,
-          .holes = kind == role::hole ? 1U : 0U};
+          .holes = kind == role::hole ? 1U : 0U,
+          .may_be_negative_zero =
+              kind == role::constant ? payload == std::uint64_t{1} << 63 : is_inexact(type),
+          .range = kind == role::constant ? range_of_constant(payload, type) : range_of_type(type)};
 }
 
 /// A symbol has no position, so unlike an argument it is known by its name.
@@ -112,11 +133,16 @@ constexpr term operation_term(const op_info& op, dtype type, const term* const* 
     result.varying = op.array != array_kind::count &&
                      (!is_reduction(op.array) || operands[1]->kind != role::constant);
   }
+  infer_facts(result);
   return result;
 }
 
 constexpr array_kind kind_of(const term& node) {
   return node.arity == 0 ? array_kind::none : node.op->array;
+}
+
+constexpr op_class class_of(const term& node) {
+  return node.arity == 0 ? op_class::opaque : node.op->behaves.is;
 }
 
 /// Whatever rules make of it; see expr/array_op.hpp.

@@ -42,6 +42,29 @@ public:
   virtual ~rule_driver() = default;
 
 protected:
+  /// Finds what each node of a graph reaches, if a rule will ask.
+  void find_reach(const node_list& roots) {
+    if (!any_asks(walk_.table)) {
+      return;
+    }
+    const node_list order = in_order(roots);
+    node_map<reach> passed;
+    for (const node_ref root : roots) {
+      passed[root] = reaches::output;
+    }
+    for (std::size_t i = order.size(); i-- > 0;) {
+      const node_ref node = order[i];
+      const reach own = *(reaches_[node] = reach_at(*node, passed[node]));
+      for (std::size_t slot = 0; slot < node->arity; ++slot) {
+        passed[node->operands[slot]] |= reach_through(*node, slot, own);
+      }
+    }
+  }
+
+  [[nodiscard]] reach reach_of(node_ref node) const {
+    return reaches_.at(node).value_or(reaches::anything);
+  }
+
   /// `carry_out(rule, proposal)` of the first rule that fires, or null. That may decline, by null.
   node_ref first_hit(const rule_table& table, node_ref node, const auto& carry_out,
                      bool may_descend = true) {
@@ -95,7 +118,7 @@ protected:
   }
 
   /// A nested function's result, in that function's graph, as it is to be put in place.
-  virtual node_ref body_of(const routine& composite, std::size_t index) = 0;
+  virtual node_ref body_of(node_ref output) = 0;
 
   const pass_entry& walk_;
   shared_arena shared_;
@@ -104,11 +127,19 @@ protected:
   differentiator slopes_{nodes_};
   /// On the way down only.
   use_counts uses_;
+  /// What the node that is being rewritten reaches.
+  reach use_ = reaches::anything;
   /// Replacements that are made when the walk is over.
   std::vector<node_pair> pending_;
   const rule_entry* last_pending_ = nullptr;
 
 private:
+  static bool any_asks(const rule_table& table) {
+    return std::ranges::any_of(table.rules(), [](const rule_entry& rule) {
+      return rule.members != nullptr ? any_asks(*rule.members) : rule.asks_reach;
+    });
+  }
+
   static bool admits(const op_filter& ops, node_ref node) {
     return ops.names.empty() ? !ops.inside : ops.admits(op_name(node));
   }
@@ -137,7 +168,7 @@ private:
     switch (rule.is) {
     case kind::pattern:
       found.pattern = rule.replacement;
-      return match_rule(rule, node, found.bound, &uses_);
+      return match_rule(rule, node, found.bound, &uses_, use_);
     case kind::lower:
       found.pattern = op_at(node).lower;
       std::ranges::copy(operands_of(node), found.bound.begin());
@@ -146,11 +177,13 @@ private:
       found.node = slopes_.spelled_out(node);
       return true;
     case kind::inline_call:
-      found.node = inlined(nodes_, node, *routine_of(node)->body_nodes,
-                           body_of(*routine_of(node), node->payload));
+      found.node = inlined(nodes_, node, *routine_of(node)->body_nodes, body_of(node));
       return true;
     case kind::computed:
       return compute(rule, node, found);
+    case kind::termwise:
+      found.node = is_sum_of_exponentials(*node->operands[0]) ? marked_terms(rule, node) : nullptr;
+      return found.node != nullptr;
     case kind::function:
       return call(rule, node, found);
     default:
@@ -174,7 +207,7 @@ private:
     return walk_.table.any_for(probe, [&](const rule_entry& rule) {
       bound_refs bound{};
       return rule.is_paired && (may_descend || !rule.is_descending) &&
-             match_rule(rule, &probe, bound);
+             match_rule(rule, &probe, bound, nullptr, use_);
     });
   }
 
@@ -195,6 +228,26 @@ private:
     }
     found.node = made.empty() ? nullptr : made.back();
     return found.node != nullptr;
+  }
+
+  /// The marker of a node, on each term of the sum that is its first operand.
+  node_ref marked_terms(const rule_entry& rule, node_ref node) {
+    const auto marked = [&](node_ref part) {
+      return nodes_.remake(node, {part, node->operands[1], node->operands[2]});
+    };
+    const auto expand = [&](node_ref part) {
+      node_ref made = marked(part);
+      if (is_sum_of_exponentials(*part)) {
+        made = nodes_.make(
+            rule.recipe_ops[class_of(*part) == op_class::sum ? 0 : 1](),
+            {expansions_[marked(part->operands[0])], expansions_[marked(part->operands[1])]});
+      }
+      expansions_[marked(part)] = made;
+    };
+    depth_first(
+        node->operands[0], [&](node_ref part) { return expansions_[marked(part)] != nullptr; },
+        expand, [](node_ref part) -> std::size_t { return is_sum_of_exponentials(*part) ? 2 : 0; });
+    return expansions_[node];
   }
 
   node_ref fold(node_ref node, bool only_exact) {
@@ -242,6 +295,10 @@ private:
     return watcher_.guarded(nodes_, rule.name, node, add) &&
            watcher_.approves(shared_, rule.name, changes);
   }
+
+  node_map<std::optional<reach>> reaches_;
+  /// What termwise rules have made of their markers.
+  images expansions_;
 };
 
 } // namespace sinter::detail::runtime

@@ -5,8 +5,11 @@
 #include <sinter/graph/traverse.hpp>
 #include <sinter/ops/complex.hpp>
 #include <sinter/rewrite/adjoint.hpp>
+#include <sinter/rewrite/flatness.hpp>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -17,20 +20,22 @@
 
 namespace sinter::detail::runtime {
 
-/// A node's adjoint does not depend on the variable, so the derivatives of one root share them.
+/// The derivatives of one root share a node's adjoint, unless their variable is an exception there.
 class reverse_sweep {
 public:
   /// With `sums`, it goes through array ops, and the root is a number.
   reverse_sweep(arena& nodes, node_ref root, bool sums, bool is_grad)
       : nodes_(nodes), root_(root), everywhere_(nodes.constant(dtype::boolean, constant_bits(1))),
-        sums_(sums), is_grad_(is_grad), graph_(std::span(&root, 1)),
-        size_(static_cast<step_index>(graph_.steps.size())), first_(size_ + 2),
-        edges_(size_ * max_arity), adjoints_(size_), is_known_(size_), searched_(size_) {
+        nowhere_(nodes.constant(dtype::boolean, 0)), sums_(sums), is_grad_(is_grad),
+        graph_(std::span(&root, 1)), size_(static_cast<step_index>(graph_.steps.size())),
+        first_(size_ + 2), edges_(size_ * max_arity), facts_(size_), searched_(size_) {
     list_uses(graph_.steps.data(), size_, first_.data(), edges_.data());
+    flatness_survey{graph_.steps.data(), facts_.data()}.run(size_);
   }
 
   node_ref derivative(node_ref x, dtype type) {
     const step_index source = graph_.find(*x);
+    variable_ = source == no_step ? 0 : facts_[source].inputs;
     const std::vector<step_index> order = new_dependents_of(source);
     if (!is_grad_ && std::ranges::any_of(order, [&](step_index i) {
           return is_collective(graph_.steps[i].node);
@@ -43,10 +48,9 @@ public:
                     "op; use grad for a cost that is one number, or compile_jacobian");
     }
     for (const step_index i : order) {
-      adjoints_[i] = i + 1 == size_ ? seed() : adjoint_at(i);
-      is_known_[i] = 1;
+      known(i) = i + 1 == size_ ? seed() : adjoint_at(i);
     }
-    node_ref slope = apply_mask(source == no_step ? adjoint{} : adjoints_[source]);
+    node_ref slope = apply_mask(source == no_step ? adjoint{} : known(source).value_or(adjoint{}));
     const bool is_gradient = is_complex(slope->type) && !is_complex(root_->type);
     slope = nodes_.convert(is_gradient ? nodes_.make<conj_op>(slope) : slope, type);
     return sums_ ? nodes_.make(entry_of(array_kind::pin), {slope, x}) : slope;
@@ -58,14 +62,35 @@ private:
     node_ref value = nullptr;
     node_ref mask = nullptr;
     node_ref domain = nullptr;
+    node_ref flat = nullptr;
   };
+
+  /// The adjoint of a step for the variable at hand, if it has been made.
+  std::optional<adjoint>& known(step_index i) {
+    auto& all =
+        adjoints_[static_cast<std::size_t>(std::bit_width(variable_ & facts_[i].exceptions))];
+    all.resize(size_);
+    return all[i];
+  }
+
+  /// x & y or x | y, where `neutral` leaves the other as it is, and the opposite constant decides.
+  template <class Op>
+  node_ref combined(node_ref neutral, node_ref x, node_ref y) {
+    if (!constant_term(*x) && !constant_term(*y)) {
+      return nodes_.make<Op>(x, y);
+    }
+    return x == neutral || (y != neutral && constant_term(*y)) ? y : x;
+  }
+
+  node_ref both(node_ref x, node_ref y) { return combined<and_op>(everywhere_, x, y); }
+  node_ref either(node_ref x, node_ref y) { return combined<or_op>(nowhere_, x, y); }
 
   /// Those without an adjoint yet, last first. It looks at no others, so that the gradients in all
   /// inputs together take linear time.
   std::vector<step_index> new_dependents_of(step_index source) {
     std::vector<step_index> found;
     const auto reach = [&, search = ++searches_](step_index i) {
-      if (i != no_step && is_known_[i] == 0 && std::exchange(searched_[i], search) != search) {
+      if (i != no_step && !known(i) && std::exchange(searched_[i], search) != search) {
         found.push_back(i);
       }
     };
@@ -95,7 +120,11 @@ private:
                          {nodes_.make(entry_of(array_kind::pin), {x, a.domain}), to});
     };
     return {reduced(array_kind::sum, apply_mask(a)),
-            a.mask == everywhere_ ? a.mask : reduced(array_kind::any, a.mask), to};
+            a.mask == everywhere_ ? a.mask : reduced(array_kind::any, a.mask), to, nowhere_};
+  }
+
+  node_ref flattened(adjoint a) {
+    return a.flat == nowhere_ ? a.value : nodes_.make<known_zero_op>(a.flat, a.value);
   }
 
   node_ref apply_mask(adjoint a) {
@@ -103,7 +132,7 @@ private:
     if (a.value == nullptr) {
       return zero;
     }
-    return a.mask == everywhere_ ? a.value : nodes_.make<where_op>(a.mask, a.value, zero);
+    return a.mask == everywhere_ ? flattened(a) : nodes_.make<where_op>(a.mask, flattened(a), zero);
   }
 
   adjoint accumulate(node_ref node, adjoint a, adjoint b) {
@@ -114,12 +143,15 @@ private:
       a = summed(a, nodes_.shape_of(node));
       b = summed(b, nodes_.shape_of(node));
     }
-    if (a.mask == b.mask) {
-      return {nodes_.make<add_op>(a.value, b.value), a.mask, a.domain};
+    if (a.mask == b.mask && a.flat == b.flat) {
+      return {nodes_.make<add_op>(a.value, b.value), a.mask, a.domain, a.flat};
     }
-    const bool unmasked = a.mask == everywhere_ || b.mask == everywhere_;
-    return {nodes_.make<add_op>(apply_mask(a), apply_mask(b)),
-            unmasked ? everywhere_ : nodes_.make<or_op>(a.mask, b.mask), a.domain};
+    if (a.mask == b.mask) {
+      return {nodes_.make<add_op>(flattened(a), flattened(b)), a.mask, a.domain,
+              both(a.flat, b.flat)};
+    }
+    return {nodes_.make<add_op>(apply_mask(a), apply_mask(b)), either(a.mask, b.mask), a.domain,
+            both(a.flat, b.flat)};
   }
 
   /// A mask goes the way of its slope through any op that only moves elements, or adds them up.
@@ -128,17 +160,44 @@ private:
            (kind_of(user) < array_kind::matmul || kind_of(user) == array_kind::field);
   }
 
+  /// The mask that goes through a user, if one does. A gather makes one of its own, for the
+  /// elements that it skips. An input has no use for that.
+  [[nodiscard]] node_ref moved_mask(node_ref user, adjoint above) const {
+    const bool skips = kind_of(*user) == array_kind::gather && user->operands[0]->arity != 0;
+    return skips || (above.mask != everywhere_ && moves_mask(*user)) ? above.mask : nullptr;
+  }
+
+  /// The condition under which a user is flat in an operand, which has been given this slope.
+  node_ref flat_if(edge use, bool is_masked, node_ref slope) {
+    const node_ref user = graph_.steps[use.user].node;
+    const node_ref operand = user->operands[use.slot];
+    if (kind_of(*user) >= array_kind::matmul && is_masked && operand->arity != 0) {
+      // A NaN in a factor spreads to the product, and so to its own slope unless that was masked.
+      return both(nodes_.make<not_equal_op>(operand, operand),
+                  nodes_.make<equal_op>(slope, nodes_.constant(dtype::weak_real, 0)));
+    }
+    const flat_test test = flat_condition(graph_.steps.data(), facts_.data(), use, variable_);
+    const node_ref bound[] = {graph_.steps[test.deciding].node, graph_.steps[test.witness].node};
+    return nodes_.substitute(form_at(flat_conditions{}, test.where), bound);
+  }
+
+  template <class... Conditions>
+  static const form& form_at(mp_list<Conditions...> /*all*/, flat_where where) {
+    return *std::array{&form_of<Conditions>...}[static_cast<std::size_t>(where)];
+  }
+
   adjoint pull_back(edge use) {
-    adjoint above = adjoints_[use.user];
+    adjoint above = known(use.user).value_or(adjoint{});
     if (above.value == nullptr) {
       return {};
     }
     const node_ref user = graph_.steps[use.user].node;
-    const node_ref moved = above.mask != everywhere_ && moves_mask(*user) ? above.mask : nullptr;
+    const node_ref moved = moved_mask(user, above);
+    const bool is_masked = above.mask != everywhere_ || above.flat != nowhere_;
     if (is_collective(user)) {
       nodes_.sources.current = vertex_at(user).from;
       const auto [slope, branch] = collective_slope(nodes_, user, apply_mask(above), moved);
-      return {slope, branch == nullptr ? everywhere_ : branch, nodes_.shape_of(user)};
+      return {slope, branch == nullptr ? everywhere_ : branch, nodes_.shape_of(user), nowhere_};
     }
     const op_entry& op = op_at(user);
     const flow_entry& flow =
@@ -149,12 +208,19 @@ private:
           std::string(op.name) + " has no derivative; give it a pullback if it is an op of yours, "
                                  "or wrap its result in stop_gradient"));
     }
+    if (flow.slope == &form_of<missing_flow::slope> &&
+        flow.condition == &form_of<missing_flow::condition>) {
+      throw argument_error(nodes_.sources.cite(
+          vertex_at(user).from, std::string(op.name) + " has a missing_slope for operand " +
+                                    std::to_string(use.slot + 1) +
+                                    "; write its slope, or wrap it in stop_gradient"));
+    }
     if (flow.condition == &form_of<truth<false>>) {
       return {};
     }
     nodes_.sources.current = vertex_at(user).from;
     if (moves_elements(*user)) {
-      above = {apply_mask(above), everywhere_};
+      above = {apply_mask(above), everywhere_, nullptr, nowhere_};
     }
     const node_ref domain =
         has_own_domain(*user) ? nodes_.shape_of(user->operands[use.slot]) : above.domain;
@@ -163,7 +229,8 @@ private:
       return kind_of(*x) == array_kind::along ? x : nodes_.convert(x, as_real(x->type));
     };
     std::transform(user->operands, user->operands + user->arity, bound, real);
-    bound[adjoint_variable::index] = above.value;
+    bound[adjoint_variable::index] =
+        nodes_.convert(above.value, widened_for(above.value->type, user->type));
     bound[result_variable::index] = real(user);
 
     node_ref slope = nodes_.substitute(*flow.slope, bound);
@@ -176,15 +243,13 @@ private:
     }
     const node_ref branch =
         nodes_.substitute(moved != nullptr ? *flow.slope : *flow.condition, bound);
-    if (above.mask == everywhere_ || branch == everywhere_) {
-      return {slope, branch == everywhere_ ? above.mask : branch, domain};
-    }
-    return {slope, nodes_.make<and_op>(above.mask, branch), domain};
+    return {slope, both(above.mask, branch), domain,
+            either(above.flat, flat_if(use, is_masked, slope))};
   }
 
   adjoint seed() {
     return {nodes_.constant(promote(root_->type, dtype::weak_real), constant_bits(1)), everywhere_,
-            sums_ ? nodes_.shape_of(root_) : nullptr};
+            sums_ ? nodes_.shape_of(root_) : nullptr, nowhere_};
   }
 
   adjoint total(node_ref node, std::uint32_t first, std::uint32_t count) {
@@ -199,14 +264,17 @@ private:
   arena& nodes_;
   node_ref root_;
   node_ref everywhere_;
+  node_ref nowhere_;
   bool sums_;
   bool is_grad_;
   tape<> graph_;
   step_index size_;
   std::vector<std::uint32_t> first_;
   std::vector<edge> edges_;
-  std::vector<adjoint> adjoints_;
-  std::vector<std::uint8_t> is_known_;
+  std::vector<flatness> facts_;
+  input_set variable_ = 0;
+  /// The shared ones, and then those of each input.
+  std::array<std::vector<std::optional<adjoint>>, 65> adjoints_;
   /// The last search that has come to each step.
   std::vector<std::uint32_t> searched_;
   std::uint32_t searches_ = 0;

@@ -180,8 +180,6 @@ bool is_a(const term& node) {
   return op != nullptr && op->position == library_position<Op>;
 }
 
-inline bool is_derivative(const term& node) { return is_a<diff_op>(node) || is_a<grad_op>(node); }
-
 inline const op_entry& entry_of(array_kind kind) {
   return library_entries()[library_position<after_op> + static_cast<std::size_t>(kind)][0];
 }

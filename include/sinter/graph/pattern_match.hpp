@@ -68,12 +68,13 @@ private:
 
 /// Whether a spelling of a pattern rule matches, in a way that its guard accepts.
 inline bool match_rule(const rule_form& rule, node_ref node, bound_refs& bound,
-                       const use_counts* uses = nullptr) {
+                       const use_counts* uses = nullptr, reach use = reaches::anything) {
   const std::size_t spellings =
       rule.pattern == nullptr ? 0 : std::size_t{1} << rule.pattern->choices;
   for (std::size_t swaps = 0; swaps < spellings; ++swaps) {
     pattern_matcher matcher(rule.single_use ? uses : nullptr);
-    if (matcher.matches(*rule.pattern, swaps, node, true) && rule.holds(matcher.bound.data())) {
+    if (matcher.matches(*rule.pattern, swaps, node, true) &&
+        rule.holds(matcher.bound.data(), use)) {
       bound = matcher.bound;
       return true;
     }

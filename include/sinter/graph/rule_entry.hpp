@@ -32,6 +32,7 @@ struct rule_form {
     inline_call,
     lower,
     computed,
+    termwise,
     algebra,
     function,
     repeating
@@ -42,12 +43,16 @@ struct rule_form {
   std::span<const std::string_view> labels{};
   const form* pattern = nullptr;
   const form* replacement = nullptr;
-  bool (*holds)(bindings) = nullptr;
+  bool (*holds)(bindings, reach) = nullptr;
   bool single_use = false;
   bool is_paired = false;
   bool is_descending = false;
+  bool asks_reach = false;
+  bool recovers = false;
+  drift moves_by = drift::none;
 
-  /// For a computed rule: the ops that it is tried on, and those of its recipes.
+  /// For a computed rule: the ops that it is tried on, and those of its recipes. A termwise rule
+  /// has these two as well, and its joins for the second.
   std::span<const digest> heads{};
   std::span<const op_entry& (*const)()> recipe_ops{};
   /// It is empty if the rule does not apply.
@@ -95,13 +100,22 @@ constexpr rule_form describe_rule() {
             Rule::condition::holds,
             is_single_use<Rule>::value,
             mp_contains<typename Rule::tags, paired>::value,
-            descends<Rule>};
+            descends<Rule>,
+            asks_reach<Rule>,
+            recovers<Rule>,
+            drift_by<Rule>()};
   } else if constexpr (computed_rule<Rule>) {
     return {.is = rule_form::kind::computed,
             .labels = labels,
+            .moves_by = drift_by<Rule>(),
             .heads = ids_of<typename Rule::head>,
             .recipe_ops = entries_for<typename Rule::ops>,
             .recipe_for = computed_recipe<Rule>};
+  } else if constexpr (termwise_rule<Rule>) {
+    return {.is = rule_form::kind::termwise,
+            .labels = labels,
+            .heads = ids_of<typename Rule::head>,
+            .recipe_ops = entries_for<typename Rule::joins>};
   } else if constexpr (requires { Rule::bit; }) {
     return {.is = rule_form::kind::algebra, .labels = labels, .bit = Rule::bit};
   } else {
@@ -146,6 +160,7 @@ struct rule_entry : rule_form {
     case kind::inline_call:
       return op != nullptr && op->owner != nullptr && !op->owner->run;
     case kind::computed:
+    case kind::termwise:
       return op != nullptr && std::ranges::find(heads, op->id) != heads.end();
     case kind::lower:
       return op != nullptr && op->lower != nullptr;

@@ -19,8 +19,10 @@ public:
   using rule_driver::rule_driver;
 
   node_list upwards(node_list roots) {
+    find_reach(roots);
     roots = edit_graph(nodes_, std::move(roots), done_,
                        [&](node_ref node, const operand_refs& operands) {
+                         use_ = reach_of(node);
                          return rewritten(nodes_.remake(node, operands));
                        });
     return substituted(nodes_, std::move(roots), pending_);
@@ -44,9 +46,7 @@ protected:
   bool by_function_ = false;
 
 private:
-  node_ref body_of(const routine& composite, std::size_t index) override {
-    return composite.body[index];
-  }
+  node_ref body_of(node_ref output) override { return routine_of(output)->body[output->payload]; }
 
   node_ref apply(const rule_entry& rule, node_ref node, const proposal& found) {
     append(matched_, found.bound);
@@ -85,6 +85,7 @@ public:
   using single_walk::single_walk;
 
   node_list downwards(node_list roots) {
+    find_reach(roots);
     const node_list order = in_order(roots);
     for (std::uint32_t i = 0; i < order.size(); ++i) {
       states_[order[i]].rank = i + 1;
@@ -141,6 +142,7 @@ private:
 
   void decide(node_ref node) {
     nodes_.sources.current = vertex_at(node).from;
+    use_ = reach_of(node);
     const decision taken{node, rewritten(node), static_cast<std::uint32_t>(made_.size())};
     const auto is_done = [&](node_ref part) {
       const bool is_old = goes_on_at(part, node);

@@ -178,7 +178,8 @@ struct stages_of<mp_list<Arguments...>, mp_list<Roots...>, mp_list<Shapes...>> {
       constexpr const itinerary& route = frozen<stages_of>::route;
       loop_kernel all = untyped::value;
       if constexpr (own.sinks == 1 && route.sinks[own.first_sink].fold == array_kind::sum &&
-                    untyped::code::can_condense && has_only_totals(route)) {
+                    route.sinks[own.first_sink].gate == no_index && untyped::code::can_condense &&
+                    has_only_totals(route)) {
         all.condense = untyped::condense;
       }
       return all;

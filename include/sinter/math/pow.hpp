@@ -1,5 +1,5 @@
 // pow on packs. The logarithm carries a dozen extra bits, so a power that is a representable
-// number comes out exactly.
+// number comes out exactly. A square is x * x, bit for bit, so the optimizer may write that.
 #pragma once
 
 #include <sinter/math/exp.hpp>
@@ -71,9 +71,9 @@ P pow(const P& x, const P& y) {
   const auto common = (base >= format<double>::min()) & (base <= format<double>::max()) &
                       (abs(exponent.head) < exp_limit<double>)&(result > 0);
   if (!all(common & (x > 0))) [[unlikely]] {
-    return mend_pow(result, common, P(x), P(y));
+    return select(y == 2, x * x, mend_pow(result, common, P(x), P(y)));
   }
-  return result;
+  return select(y == 2, x * x, result);
 }
 
 /// A double has all the extra bits that a float needs, and the range for its subnormals.
@@ -95,9 +95,9 @@ P pow(const P& x, const P& y) {
   const auto common = (base >= format<float>::min()) & (base <= format<float>::max()) &
                       (abs(exponent.template to<float>()) < float{exp2_limit<double>});
   if (!all(common & (x > 0))) [[unlikely]] {
-    return mend_pow(result, common, P(x), P(y));
+    return select(y == 2, x * x, mend_pow(result, common, P(x), P(y)));
   }
-  return result;
+  return select(y == 2, x * x, result);
 }
 
 } // namespace sinter::detail::inline SINTER_ISA::math

@@ -16,6 +16,7 @@
 #include <sinter/ops/reductions.hpp>
 #include <sinter/ops/roots.hpp>
 #include <sinter/ops/rounding.hpp>
+#include <sinter/ops/safeguards.hpp>
 #include <sinter/ops/selection.hpp>
 #include <sinter/ops/shifts.hpp>
 #include <sinter/ops/sign.hpp>

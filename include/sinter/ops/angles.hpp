@@ -10,6 +10,7 @@ namespace detail {
 
 struct asin_op {
   static constexpr auto traits = analytic("asin");
+  static constexpr behaviour behaves{op_class::rising, {-2, 2}, within_one};
   SINTER_INLINE static auto eval(const auto& x) { return math::asin(x); }
   static constexpr wide fold(wide x) { return precise::asin(x); }
   /// Not 1 - x^2, which cancels.
@@ -24,6 +25,7 @@ struct asin_op {
 
 struct acos_op {
   static constexpr auto traits = analytic("acos");
+  static constexpr behaviour behaves{op_class::smooth, {0, 4}, within_one};
   static auto eval(const auto& x) { return math::acos(x); }
   static constexpr wide fold(wide x) { return precise::acos(x); }
   static constexpr auto pullback(auto g, auto result, auto x) {
@@ -36,6 +38,7 @@ struct acos_op {
 
 struct atan_op {
   static constexpr auto traits = analytic("atan");
+  static constexpr behaviour behaves{op_class::rising, {-2, 2}};
   static auto eval(const auto& x) { return math::atan(x); }
   static constexpr wide fold(wide x) { return precise::atan(x); }
   /// A large x is not squared.
@@ -46,6 +49,7 @@ struct atan_op {
 
 struct atan2_op {
   static constexpr auto traits = elementary("atan2", 2);
+  static constexpr behaviour behaves{op_class::reads_sign, {-4, 4}};
   static auto eval(const auto& y, const auto& x) { return math::atan2(y, x); }
   static constexpr wide fold(wide y, wide x) { return precise::atan2(y, x); }
   /// Not x^2 + y^2, which overflows and underflows.

@@ -12,6 +12,7 @@ namespace detail {
 
 struct add_op {
   static constexpr auto traits = commutative(written("add", "+", precedence::sum, typing::numeric));
+  static constexpr behaviour behaves{op_class::sum};
   static auto eval(const auto& x, const auto& y) { return x + y; }
   static constexpr wide fold(wide x, wide y) { return x + y; }
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/, auto /*y*/) {
@@ -21,6 +22,7 @@ struct add_op {
 
 struct sub_op {
   static constexpr auto traits = written("sub", "-", precedence::sum, typing::numeric);
+  static constexpr behaviour behaves{op_class::difference};
   static auto eval(const auto& x, const auto& y) { return x - y; }
   static constexpr wide fold(wide x, wide y) { return x - y; }
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/, auto /*y*/) {
@@ -31,6 +33,7 @@ struct sub_op {
 struct mul_op {
   static constexpr auto traits =
       commutative(written("mul", "*", precedence::product, typing::product));
+  static constexpr behaviour behaves{op_class::product};
   static auto eval(const auto& x, const auto& y) { return x * y; }
   static constexpr wide fold(wide x, wide y) { return x * y; }
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
@@ -40,6 +43,7 @@ struct mul_op {
 
 struct div_op {
   static constexpr auto traits = written("div", "/", precedence::product, typing::true_division);
+  static constexpr behaviour behaves{op_class::quotient};
   static auto eval(const auto& x, const auto& y) { return x / y; }
   static constexpr wide fold(wide x, wide y) { return x / y; }
   /// Not -g x / y^2, whose square overflows.
@@ -50,6 +54,7 @@ struct div_op {
 
 struct neg_op {
   static constexpr auto traits = written("neg", "-", precedence::prefix, typing::negation);
+  static constexpr behaviour behaves{op_class::negation};
   static auto eval(const auto& x) { return -x; }
   static constexpr wide fold(wide x) { return -x; }
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/) { return slopes(-g); }
@@ -57,6 +62,7 @@ struct neg_op {
 
 struct sqrt_op {
   static constexpr auto traits = exact("sqrt", 1, typing::to_inexact);
+  static constexpr behaviour behaves{op_class::rising, nonnegative, nonnegative};
   static auto eval(const auto& x) { return math::square_root(x); }
   static constexpr wide fold(wide x) { return sqrt(x); }
   static constexpr auto pullback(auto g, auto result, auto /*x*/) {
@@ -67,6 +73,7 @@ struct sqrt_op {
 /// Rounds once on every target, however slowly.
 struct fma_op {
   static constexpr auto traits = commutative(exact("fma", 3));
+  static constexpr behaviour behaves{op_class::smooth};
   static auto eval(const auto& x, const auto& y, const auto& z) { return math::fma(x, y, z); }
   static constexpr wide fold(wide x, wide y, wide z) { return x * y + z; }
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y, auto /*z*/) {
@@ -84,6 +91,7 @@ constexpr op_traits contracted(std::string_view name) {
 /// x * y + z
 struct muladd_op {
   static constexpr auto traits = contracted("muladd");
+  static constexpr behaviour behaves{op_class::smooth};
   static auto eval(const auto& x, const auto& y, const auto& z) { return muladd(x, y, z); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y, auto /*z*/) {
     return slopes(g * y, g * x, g);
@@ -93,6 +101,7 @@ struct muladd_op {
 /// x * y - z
 struct mulsub_op {
   static constexpr auto traits = contracted("mulsub");
+  static constexpr behaviour behaves{op_class::smooth};
   static auto eval(const auto& x, const auto& y, const auto& z) { return muladd(x, y, -z); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y, auto /*z*/) {
     return slopes(g * y, g * x, -g);
@@ -102,6 +111,7 @@ struct mulsub_op {
 /// z - x * y
 struct negmuladd_op {
   static constexpr auto traits = contracted("negmuladd");
+  static constexpr behaviour behaves{op_class::smooth};
   static auto eval(const auto& x, const auto& y, const auto& z) { return muladd(-x, y, z); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y, auto /*z*/) {
     return slopes(-(g * y), -(g * x), g);

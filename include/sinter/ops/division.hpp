@@ -12,6 +12,7 @@ inline constexpr typing::rule divisible = real_only<typing::at_least_integer>;
 
 struct fmod_op {
   static constexpr auto traits = lengthy(exact("fmod", 2, divisible));
+  static constexpr behaviour behaves{op_class::jumps};
   static auto eval(const auto& x, const auto& y) { return math::fmod(x, y); }
 
   /// Larger quotients, and special values, are left to the kernel.

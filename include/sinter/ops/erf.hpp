@@ -14,6 +14,7 @@ using two_over_sqrt_pi = constant<dtype::weak_real, constant_bits(2 * std::numbe
 
 struct erf_op {
   static constexpr auto traits = elementary("erf");
+  static constexpr behaviour behaves{op_class::rising, within_one};
   SINTER_INLINE static auto eval(const auto& x) { return math::erf(x); }
   static constexpr wide fold(wide x) { return precise::erf(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
@@ -28,6 +29,7 @@ struct erfc_factor_op {
 
 struct erfc_op {
   static constexpr auto traits = elementary("erfc");
+  static constexpr behaviour behaves{op_class::positive, {0, 2}};
   /// erfc(x) and erfc(-x) share their tail, and its exp with their slopes.
   static constexpr auto lower(auto x) {
     const auto tail = exp(-(x * x)) * apply_op<erfc_factor_op>(abs(x));
@@ -42,6 +44,7 @@ struct erfc_op {
 /// The slope of erfcx at x, given its value there.
 struct erfcx_slope_op {
   static constexpr auto traits = elementary("erfcx_slope", 2);
+  static constexpr behaviour behaves{op_class::smooth};
   static auto eval(const auto& x, const auto& value) { return math::erfcx_slope(x, value); }
   /// Those of 2 x value - 2 / sqrt(pi).
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto value) {
@@ -52,6 +55,7 @@ struct erfcx_slope_op {
 
 struct erfcx_op {
   static constexpr auto traits = elementary("erfcx");
+  static constexpr behaviour behaves{op_class::positive, nonnegative};
   static auto eval(const auto& x) { return math::erfcx(x); }
   static constexpr wide fold(wide x) { return precise::erfcx(x); }
   static constexpr auto pullback(auto g, auto result, auto x) {
@@ -61,12 +65,14 @@ struct erfcx_op {
 
 struct log_erfc_op {
   static constexpr auto traits = elementary("log_erfc");
+  static constexpr behaviour behaves{op_class::smooth, {-unbounded, 1}};
   static auto eval(const auto& x) { return math::log_erfc(x); }
   static constexpr wide fold(wide x) { return precise::log_erfc(x); }
   /// Below 0, erfcx would overflow, and make NaN of the next derivative.
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    return slopes(
-        -(g * (two_over_sqrt_pi{} * where(x < 0_c, exp(-(x * x)) / erfc(x), 1_c / erfcx(x)))));
+    return slopes(-(g * (two_over_sqrt_pi{} *
+                         where(x < 0_c, apply_op<verbatim_op<div_op>>(exp(-(x * x)), erfc(x)),
+                               1_c / erfcx(x)))));
   }
 };
 

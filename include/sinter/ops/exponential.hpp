@@ -5,6 +5,7 @@
 #include <sinter/math/integer.hpp>
 #include <sinter/math/pow.hpp>
 #include <sinter/math/precise.hpp>
+#include <sinter/ops/safeguards.hpp>
 #include <sinter/ops/selection.hpp>
 
 #include <cstdint>
@@ -15,6 +16,7 @@ namespace detail {
 
 struct exp_op {
   static constexpr auto traits = analytic("exp");
+  static constexpr behaviour behaves{op_class::exponential};
   SINTER_INLINE static auto eval(const auto& x) { return math::exp(x); }
   static constexpr wide fold(wide x) { return precise::exp(x); }
   static constexpr auto pullback(auto g, auto result, auto /*x*/) { return slopes(g * result); }
@@ -22,6 +24,7 @@ struct exp_op {
 
 struct exp2_op {
   static constexpr auto traits = analytic("exp2");
+  static constexpr behaviour behaves{op_class::positive, nonnegative};
   static auto eval(const auto& x) { return math::exp2(x); }
   static constexpr wide fold(wide x) { return precise::exp(x * precise::ln2); }
   static constexpr auto pullback(auto g, auto result, auto /*x*/) {
@@ -32,6 +35,7 @@ struct exp2_op {
 
 struct expm1_op {
   static constexpr auto traits = analytic("expm1");
+  static constexpr behaviour behaves{op_class::rising, {-1, unbounded}};
   SINTER_INLINE static auto eval(const auto& x) { return math::expm1(x); }
   static constexpr wide fold(wide x) { return precise::expm1(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * exp(x)); }
@@ -39,6 +43,7 @@ struct expm1_op {
 
 struct log_op {
   static constexpr auto traits = analytic("log");
+  static constexpr behaviour behaves{op_class::logarithm, {}, nonnegative, true};
   SINTER_INLINE static auto eval(const auto& x) { return math::log(x); }
   static constexpr wide fold(wide x) { return precise::log(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g / x); }
@@ -46,6 +51,7 @@ struct log_op {
 
 struct log2_op {
   static constexpr auto traits = analytic("log2");
+  static constexpr behaviour behaves{op_class::logarithm, {}, nonnegative, true};
   static auto eval(const auto& x) { return math::log2(x); }
   static constexpr wide fold(wide x) { return precise::log(x) / precise::ln2; }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
@@ -56,6 +62,7 @@ struct log2_op {
 
 struct log10_op {
   static constexpr auto traits = analytic("log10");
+  static constexpr behaviour behaves{op_class::logarithm, {}, nonnegative, true};
   static auto eval(const auto& x) { return math::log10(x); }
   static constexpr wide fold(wide x) { return precise::log(x) / precise::ln10; }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
@@ -66,14 +73,40 @@ struct log10_op {
 
 struct log1p_op {
   static constexpr auto traits = analytic("log1p");
+  static constexpr behaviour behaves{op_class::rising, {}, {-1, unbounded}, true};
   SINTER_INLINE static auto eval(const auto& x) { return math::log1p(x); }
   static constexpr wide fold(wide x) { return precise::log1p(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g / (1_c + x)); }
 };
 
+/// Power(x, y) Log(x), which is 0 where the power is. As an op, it has that limit in its slopes
+/// too.
+template <label Name, class Power, class Log>
+struct power_log_op {
+  static constexpr op_traits traits{
+      .name = Name.view(), .arity = 2, .typing = typing::power, .lengthy = true};
+  static constexpr behaviour behaves{op_class::smooth, {}, Log::behaves.domain};
+
+  static constexpr auto lower(auto x, auto y) {
+    const auto power = apply_op<Power>(x, y);
+    return known_zero(power == 0_c, power * apply_op<Log>(x));
+  }
+
+  static constexpr auto pullback(auto g, auto result, auto x, auto y) {
+    return slopes(g * (y * apply_op<power_log_op>(x, y - 1_c) + apply_op<Power>(x, y - 1_c)),
+                  g * known_zero(result == 0_c, result * apply_op<Log>(x)));
+  }
+};
+
+struct pow_op;
+struct pow1p_op;
+using pow_log_op = power_log_op<"pow_times_log", pow_op, log_op>;
+using pow1p_log_op = power_log_op<"pow1p_times_log1p", pow1p_op, log1p_op>;
+
 struct pow_op {
   static constexpr op_traits traits{
       .name = "pow", .arity = 2, .typing = typing::power, .lengthy = true};
+  static constexpr behaviour behaves{op_class::power};
   static auto eval(const auto& x, const auto& y) { return math::pow(x, y); }
   static constexpr wide fold(wide x, wide y) { return precise::pow(x, y); }
   static constexpr int128 fold_integers(int128 x, int128 y) {
@@ -84,16 +117,15 @@ struct pow_op {
     }
     return power;
   }
-  /// The selections keep 0 * inf out of the slopes at x = 0.
-  static constexpr auto pullback(auto g, auto result, auto x, auto y) {
-    return slopes(g * where(y == 0_c, 0_c, y * pow(x, y - 1_c)),
-                  g * where(result == 0_c, 0_c, result * log(x)));
+  static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
+    return slopes(g * known_zero(y == 0_c, y * pow(x, y - 1_c)), g * apply_op<pow_log_op>(x, y));
   }
 };
 
 /// (1 + x)^y, which the optimizer forms.
 struct pow1p_op {
   static constexpr auto traits = elementary("pow1p", 2);
+  static constexpr behaviour behaves{op_class::smooth, {}, {-1, unbounded}};
   /// The power of the rounded sum, times that of what the rounding lost. So it is exact wherever
   /// the written form is.
   static constexpr auto lower(auto x, auto y) {
@@ -104,9 +136,9 @@ struct pow1p_op {
   }
   static constexpr wide fold(wide x, wide y) { return precise::pow(1 + x, y); }
   static constexpr bool can_fold(wide x, wide /*y*/) { return x.exponent() > -64; }
-  static constexpr auto pullback(auto g, auto result, auto x, auto y) {
-    return slopes(g * where(y == 0_c, 0_c, y * apply_op<pow1p_op>(x, y - 1_c)),
-                  g * where(result == 0_c, 0_c, result * log1p(x)));
+  static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
+    return slopes(g * known_zero(y == 0_c, y * apply_op<pow1p_op>(x, y - 1_c)),
+                  g * apply_op<pow1p_log_op>(x, y));
   }
 };
 

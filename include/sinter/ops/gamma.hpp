@@ -10,11 +10,13 @@ namespace detail {
 /// The slope of digamma. It has none of its own.
 struct trigamma_op {
   static constexpr auto traits = elementary("trigamma");
+  static constexpr behaviour behaves{op_class::smooth, {}, nonnegative, true};
   static auto eval(const auto& x) { return math::trigamma(x); }
 };
 
 struct digamma_op {
   static constexpr auto traits = elementary("digamma");
+  static constexpr behaviour behaves{op_class::smooth, {}, nonnegative, true};
   static auto eval(const auto& x) { return math::digamma(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return slopes(g * apply_op<trigamma_op>(x));
@@ -23,6 +25,7 @@ struct digamma_op {
 
 struct lgamma_op {
   static constexpr auto traits = elementary("lgamma");
+  static constexpr behaviour behaves{op_class::smooth, {}, nonnegative, true};
   static auto eval(const auto& x) { return math::lgamma(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return slopes(g * apply_op<digamma_op>(x));

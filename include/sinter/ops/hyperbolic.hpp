@@ -12,6 +12,7 @@ namespace detail {
 
 struct sinh_op {
   static constexpr auto traits = analytic("sinh");
+  static constexpr behaviour behaves{op_class::rising};
   static auto eval(const auto& x) { return math::sinh(x); }
   static constexpr wide fold(wide x) { return precise::sinh(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * cosh(x)); }
@@ -19,6 +20,7 @@ struct sinh_op {
 
 struct cosh_op {
   static constexpr auto traits = analytic("cosh");
+  static constexpr behaviour behaves{op_class::positive, {1, unbounded}};
   static auto eval(const auto& x) { return math::cosh(x); }
   static constexpr wide fold(wide x) { return precise::cosh(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * sinh(x)); }
@@ -26,6 +28,7 @@ struct cosh_op {
 
 struct tanh_op {
   static constexpr auto traits = analytic("tanh");
+  static constexpr behaviour behaves{op_class::rising, within_one};
   SINTER_INLINE static auto eval(const auto& x) { return math::tanh(x); }
   static constexpr wide fold(wide x) { return precise::tanh(x); }
   /// Not 1 - result^2, which cancels to 0.
@@ -37,8 +40,20 @@ struct tanh_op {
   }
 };
 
+/// 1 - tanh(x)^2, which the optimizer forms. Unlike its two factors, its slope does not cancel.
+struct sech_squared_op {
+  static constexpr auto traits = elementary("squared_sech_of");
+  static constexpr behaviour behaves{op_class::positive, {0, 1}};
+  static constexpr auto lower(auto x) { return 4_c * (sigmoid(2_c * x) * sigmoid(-(2_c * x))); }
+
+  static constexpr auto pullback(auto g, auto result, auto x) {
+    return slopes(-(g * (2_c * (result * tanh(x)))));
+  }
+};
+
 struct asinh_op {
   static constexpr auto traits = analytic("asinh");
+  static constexpr behaviour behaves{op_class::rising};
   static auto eval(const auto& x) { return math::asinh(x); }
   static constexpr wide fold(wide x) { return precise::asinh(x); }
   /// Not 1 + x^2, which overflows.
@@ -52,6 +67,7 @@ struct asinh_op {
 
 struct acosh_op {
   static constexpr auto traits = analytic("acosh");
+  static constexpr behaviour behaves{op_class::logarithm, nonnegative, {1, unbounded}};
   static auto eval(const auto& x) { return math::acosh(x); }
   static constexpr wide fold(wide x) { return precise::acosh(x); }
   /// Not x^2 - 1, which cancels and overflows; nor x + 1, which loses the sign of a complex zero.
@@ -62,6 +78,7 @@ struct acosh_op {
 
 struct atanh_op {
   static constexpr auto traits = analytic("atanh");
+  static constexpr behaviour behaves{op_class::rising, {}, within_one, true};
   static auto eval(const auto& x) { return math::atanh(x); }
   static constexpr wide fold(wide x) { return precise::atanh(x); }
   /// Not 1 - x^2, which cancels.

@@ -9,17 +9,20 @@ namespace detail {
 
 struct identity_op {
   static constexpr auto traits = exact("identity", 1, typing::like<0>);
+  static constexpr behaviour behaves{op_class::identity};
   static constexpr auto lower(auto x) { return x; }
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/) { return slopes(g); }
 };
 
 struct stop_gradient_op : stepwise {
   static constexpr auto traits = exact("stop_gradient", 1, typing::like<0>);
+  static constexpr behaviour behaves{op_class::frozen};
   static constexpr auto lower(auto x) { return x; }
 };
 
 struct second_op {
   static constexpr auto traits = exact("second", 2, typing::like<1>);
+  static constexpr behaviour behaves{op_class::choice};
   static constexpr auto lower(auto /*x*/, auto y) { return y; }
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/, auto /*y*/) {
     return slopes(no_slope, g);
@@ -28,11 +31,13 @@ struct second_op {
 
 struct zeros_like_op : stepwise {
   static constexpr auto traits = exact("zeros_like", 1, typing::like<0>);
+  static constexpr behaviour behaves{op_class::opaque, {0, 0}};
   static constexpr auto lower(auto /*x*/) { return 0_c; }
 };
 
 struct ones_like_op : stepwise {
   static constexpr auto traits = exact("ones_like", 1, typing::like<0>);
+  static constexpr behaviour behaves{op_class::opaque, {1, 1}};
   static constexpr auto lower(auto /*x*/) { return 1_c; }
 };
 

@@ -20,6 +20,7 @@ struct log1p_of_fraction_op {
 
 struct sigmoid_op {
   static constexpr auto traits = elementary("sigmoid");
+  static constexpr behaviour behaves{op_class::positive, {0, 1}};
   static constexpr auto lower(auto x) {
     const auto small = apply_op<decay_op>(x);
     return apply_op<by_sign_op>(x, small, 1_c) / (1_c + small);
@@ -32,6 +33,7 @@ struct sigmoid_op {
 
 struct softplus_op {
   static constexpr auto traits = elementary("softplus");
+  static constexpr behaviour behaves{op_class::positive, nonnegative};
   static constexpr auto lower(auto x) {
     return apply_op<by_sign_op>(x, 0_c, x) + apply_op<log1p_of_fraction_op>(apply_op<decay_op>(x));
   }
@@ -43,6 +45,7 @@ struct softplus_op {
 
 struct log1mexp_op {
   static constexpr auto traits = elementary("log1mexp");
+  static constexpr behaviour behaves{op_class::smooth, -nonnegative, -nonnegative, true};
   static auto eval(const auto& x) { return math::log1mexp(x); }
   static constexpr wide fold(wide x) { return precise::log1mexp(x); }
   /// With `abs`, the slope is -inf at both zeros.
@@ -53,11 +56,13 @@ struct log1mexp_op {
 
 struct logaddexp_op {
   static constexpr auto traits = commutative(elementary("logaddexp", 2));
+  static constexpr behaviour behaves{op_class::smooth};
   static auto eval(const auto& x, const auto& y) { return math::logaddexp(x, y); }
   static constexpr wide fold(wide x, wide y) { return precise::logaddexp(x, y); }
   /// Equal infinities split the slope evenly, like any other tie.
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
-    const auto gap = where((x == y) & (abs(x) == infinity), 0_c, x - y);
+    const auto is_tie = (x == y) & (abs(x) == infinity);
+    const auto gap = exact_sum(where(is_tie, 0_c, x), -where(is_tie, 0_c, y));
     return slopes(g * sigmoid(gap), g * sigmoid(-gap));
   }
 };

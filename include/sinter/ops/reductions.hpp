@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/expr/array_op.hpp>
+#include <sinter/ops/exponential.hpp>
 #include <sinter/ops/identity.hpp>
 #include <sinter/ops/selection.hpp>
 
@@ -38,12 +39,29 @@ struct array_slopes<array_kind::mean> {
 
 template <>
 struct array_slopes<array_kind::prod> {
-  /// The slope in a lone zero is the product of the rest.
-  static constexpr auto pullback(auto g, auto result, auto x, auto to) {
+  /// The slope is the product of the other elements. The zeros among them enter as a polynomial,
+  /// which has the right derivatives. The rest is divided, by way of its root if it is out of
+  /// range.
+  static constexpr auto pullback(auto g, auto /*result*/, auto x, auto to) {
+    const auto product_of = [to, x](auto factors) {
+      return apply_array<array_kind::prod>(pinned(factors, x), to);
+    };
     const auto is_zero = x == 0_c;
-    const auto rest = apply_array<array_kind::prod>(where(is_zero, 1_c, x), to);
-    return slopes(g * where(is_zero, where(sum_to(is_zero, to) == 1_c, rest, 0_c), result / x),
-                  no_slope);
+    const auto nonzero = where(is_zero, 1_c, x);
+    const auto rest = product_of(nonzero);
+    const auto is_lost = ~is_normal(abs(rest));
+    const auto root = product_of(sqrt(abs(nonzero)));
+    const auto direction = stop_gradient(product_of(nonzero / abs(nonzero)));
+    const auto others =
+        where(is_lost & isfinite(root), direction * (root / nonzero * root), rest / nonzero);
+
+    const auto zeros = sum_to(is_zero, to);
+    const auto other_zeros = sum_to(where(is_zero, x, 0_c), to) - x;
+    // From three zeros on, the slope and the next derivative are 0. The one after is not known.
+    const auto beside_a_zero =
+        where(zeros == 1_c, 1_c, where(zeros == 2_c, other_zeros, pow(other_zeros, 1.5_c)));
+    const auto factor = where(is_zero, beside_a_zero, product_of(where(is_zero, x, 1_c)));
+    return slopes(g * known_zero((factor == 0_c) & (rest == rest), factor * others), no_slope);
   }
 };
 

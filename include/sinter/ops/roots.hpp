@@ -10,6 +10,7 @@ namespace detail {
 
 struct hypot_op {
   static constexpr auto traits = commutative(elementary("hypot", 2));
+  static constexpr behaviour behaves{op_class::magnitude};
   static auto eval(const auto& x, const auto& y) { return math::hypot(x, y); }
   static constexpr wide fold(wide x, wide y) { return precise::hypot(x, y); }
   /// No slope at the origin, as abs has none at 0.
@@ -28,6 +29,8 @@ struct norm_op : hypot_op {
 
 struct cbrt_op {
   static constexpr auto traits = elementary("cbrt");
+  /// Negative numbers have a root too. The domain says that the derivative is infinite at 0.
+  static constexpr behaviour behaves{op_class::rising, {}, nonnegative};
   static auto eval(const auto& x) { return math::cbrt(x); }
   static constexpr wide fold(wide x) { return precise::cbrt(x); }
   static constexpr auto pullback(auto g, auto result, auto /*x*/) {

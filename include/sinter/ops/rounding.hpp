@@ -9,6 +9,7 @@ namespace detail {
 
 /// An op whose result moves only in jumps.
 struct stepwise {
+  static constexpr behaviour behaves{op_class::jumps};
   static constexpr auto pullback(auto /*g*/, auto /*result*/, auto... x) {
     return slopes((void(x), no_slope)...);
   }

@@ -10,6 +10,7 @@ namespace detail {
 
 struct where_op {
   static constexpr auto traits = exact("where", 3, typing::selection);
+  static constexpr behaviour behaves{op_class::choice};
   static auto eval(const auto& condition, const auto& x, const auto& y) {
     return select(condition, x, y);
   }
@@ -30,6 +31,7 @@ struct by_sign_op {
 
 struct min_op {
   static constexpr auto traits = commutative(exact("min", 2, typing::arithmetic));
+  static constexpr behaviour behaves{op_class::least};
   static auto eval(const auto& x, const auto& y) { return math::min(x, y); }
   static constexpr wide fold(wide x, wide y) {
     return x.is_nan() || x < y || (x == y && x.is_negative()) ? x : y;
@@ -43,6 +45,7 @@ struct min_op {
 
 struct max_op {
   static constexpr auto traits = commutative(exact("max", 2, typing::arithmetic));
+  static constexpr behaviour behaves{op_class::greatest};
   static auto eval(const auto& x, const auto& y) { return math::max(x, y); }
   static constexpr wide fold(wide x, wide y) { return -min_op::fold(-x, -y); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
@@ -53,6 +56,7 @@ struct max_op {
 
 struct clip_op {
   static constexpr auto traits = exact("clip", 3, real_type);
+  static constexpr behaviour behaves{op_class::choice};
   static constexpr auto lower(auto x, auto low, auto high) { return min(max(x, low), high); }
   static constexpr wide fold(wide x, wide low, wide high) {
     return min_op::fold(max_op::fold(x, low), high);
@@ -67,6 +71,7 @@ struct clip_op {
 
 struct abs_op {
   static constexpr auto traits = not_holomorphic(exact("abs", 1, typing::to_part));
+  static constexpr behaviour behaves{op_class::magnitude};
   static auto eval(const auto& x) { return math::magnitude(x); }
   static constexpr wide fold(wide x) { return abs(x); }
   /// No slope at 0, and NaN at NaN.

@@ -18,6 +18,7 @@ struct sign_op : stepwise {
 
 struct copysign_op {
   static constexpr auto traits = exact("copysign", 2);
+  static constexpr behaviour behaves{op_class::reads_sign};
   static auto eval(const auto& x, const auto& y) { return math::copysign(x, y); }
   static constexpr wide fold(wide x, wide y) { return x.with_sign(y.is_negative()); }
   /// As for abs, there is no slope at 0.
@@ -28,12 +29,14 @@ struct copysign_op {
 
 struct isinf_op {
   static constexpr auto traits = exact("isinf", 1, typing::predicate);
+  static constexpr behaviour behaves{op_class::range_test};
   static auto eval(const auto& x) { return math::isinf(x); }
   static constexpr bool fold(wide x) { return !x.is_finite() && !x.is_nan(); }
 };
 
 struct isfinite_op {
   static constexpr auto traits = exact("isfinite", 1, typing::predicate);
+  static constexpr behaviour behaves{op_class::range_test};
   static auto eval(const auto& x) { return math::isfinite(x); }
   static constexpr bool fold(wide x) { return x.is_finite(); }
 };

@@ -14,6 +14,7 @@ namespace detail {
 
 struct sin_op {
   static constexpr auto traits = analytic("sin");
+  static constexpr behaviour behaves{op_class::smooth, within_one};
   SINTER_INLINE static auto eval(const auto& x) { return math::sin(x); }
   static constexpr bool can_fold(wide x) { return precise::is_reducible(x); }
   static constexpr wide fold(wide x) { return precise::sin(x); }
@@ -22,6 +23,7 @@ struct sin_op {
 
 struct cos_op {
   static constexpr auto traits = analytic("cos");
+  static constexpr behaviour behaves{op_class::smooth, within_one};
   SINTER_INLINE static auto eval(const auto& x) { return math::cos(x); }
   static constexpr bool can_fold(wide x) { return precise::is_reducible(x); }
   static constexpr wide fold(wide x) { return precise::cos(x); }
@@ -36,6 +38,7 @@ constexpr auto sech_squared(auto z) {
 
 struct tan_op {
   static constexpr auto traits = analytic("tan");
+  static constexpr behaviour behaves{op_class::smooth};
   static auto eval(const auto& x) { return math::tan(x); }
   static constexpr bool can_fold(wide x) { return precise::is_reducible(x); }
   static constexpr wide fold(wide x) { return precise::sin(x) / precise::cos(x); }
@@ -52,6 +55,7 @@ struct tan_op {
 template <label Name, std::uint64_t Bits>
 struct scaling_op {
   static constexpr op_traits traits{.name = Name.view()};
+  static constexpr behaviour behaves{op_class::smooth};
   template <class P>
   static P eval(const P& x) {
     return x * static_cast<math::scalar_t<P>>(std::bit_cast<double>(Bits));

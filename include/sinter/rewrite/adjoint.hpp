@@ -2,6 +2,7 @@
 //
 // A node's adjoint is a value and a mask: the branches by which the root reaches it. Masks are
 // applied by selection, after the local slopes, so a branch that is not taken adds exactly 0.
+// It also has a condition under which it is known to be 0; see rewrite/flatness.hpp.
 // A node's incoming flows are combined pairwise, in the order of `edges`.
 //
 // Slopes pass through integers as through reals. A real root gives each real node a real adjoint. A
@@ -30,6 +31,12 @@ constexpr dtype as_real(dtype type) {
   return is_integer(type) ? promote(type, dtype::weak_real) : type;
 }
 
+/// An adjoint is as precise as the node that it comes to, or a count of 70,000 would overflow it.
+constexpr dtype widened_for(dtype adjoint, dtype node) {
+  return about(adjoint).kind == reals && about(node).kind == reals ? promote(adjoint, node)
+                                                                   : adjoint;
+}
+
 constexpr bool needs_two_sweeps(const term& e) { return is_complex(e.type) && !e.holomorphic; }
 
 constexpr bool has_real_adjoint(bool root_is_real, const term& node) {
@@ -46,9 +53,12 @@ constexpr bool ends_domain(const term& node) {
 /// Then a mask on its result says nothing of its operands.
 constexpr bool moves_elements(const term& node) { return kind_of(node) > array_kind::all; }
 
-/// No slope passes through a condition, or from a real number to an integer.
+/// No slope passes through a condition, from a real number to an integer, or into a note.
 constexpr bool carries_slope(const term& user, std::size_t slot) {
   if (user.op->array != array_kind::none && slot >= about(user.op->array).values) {
+    return false;
+  }
+  if (class_of(user) == (slot == 0 ? op_class::twin : op_class::identity)) {
     return false;
   }
   const kinds from = about(user.operands[slot]->type).kind;

@@ -1,8 +1,9 @@
-// The four rules that are not patterns, and what both engines read from an op to carry them out.
+// The rules that are not patterns, and what both engines read from an op to carry them out.
 #pragma once
 
 #include <sinter/core/label.hpp>
 #include <sinter/expr/structure.hpp>
+#include <sinter/rewrite/drift.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -30,6 +31,27 @@ struct inlining : builtin_rule<"inline", call_op> {};
 
 /// An op with a `lower` becomes that.
 struct lowering : builtin_rule<"lower"> {};
+
+/// `Marker(x + y, ...)` becomes `Plus(Marker(x, ...), Marker(y, ...))`, and likewise for a
+/// difference, through a sum of exponentials of any length. A pattern would go one level at a time,
+/// until it was taken for a loop.
+template <label Name, class Marker, class Plus, class Minus>
+struct term_by_term : builtin_rule<Name, one_of<Marker>> {
+  using tags = mp_list<named<"stabilizing">>;
+  using joins = mp_list<Plus, Minus>;
+};
+
+template <class Rule>
+concept termwise_rule = requires { typename Rule::joins; };
+
+constexpr bool is_sum_of_exponentials(const term& x) {
+  return x.is_exponential && (class_of(x) == op_class::sum || class_of(x) == op_class::difference);
+}
+
+/// The kernel of a function may round otherwise than the folder.
+constexpr drift drift_by_folding(const term& node) {
+  return node.op->exact ? drift::none : drift::rounded;
+}
 
 struct folded {
   bool done = false;
@@ -102,6 +124,8 @@ auto as_flow(pattern<only_if_op, Condition, Slope>) -> flow<Slope, Condition>;
 
 template <class Slope>
 using flow_of = decltype(as_flow(Slope{}));
+
+using missing_flow = flow_of<std::remove_const_t<decltype(missing_slope)>>;
 
 template <class Op>
 struct miscounted_slopes {

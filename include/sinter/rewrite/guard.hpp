@@ -1,8 +1,10 @@
 // Guards: conditions on what the variables of a rule have matched.
-// A guard is a type with `static constexpr bool holds(bindings)`, which both engines call.
+// A guard is a type with `static constexpr bool holds(bindings, reach)`, which both engines call.
+// The reach is that of the matched node. A walk finds it only if a guard `asks` for it.
 #pragma once
 
 #include <sinter/expr/pattern.hpp>
+#include <sinter/rewrite/reach.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -15,26 +17,28 @@ using bindings = const term* const*;
 
 template <class G>
 concept guard = requires(bindings bound) {
-  { G::holds(bound) } -> std::same_as<bool>;
+  { G::holds(bound, reaches::anything) } -> std::same_as<bool>;
 };
 
 struct always {
   static constexpr unsigned variables = 0;
-  static constexpr bool holds(bindings /*bound*/) { return true; }
+  static constexpr bool holds(bindings /*bound*/, reach /*use*/) { return true; }
 };
 
 /// Test(terms...)
 template <auto Test, class... Variables>
 struct fact {
   static constexpr unsigned variables = (variables_of<Variables> | ...);
-  static constexpr bool holds(bindings bound) { return Test(*bound[Variables::index]...); }
+  static constexpr bool holds(bindings bound, reach /*use*/) {
+    return Test(*bound[Variables::index]...);
+  }
 };
 
 /// They are constants, and Test(values...)
 template <auto Test, class... Variables>
 struct value_fact {
   static constexpr unsigned variables = (variables_of<Variables> | ...);
-  static constexpr bool holds(bindings bound) {
+  static constexpr bool holds(bindings bound, reach /*use*/) {
     return ((bound[Variables::index]->kind == role::constant) && ...) &&
            Test(bound[Variables::index]->value().rounded(dtype::float64)...);
   }
@@ -44,7 +48,7 @@ struct value_fact {
 template <unsigned Kinds, unsigned Variables>
 struct over {
   static constexpr unsigned variables = Variables;
-  static constexpr bool holds(bindings bound) {
+  static constexpr bool holds(bindings bound, reach /*use*/) {
     for (std::size_t i = 0; i < max_variables; ++i) {
       if ((Variables >> i & 1U) != 0 && (about(bound[i]->type).kind & Kinds) == 0) {
         return false;
@@ -57,14 +61,34 @@ struct over {
 template <class G>
 struct negation {
   static constexpr unsigned variables = G::variables;
-  static constexpr bool holds(bindings bound) { return !G::holds(bound); }
+  static constexpr bool holds(bindings bound, reach use) { return !G::holds(bound, use); }
 };
 
 template <class G, class H>
 struct conjunction {
   static constexpr unsigned variables = G::variables | H::variables;
-  static constexpr bool holds(bindings bound) { return G::holds(bound) && H::holds(bound); }
+  static constexpr bool holds(bindings bound, reach use) {
+    return G::holds(bound, use) && H::holds(bound, use);
+  }
 };
+
+template <reach Bits>
+struct reaching {
+  static constexpr unsigned variables = 0;
+  static constexpr bool holds(bindings /*bound*/, reach use) { return (use & Bits) != 0; }
+};
+
+template <class G>
+inline constexpr bool asks = false;
+
+template <reach Bits>
+inline constexpr bool asks<reaching<Bits>> = true;
+
+template <class G>
+inline constexpr bool asks<negation<G>> = asks<G>;
+
+template <class G, class H>
+inline constexpr bool asks<conjunction<G, H>> = asks<G> || asks<H>;
 
 template <guard G>
 constexpr negation<G> operator!(G /*g*/) {
@@ -84,6 +108,15 @@ constexpr auto operator||(G g, H h) {
 constexpr bool constant_term(const term& x) { return x.kind == role::constant; }
 constexpr bool uniform_term(const term& x) { return !x.varying; }
 constexpr bool weak_term(const term& x) { return is_weak(x.type); }
+
+constexpr bool nonnegative_term(const term& x) { return x.range.low >= 0; }
+constexpr bool positive_term(const term& x) { return x.range.low > 0; }
+
+template <class Low, class High>
+constexpr bool term_within(const term& x) {
+  return Low::info.value() <= static_cast<double>(x.range.low) &&
+         static_cast<double>(x.range.high) <= High::info.value();
+}
 
 template <kinds Kind>
 constexpr bool term_of_kind(const term& x) {
@@ -128,6 +161,36 @@ template <detail::pattern_variable V>
 constexpr auto is_complex(V /*v*/) {
   return detail::fact<detail::term_of_kind<detail::complexes>, V>{};
 }
+
+// These three hold if the analysis can show it, for any input at which the value is not NaN.
+
+template <detail::pattern_variable V>
+constexpr auto is_nonnegative(V /*v*/) {
+  return detail::fact<detail::nonnegative_term, V>{};
+}
+
+template <detail::pattern_variable V>
+constexpr auto is_positive(V /*v*/) {
+  return detail::fact<detail::positive_term, V>{};
+}
+
+/// The bounds are `_c` constants, and count as inside.
+template <detail::pattern_variable V, detail::closed Low, detail::closed High>
+  requires(detail::constant_term(Low::info) && detail::constant_term(High::info))
+constexpr auto is_within(V /*v*/, Low /*low*/, High /*high*/) {
+  return detail::fact<detail::term_within<Low, High>, V>{};
+}
+
+// These four are about the whole match, and hold unless the analysis can show that they do not.
+
+/// It is an output, but for a selection or a change of sign or shape.
+inline constexpr detail::reaching<detail::reaches::output> reaches_output{};
+/// A comparison, a rounding, a remainder or a cast to an integer depends on it.
+inline constexpr detail::reaching<detail::reaches::discontinuity> reaches_discontinuity{};
+/// An error of one rounding in it could carry a later op onto a pole or out of its domain.
+inline constexpr detail::reaching<detail::reaches::edge> reaches_edge{};
+/// A sum whose terms may have opposite signs depends on it.
+inline constexpr detail::reaching<detail::reaches::cancellation> reaches_cancellation{};
 
 /// They are constants, and a constexpr predicate holds for their values, given as doubles.
 template <auto Predicate, detail::pattern_variable... Vs>

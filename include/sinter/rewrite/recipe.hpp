@@ -44,7 +44,7 @@ struct ingredient {
 struct recipe {
   using index = std::uint8_t;
 
-  ingredient steps[48]{};
+  ingredient steps[56]{};
   index size = 0;
 
   constexpr index add(ingredient next) {

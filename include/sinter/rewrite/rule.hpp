@@ -3,6 +3,7 @@
 
 #include <sinter/core/label.hpp>
 #include <sinter/expr/make.hpp>
+#include <sinter/rewrite/drift.hpp>
 #include <sinter/rewrite/guard.hpp>
 #include <sinter/rewrite/recipe.hpp>
 
@@ -113,6 +114,29 @@ concept rewrite_rule = requires {
   typename R::after;
   typename R::condition;
 };
+
+/// Among a rule's tags: it keeps every bit, though `strict` does not have it.
+struct keeps_bits;
+
+/// Among a rule's tags: it keeps the sign and the zeros of the written form.
+struct keeps_zeros;
+
+template <class Rule, class Tag>
+inline constexpr bool has_tag = mp_contains<typename Rule::tags, Tag>::value;
+
+/// How far a rule moves the value that it replaces.
+template <class Rule>
+constexpr drift drift_by() {
+  if constexpr (!has_tag<Rule, own_rule>) {
+    return rewrite_rule<Rule> ? drift::redefined : drift::none;
+  } else if constexpr (has_tag<Rule, named<"exact">> || has_tag<Rule, keeps_bits> ||
+                       has_tag<Rule, recovering>) {
+    return drift::none;
+  } else {
+    return has_tag<Rule, named<"powers">> || has_tag<Rule, keeps_zeros> ? drift::rounded
+                                                                        : drift::any;
+  }
+}
 
 /// A table of rules that have a tag in common, and hold for variables of these kinds. They may have
 /// an option among their tags too.

@@ -129,6 +129,27 @@ constexpr auto rule_names(mp_list<Rules...> /*rules*/) {
 template <class Rule>
 using is_single_use = mp_contains<typename Rule::tags, used_once>;
 
+/// Whether a rule of a walk asks what its node reaches. A shelf is not opened for this, so one that
+/// asks must be in a walk from the roots down, which always finds out.
+template <class T>
+inline constexpr bool asks_reach = false;
+
+template <rewrite_rule Rule>
+inline constexpr bool asks_reach<Rule> = asks<typename Rule::condition>;
+
+template <template <class...> class Branch, class... Parts>
+inline constexpr bool asks_reach<Branch<Parts...>> = (asks_reach<Parts> || ...);
+
+/// Whether a walk keeps track of drift.
+template <class T>
+inline constexpr bool recovers = false;
+
+template <rewrite_rule Rule>
+inline constexpr bool recovers<Rule> = has_tag<Rule, recovering>;
+
+template <template <class...> class Branch, class... Parts>
+inline constexpr bool recovers<Branch<Parts...>> = (recovers<Parts> || ...);
+
 /// Some rules give formulas their meaning, and cannot be taken out.
 template <class Rule>
 using is_essential =

@@ -8,12 +8,6 @@
 
 namespace sinter::detail::rules {
 
-/// Its root is a float.
-constexpr bool is_perfect_square(wide x) {
-  const wide root = sqrt(x).rounded(dtype::float32);
-  return positive(x) && root * root == x;
-}
-
 constexpr bool is_power_of_four(wide x) { return is_perfect_square(x) && x.is_power_of_two(); }
 
 /// Exactly: a rule must not take a rounded constant for the real number that it stands for.
@@ -29,12 +23,6 @@ constexpr bool may_cancel_quotient(const term& x, const term& y) {
   return (y.id == dividend.id && comes_near_one(divisor)) ||
          (applies<div_op>(y) && y.operands[0]->id == dividend.id && y.id != x.id) ||
          (constant_term(y) && (is_sum(divisor) || overlap(dividend, divisor)));
-}
-
-/// Whether x * y has a factor twice, one of them in x.
-constexpr bool repeats_factor(const term& x, const term& y) {
-  return applies<mul_op>(x) &&
-         (is_square(x) || x.operands[0]->id == y.id || x.operands[1]->id == y.id);
 }
 
 /// Each is a constant or a square, perhaps with a further factor.

@@ -16,6 +16,13 @@ constexpr bool may_scale_erfc(const term& x) {
           is_nearly_square_of(*scale.operands[0], *x.operands[1 - slot]->operands[0]));
 }
 
+/// For a quotient of erfc(a) and exp(b), where one has underflowed.
+template <label Name>
+constexpr auto rule_in_the_tail(auto written, auto a, auto b, auto better) {
+  return rule<Name>(written,
+                    rarely_better(written, (3_c < a) & ~is_normal(min(exp(b), erfc(a))), better));
+}
+
 // clang-format off
 
 inline constexpr auto error_function = library(
@@ -42,8 +49,8 @@ inline constexpr auto careful_error_function = library(
     rule_where<"mills_ratio">   (exp(-b) / erfc(a),    0_c < a, 1_c / erfcx(a)).when(holds<is_nearly_square_of>(b, a)),
     rule_where<"inverse_mills"> (erfc(a) / exp(-b),    0_c < a, erfcx(a)).when(holds<is_nearly_square_of>(b, a)),
     rule<"erfcx">               (exp(b) * erfc(a),     erfcx(a)).when(holds<is_nearly_square_of>(b, a)),
-    rule_where<"exp_over_erfc"> (exp(b) / erfc(a),     (3_c < a) & (b < 0_c), exp(b + a * a) / erfcx(a)),
-    rule_where<"erfc_over_exp"> (erfc(a) / exp(b),     (3_c < a) & (b < 0_c), exp(-b - a * a) * erfcx(a))); }),
+    rule_in_the_tail<"exp_over_erfc"> (exp(b) / erfc(a), a, b, exp(b + a * a) / erfcx(a)),
+    rule_in_the_tail<"erfc_over_exp"> (erfc(a) / exp(b), a, b, exp(-b - a * a) * erfcx(a))); }),
 
   shelf<one_of<sub_op>, one_of<erf_op>>([](auto a, auto b) { return mending_pairs(
     rule_where<"difference_of_erfs"> (erf(a) - erf(b), (1_c < min(a, b)) | (max(a, b) < -1_c), sign(a) * (erfc(abs(b)) - erfc(abs(a))))); }));

@@ -15,6 +15,8 @@ constexpr bool has_exact_reciprocal(wide x) {
   return x.is_power_of_two() && x.exponent() >= -126 && x.exponent() <= 126;
 }
 
+constexpr bool is_number_value(wide x) { return !x.is_nan(); }
+
 // clang-format off
 
 /// Negations move outwards, until a sum or an even function absorbs them. So other rules need not
@@ -60,14 +62,16 @@ inline constexpr auto symmetries = library(
     rule<"odd_cbrt">     (cbrt(-a),         -cbrt(a))); }));
 
 inline constexpr auto units = library(
-  shelf<one_of<sub_op, mul_op, div_op>, one_of<constant_head>>([](auto a) { return family<"exact", ordered_numbers>(
+  shelf<one_of<add_op, sub_op, mul_op, div_op>, one_of<constant_head>>([](auto a) { return family<"exact", ordered_numbers>(
     rule<"times_one">        (1_c * a, a),
     rule<"minus_zero">       (a - 0_c, a),
+    rule<"plus_minus_zero">  (-0.0_c + a, a).when(is_real(a)),
     rule<"exact_reciprocal"> (a / k,   (1_c / k) * a).when(satisfies<has_exact_reciprocal>(k))); }),
 
   shelf<one_of<pow_op>, one_of<constant_head>>([](auto a) { return family<"exact", ordered_numbers>(
     rule<"power_zero">   (pow(a, 0_c), 1_c),
     rule<"power_one">    (pow(a, 1_c), a),
+    rule<"even_pow">     (pow(abs(a), k), pow(a, k)).when(is_real(a) && satisfies<is_even>(k)),
     rule<"power_of_one"> (pow(1_c, a), 1_c)); }));
 
 inline constexpr auto magnitudes = library(
@@ -77,12 +81,20 @@ inline constexpr auto magnitudes = library(
     rule<"sign_of_sign">  (sign(sign(a)), sign(a))); }),
 
   shelf<one_of<abs_op>>([](auto a, auto b) { return family<"exact">(
-    rule<"abs_of_positive"> (abs(a),          a).when(holds<is_nonnegative>(a)),
+    rule<"abs_of_positive"> (abs(a),          a).when(holds<is_unsigned_term>(a)),
     rule<"abs_of_factor">   (abs(abs(a) * b), abs(a * b)),
     rule<"abs_of_dividend"> (abs(abs(a) / b), abs(a / b))); }),
 
   shelf<one_of<mul_op>, one_of<abs_op>>([](auto a) { return family<"exact">(
     rule<"square_of_abs"> (abs(a) * abs(a), a * a)); }),
+  // A norm has a kink at the origin, and its square has none.
+  shelf<one_of<mul_op, pow_op>, one_of<hypot_op, norm_op>>([](auto a, auto b) {
+    const auto squared = [=](auto length) { return with_slope_of(as_written(length * length), a * a + b * b); };
+    const auto norm = apply_op<norm_op>(a, b);
+    return family<"exact", reals, paired>(
+    rule<"square_of_hypot">  (hypot(a, b) * hypot(a, b), squared(hypot(a, b))),
+    rule<"hypot_squared">    (pow(hypot(a, b), 2_c),     squared(hypot(a, b))),
+    rule<"square_of_length"> (norm * norm,               squared(norm))); }),
 
   shelf<one_of<min_op, max_op>>([](auto a, auto b) { return family<"exact", ordered_numbers>(
     rule<"min_of_itself"> (min(a, a),         a),
@@ -93,6 +105,7 @@ inline constexpr auto magnitudes = library(
 inline constexpr auto comparisons = library(
   shelf<one_of<less_op, less_equal_op, equal_op, not_equal_op>>([](auto a, auto b) { return family<"exact", ordered_numbers>(
     rule<"less_than_itself">  (a < a,    no),
+    rule<"never_negative">    (a < 0_c,  no).when(is_nonnegative(a)),
     rule<"at_most_itself">    (a <= a,   yes).when(is_integer(a)),
     rule<"equal_to_itself">   (a == a,   yes).when(is_integer(a)),
     rule<"unequal_to_itself"> (a != a,   no).when(is_integer(a)),
@@ -112,6 +125,9 @@ inline constexpr auto choices = library(
     rule<"where_still">     (where(c, where(c, a, b), d), where(c, a, d)),
     rule<"where_still_not"> (where(c, a, where(c, b, d)), where(c, a, d))); }),
 
+  shelf<one_of<known_zero_op>, one_of<constant_head>>([](auto a) { return family<"exact", anything>(
+    rule<"not_known_to_be_zero"> (known_zero(no, a), a),
+    rule<"no_nan_to_replace">    (known_zero(a, k),  k).when(satisfies<is_number_value>(k))); }),
   shelf<one_of<not_op, and_op, or_op, xor_op>>([](auto a, auto b) { return family<"exact", booleans>(
     rule<"double_not">      (~~a,         a),
     rule<"and_true">        (yes & a,     a),

@@ -24,7 +24,7 @@ constexpr bool divides_by_exp_sum(const term& x) {
   return is_sum(sum) && (applies<exp_op>(*sum.operands[0]) || applies<exp_op>(*sum.operands[1]));
 }
 
-/// The other operand is like an exponential too, or is a sum that divides it.
+/// The other operand is like an exponential too.
 constexpr bool may_join_exp(const term& x) {
   const auto is_kin = [](const term& y) {
     return applies<exp_op>(y) || applies<expm1_op>(y) || applies<sigmoid_op>(y);
@@ -34,7 +34,7 @@ constexpr bool may_join_exp(const term& x) {
   if (applies<mul_op>(x) && applies<exp_op>(first) && applies<exp_op>(second)) {
     return are_worth_joining(*first.operands[0], *second.operands[0]);
   }
-  return is_kin(first) && (is_kin(second) || (applies<div_op>(x) && is_sum(second)));
+  return is_kin(first) && is_kin(second);
 }
 
 // clang-format off
@@ -53,7 +53,7 @@ inline constexpr auto exponentials = library(
 
   shelf<one_of<div_op>, one_of<add_op>, divides_by_exp_sum>([](auto a, auto b) { return mending_pairs(
     rule<"sigmoid">        (b / (1_c + exp(a)),        b * sigmoid(-a)),
-    rule<"softmax_of_two"> (exp(a) / (exp(a) + exp(b)), sigmoid(a - b))); }),
+    rule<"softmax_of_two"> (exp(a) / (exp(a) + exp(b)), sigmoid(exact_sum(a, -b)))); }),
 
   shelf<one_of<div_op, sqrt_op>, one_of<exp_op>>([](auto a) { return mending(
     rule<"root_of_exp">       (sqrt(exp(a)), exp(0.5_c * a)),
@@ -75,7 +75,7 @@ inline constexpr auto exponentials = library(
     rule<"one_minus_tanh">     (1_c - tanh(a),       2_c * sigmoid(-(2_c * a))),
     rule<"softplus_excess">    (softplus(a) - a,     softplus(-a)),
     rule<"logit">              (softplus(a) - softplus(b), a).when(holds<are_opposite>(a, b)),
-    rule<"logaddexp_excess">   (logaddexp(a, b) - a, softplus(b - a))); }),
+    rule<"logaddexp_excess">   (logaddexp(a, b) - a, softplus(exact_sum(b, -a)))); }),
 
   shelf<one_of<exp_op, expm1_op>, one_of<softplus_op>>([](auto a) { return mending(
     rule<"exp_of_softplus">   (exp(softplus(a)),   1_c + exp(a)),
@@ -95,31 +95,19 @@ constexpr bool is_plain_power(const term& base, const term& exponent) {
          });
 }
 
-/// A part has overflowed or underflowed.
-constexpr auto is_lost(auto written) {
-  return ~((0_c < abs(as_written(written))) & (abs(as_written(written)) < infinity));
-}
-
-/// exp(a) over a sum that has it, where that has overflowed.
+/// A product or a quotient of two powers of `a`, as one power where it is out of range.
 template <label Name>
-constexpr auto exp_over_its_sum(auto a, auto sum, auto sum_over_exp) {
-  return rule_where<Name>(exp(a) / sum, (0_c < a) & isinf(sum), 1_c / sum_over_exp);
+constexpr auto one_power(auto written, auto a, auto exponent) {
+  return rule<Name>(written, rarely_better(written, (0_c < a) & ~is_normal(as_written(written)), pow(a, exponent)));
 }
 
 inline constexpr auto careful_exponentials = library(
   shelf<products, one_of<exp_op>, may_join_exp>([](auto a, auto b) { return mending_pairs(
-    rule<"product_of_exps">  (exp(a) * exp(b), exp(a + b)).when(holds<are_worth_joining>(a, b)),
-    rule<"quotient_of_exps"> (exp(a) / exp(b), exp(a - b)),
-    rule<"softmax">          (exp(a) / b,      sigmoid(a - log(gap(b, exp(a))))).when(holds<has_exponential_of>(b, a) && holds<is_exponential>(b)),
-    rule_where<"shifted_exp_ratio">(exp(a) * sigmoid(b), b < -30_c, as_written(exp(gap(a, -b)) * sigmoid(-b))).when(holds<oppose>(a, b)),
+    rule<"product_of_exps">  (exp(a) * exp(b), exp(exact_sum(a, b))).when(holds<are_worth_joining>(a, b)),
+    rule<"quotient_of_exps"> (exp(a) / exp(b), exp(exact_sum(a, -b))),
+    rule_if_lost<"shifted_exp_ratio">(exp(a) * sigmoid(b), where(b < 0_c, min(as_written(exp(a) * sigmoid(b)), sigmoid(b)), 1_c), as_written(exp(gap(a, -b)) * sigmoid(-b))).when(holds<oppose>(a, b)),
     rule_where<"expm1_times_inverse">(expm1(a) * exp(b), 1_c < a, -expm1(b)).when(holds<are_opposite>(a, b)),
     rule_where<"exp_over_expm1">(exp(a) / expm1(a), 1_c < a, -(1_c / expm1(-a)))); }),
-
-  shelf<one_of<div_op>, sums, on_operand<applies<exp_op>>>([](auto a, auto b, auto c) { return mending_pairs(
-    exp_over_its_sum<"exp_over_sum">          (a, b + exp(a),     b * exp(-a) + 1_c),
-    exp_over_its_sum<"exp_over_difference">   (a, exp(a) - b,     1_c - b * exp(-a)),
-    exp_over_its_sum<"exp_over_weighted_sum"> (a, b + c * exp(a), b * exp(-a) + c),
-    rule_where<"exp_over_exps">               (exp(a) / b, is_lost(exp(a) / b), exp(a - log(b))).when(holds<is_exponential>(b) && holds<is_sum>(b))); }),
 
   shelf<one_of<div_op>, one_of<expm1_op, sinh_op>>([](auto a) { return mending_pairs(
     rule<"coth">                 (cosh(a) / sinh(a),         1_c / tanh(a)),
@@ -132,9 +120,8 @@ inline constexpr auto careful_exponentials = library(
     near_one<"power_minus_one">    (pow(a, b),                 b * log(a)).when(!holds<is_plain_power>(a, b))); }),
 
   shelf<products, one_of<pow_op>>([](auto a, auto b, auto c) { return mending_pairs(
-    rule_where<"product_of_powers">  (pow(a, b) * pow(a, c), (0_c < a) & is_lost(pow(a, b) * pow(a, c)), pow(a, b + c)).when(!is_constant(b) || !is_constant(c)),
-    rule_where<"quotient_of_powers"> (pow(a, b) / pow(a, c), (0_c < a) & is_lost(pow(a, b) / pow(a, c)), pow(a, b - c)).when(!is_constant(b) || !is_constant(c))); }),
-
+    one_power<"product_of_powers">  (pow(a, b) * pow(a, c), a, b + c).when(!is_constant(b) || !is_constant(c)),
+    one_power<"quotient_of_powers"> (pow(a, b) / pow(a, c), a, b - c).when(!is_constant(b) || !is_constant(c))); }),
   shelf<sums, one_of<cosh_op>>([](auto a) { return mending_pairs(
     rule<"cosh_minus_one"> (cosh(a) - 1_c, 2_c * square(sinh(0.5_c * a)))); }));
 

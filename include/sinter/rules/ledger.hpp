@@ -2,18 +2,22 @@
 #pragma once
 
 #include <sinter/rewrite/builtin.hpp>
+#include <sinter/rewrite/rule.hpp>
 #include <sinter/rules/shapes.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
 namespace sinter::detail::rules {
 
-using arithmetic_ops = mp_list<add_op, sub_op, mul_op, div_op, neg_op>;
+using arithmetic_ops =
+    mp_list<add_op, sub_op, mul_op, div_op, neg_op, regrouped_op, verbatim_op<add_op>,
+            verbatim_op<sub_op>, verbatim_op<mul_op>, verbatim_op<div_op>>;
 
 /// A recipe for a sum or a product, whose parts may be yet to be negated or inverted.
 struct ledger : recipe {
-  enum op : std::uint8_t { plus, minus, times, over, negated };
+  enum op : std::uint8_t { plus, minus, times, over, negated, beside_written, sealed_plus };
 
   struct entry {
     index step = 0;
@@ -45,6 +49,36 @@ struct ledger : recipe {
                       x.is_inverse ? x.step : y.step)};
   }
 
+  /// A sum or a product with other entries for some of its parts, which `changed` gives, or not. It
+  /// keeps the brackets around all the rest.
+  constexpr entry rebuilt(const term& node, path way, const auto& leads_to_change,
+                          const auto& changed) {
+    if (entry other{}; changed(way, other)) {
+      return other;
+    }
+    if (!leads_to_change(way)) {
+      return {part(way)};
+    }
+    entry left = rebuilt(*node.operands[0], operand_path(way, 0), leads_to_change, changed);
+    if (node.arity == 1) {
+      left.is_inverse = !left.is_inverse;
+      return left;
+    }
+    entry right = rebuilt(*node.operands[1], operand_path(way, 1), leads_to_change, changed);
+    right.is_inverse =
+        right.is_inverse != (applies<div_op>(node) || class_of(node) == op_class::difference);
+    return joined(left, right);
+  }
+
+  /// Puts the result beside this op on the node's two operands, which is sealed against rules.
+  constexpr void keep_written(op written) {
+    const auto result = static_cast<index>(size - 1);
+    const index left = part(operand_path(the_node, 0));
+    const index right = part(operand_path(the_node, 1));
+    operation(beside_written, result,
+              operation(static_cast<op>(sealed_plus + written), left, right));
+  }
+
   constexpr recipe finished(entry all) {
     if (all.is_absent) {
       add(number(of_product ? 1 : 0, type));
@@ -60,47 +94,63 @@ struct ledger : recipe {
 };
 
 /// Expands a `gap_op`: the terms that are left of x - y, and then the sum of its constants.
+/// Three or more of those may round where x and y did not. If it is `Careful`, it then keeps x - y
+/// at hand, for rules/safeguards.hpp.
+template <bool Careful>
 struct cancelling : builtin_rule<"cancel_common_terms", one_of<gap_op>> {
-  using tags = mp_list<named<"stabilizing">>;
+  using tags = mp_list<named<"stabilizing">, own_rule>;
   using ops = arithmetic_ops;
 
   static constexpr recipe recipe_for(const term& node) {
-    addends added(*node.operands[0], false, operand_path(the_node, 0));
-    addends taken(*node.operands[1], false, operand_path(the_node, 1), true);
-    bool is_shorter = false;
-    for (std::size_t i = 0; i < added.size * taken.size; ++i) {
-      addend& x = added.at[i / taken.size];
-      addend& y = taken.at[i % taken.size];
-      if (x.way == 0 || y.way == 0) {
-        continue;
-      }
-      is_shorter = is_shorter || (constant_term(*x.node) && constant_term(*y.node));
-      if (x.is_inverse != y.is_inverse && are_same_term(*x.node, *y.node)) {
-        x.way = y.way = 0;
-        is_shorter = true;
-      }
-    }
-    ledger steps(node.type, false);
-    if (!is_shorter) {
-      const recipe::index left = steps.part(operand_path(the_node, 0));
-      return steps.finished(
-          {steps.operation(ledger::minus, left, steps.part(operand_path(the_node, 1)))});
-    }
-    ledger::entry total{.is_absent = true};
-    wide constants = 0;
-    for (const addends* side : {&added, &taken}) {
-      for (const addend& each : *side) {
-        if (each.way != 0 && constant_term(*each.node)) {
-          constants = constants + signed_value(each);
-        } else if (each.way != 0) {
-          total = steps.joined(total, {steps.part(each.way), each.is_inverse});
+    const addends added(*node.operands[0], false, operand_path(the_node, 0));
+    const addends taken(*node.operands[1], false, operand_path(the_node, 1), true);
+    // The terms that go, and among them the constants, which are added up.
+    path gone[2 * addends::most]{};
+    std::size_t count = 0;
+    const auto is_gone = [&](path way) {
+      return std::find(gone, gone + count, way) != gone + count;
+    };
+    bool has_constants = false;
+    for (const addend& x : added) {
+      for (const addend& y : taken) {
+        const bool are_constants = constant_term(*x.node) && constant_term(*y.node);
+        has_constants = has_constants || are_constants;
+        if (!are_constants && !is_gone(x.way) && !is_gone(y.way) && x.is_inverse != y.is_inverse &&
+            are_same_term(*x.node, *y.node)) {
+          gone[count++] = x.way;
+          gone[count++] = y.way;
         }
       }
     }
+    wide constants = 0;
+    for (const addends* side : {&added, &taken}) {
+      for (const addend& each : *side) {
+        if (constant_term(*each.node) && (has_constants || count != 0)) {
+          constants = constants + signed_value(each);
+          gone[count++] = each.way;
+        }
+      }
+    }
+    ledger steps(node.type, false);
+    ledger::entry total = steps.rebuilt(
+        node, the_node,
+        [&](path way) {
+          return way == the_node ||
+                 std::any_of(gone, gone + count, [&](path each) { return leads_to(way, each); });
+        },
+        [&](path way, ledger::entry& other) { return other.is_absent = is_gone(way); });
+    auto left =
+        static_cast<std::size_t>((added.end() - added.begin()) + (taken.end() - taken.begin())) -
+        count;
     if (!constants.is_zero()) {
       total = steps.joined(total, {steps.add(ledger::number(constants, node.type))});
+      ++left;
     }
-    return steps.finished(total);
+    steps.finished(total);
+    if (Careful && count != 0 && left > 2 && !constant_term(*node.operands[1])) {
+      steps.keep_written(ledger::minus);
+    }
+    return steps;
   }
 };
 

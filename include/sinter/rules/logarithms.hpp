@@ -9,7 +9,11 @@ namespace sinter::detail::rules {
 
 /// Any product or quotient is one of weights and exponentials.
 constexpr bool is_no_plain_product(const term& x) {
-  return !is_product(x) || (is_exponential(*x.operands[0]) && is_exponential(*x.operands[1]));
+  return !is_product(x) || (is_mixture(*x.operands[0]) && is_mixture(*x.operands[1]));
+}
+
+constexpr bool may_be_mixture(const term& x) {
+  return is_product(x) ? is_no_plain_product(x) : is_mixture(x);
 }
 
 /// Any quotient is that of a constant, and any product a square, or one of sigmoids or of a sum.
@@ -29,24 +33,30 @@ constexpr bool has_steep_operand(const term& x) {
 
 inline constexpr auto logarithms = library(
   shelf<one_of<log_op>, one_of<add_op, sub_op>>([](auto a, auto b) { return mending(
-    rule<"log_sum_exp">   (log(a + b),           logaddexp(log(a), log(b))).when(holds<is_exponential>(a) && holds<is_exponential>(b) && !holds<is_one>(a) && !holds<is_one>(b)),
+    rule<"log_sum_exp">   (log(exp(a) + exp(b)), logaddexp(a, b)),
     rule<"log_one_plus">  (log(1_c + a),         log1p(a)),
     rule<"log_one_minus"> (log(1_c - a),         log1p(-a)),
-    rule<"log_diff_exp">  (log(exp(a) - exp(b)), where(b == -infinity, a, a + log1mexp(b - a)))); }),
+    rule<"log_diff_exp">  (log(exp(a) - exp(b)), where(b == -infinity, a, a + log1mexp(exact_sum(b, -a))))); }),
 
-  shelf<one_of<log_op, log1p_op>, one_of<exp_op, expm1_op, sigmoid_op, neg_op, mul_op, div_op>, on_operand<is_no_plain_product>>([](auto a) { return mending(
+  shelf<one_of<log_op, log1p_op>, one_of<exp_op, expm1_op, sigmoid_op, neg_op, mul_op, div_op>, on_operand<is_no_plain_product>>([](auto a, auto b) { return mending(
+    rule<"log_of_merged">    (log(exp(exact_sum(a, b))), a + b),
     rule<"log_of_exp">       (log(exp(a)),        a),
     rule<"log1p_of_expm1">   (log1p(expm1(a)),    a),
-    rule<"log_of_weighted">  (log(k * a),         log(k) + log(a)).when(satisfies<is_weight>(k) && holds<is_exponential>(a)),
-    rule<"log_of_mean">      (log(a / k),         log(a) - log(k)).when(satisfies<is_weight>(k) && holds<is_exponential>(a)),
+    rule<"log_of_weighted">  (log(k * exp(a)),    log(k) + a).when(satisfies<is_weight>(k)),
+    rule<"log_of_mean">      (log(exp(a) / k),    a - log(k)).when(satisfies<is_weight>(k)),
     rule<"softplus">         (log1p(exp(a)),      softplus(a)),
     rule<"log1mexp">         (log1p(-exp(a)),     log1mexp(a)),
     rule<"log_of_neg_expm1"> (log(-expm1(a)),     log1mexp(a)),
     rule<"log_sigmoid">      (log(sigmoid(a)),    -softplus(-a)),
-    rule<"log1p_sigmoid">    (log1p(-sigmoid(a)), -softplus(a))); }),
+    rule<"log1p_sigmoid">    (log1p(-sigmoid(a)), -softplus(a))); }));
 
-  shelf<one_of<log1p_op>, one_of<add_op, mul_op, div_op>>([](auto a) { return mending(
-    rule<"log1p_sum_exp"> (log1p(a), softplus(log(a))).when(holds<is_exponential>(a))); }));
+/// For `fast`. They round each logarithm on the way, which costs the derivatives some digits.
+inline constexpr auto chained_logarithms = library(
+  shelf<one_of<log_op, log1p_op>, one_of<add_op, mul_op, div_op>, on_operand<may_be_mixture>>([](auto a, auto b) { return mending(
+    rule<"log_of_mixture">          (log(a + b), logaddexp(log(a), log(b))).when(holds<is_mixture>(a) && holds<is_mixture>(b)),
+    rule<"log_of_weighted_mixture"> (log(k * a), log(k) + log(a)).when(satisfies<is_weight>(k) && holds<is_mixture>(a)),
+    rule<"log_of_mean_mixture">     (log(a / k), log(a) - log(k)).when(satisfies<is_weight>(k) && holds<is_mixture>(a)),
+    rule<"log1p_of_mixture">        (log1p(a),   softplus(log(a))).when(holds<is_mixture>(a))); }));
 
 /// A logarithm of a sum with a 1 in it, where the rest is small. Elsewhere the written form loses
 /// little, and is exact at the powers of its base.
@@ -55,11 +65,11 @@ constexpr auto log_near_one(auto written, auto a, auto scale) {
   return rule_where<Name>(written, abs(gap(a, 1_c)) < 0.5_c, scale * log1p(gap(a, 1_c))).when(holds<has_unit>(a));
 }
 
-/// log(x) - log(y), where x / y is not near 0, and does not overflow.
+/// log(y + step) - log(y), where their ratio is not near 0, and does not overflow.
 template <label Name>
-constexpr auto log_of_ratio(auto written, auto x, auto y, auto scale) {
+constexpr auto log_of_ratio(auto written, auto step, auto y, auto scale) {
   const auto is_moderate = (-0.5_c < as_written(written)) & (as_written(written) < 30_c);
-  return rule_where<Name>(written, is_moderate, scale * log1p(gap(x, y) / y));
+  return rule_where<Name>(written, is_moderate, scale * log1p(step / y));
 }
 
 template <label Name>
@@ -72,10 +82,10 @@ constexpr bool has_better_log(const term& x) {
   return has_unit(x) || is_steep(x) || (applies<div_op>(x) && overlap(*x.operands[0], *x.operands[1]));
 }
 
-/// A logarithm from those of the parts, where it is large and the parts are positive.
+/// A logarithm from those of the parts, where its operand is out of range and they are positive.
 template <label Name>
-constexpr auto log_by_parts(auto written, auto better) {
-  return rule_where<Name>(written, 30_c < abs(as_written(written)), better);
+constexpr auto log_by_parts(auto operand, auto better) {
+  return rule_if_lost<Name>(log(operand), operand, better);
 }
 
 inline constexpr auto log2_e = real_constant<constant_bits(std::numbers::log2e)>;
@@ -91,7 +101,7 @@ inline constexpr auto careful_logarithms = library(
     rule<"log_of_root">               (log(sqrt(a)),       0.5_c * log(a)).when(holds<has_better_log>(a)),
     rule<"log_of_square">             (log(a * a),         2_c * log(abs(a))),
     rule<"log_of_reversed">           (log(-(a - b)),      log(b - a)),
-    rule<"log_of_inverse">            (log(1_c / a),       -log(a)).when(holds<is_nonnegative>(a)),
+    rule<"log_of_inverse">            (log(1_c / a),       -log(a)).when(holds<is_unsigned_term>(a)),
     rule<"log_of_sigmoids">           (log(sigmoid(a) * sigmoid(b)), -(softplus(-a) + softplus(-b))),
     rule<"log_of_exp2">               (log(exp2(a)),       ln2 * a),
     rule<"log_of_scaled_sum">         (log(j * (k + a)),   log1p(j * a)).when(satisfies<are_reciprocal>(j, k)),
@@ -102,11 +112,11 @@ inline constexpr auto careful_logarithms = library(
     rule_where<"log_of_near_product"> (log(a * b),         abs(log(a)) < 0.5_c, log(a) + log(b)).when(holds<has_unit>(a) && holds<has_unit>(b))); }),
 
   shelf<one_of<sub_op>, one_of<log_op, log1p_op, log2_op, log10_op>>([](auto a, auto b) { return mending_pairs(
-    log_of_ratio<"difference_of_logs">   (log(a) - log(b),     a,       b,       1_c).when(holds<overlap>(a, b)),
-    log_of_ratio<"log1p_minus_log">      (log1p(a) - log(b),   1_c + a, b,       1_c).when(holds<overlap_above_one>(a, b)),
-    log_of_ratio<"difference_of_log1ps"> (log1p(a) - log1p(b), 1_c + a, 1_c + b, 1_c).when(holds<overlap>(a, b)),
-    log_of_ratio<"difference_of_log2s">  (log2(a) - log2(b),   a,       b,       log2_e).when(holds<overlap>(a, b)),
-    log_of_ratio<"difference_of_log10s"> (log10(a) - log10(b), a,       b,       log10_e).when(holds<overlap>(a, b))); }),
+    log_of_ratio<"difference_of_logs">   (log(a) - log(b),     gap(a, b),       b,       1_c).when(holds<overlap>(a, b)),
+    log_of_ratio<"log1p_minus_log">      (log1p(a) - log(b),   gap(1_c + a, b), b,       1_c).when(holds<overlap_above_one>(a, b)),
+    log_of_ratio<"difference_of_log1ps"> (log1p(a) - log1p(b), gap(a, b),       1_c + b, 1_c).when(holds<overlap>(a, b)),
+    log_of_ratio<"difference_of_log2s">  (log2(a) - log2(b),   gap(a, b),       b,       log2_e).when(holds<overlap>(a, b)),
+    log_of_ratio<"difference_of_log10s"> (log10(a) - log10(b), gap(a, b),       b,       log10_e).when(holds<overlap>(a, b))); }),
 
   shelf<one_of<log_op>, one_of<expm1_op, sinh_op, cosh_op, mul_op>>([](auto a) {
     const auto log_twice_cosh = logaddexp(a, -a);
@@ -121,20 +131,20 @@ constexpr bool is_power(const term& x) { return applies<pow_op>(x) || applies<ex
 /// Some rule mends its logarithm, and that to another base is not likely to be a whole number,
 /// which a change of base would spoil.
 constexpr bool changes_base(const term& x) {
-  return (is_steep(x) && !has_factor(x, is_power)) || (applies<hypot_op>(x) && is_one(*x.operands[0]));
+  return ((is_steep(x) || x.is_exponential) && !has_factor(x, is_power)) || (applies<hypot_op>(x) && is_one(*x.operands[0]));
 }
 
 constexpr bool may_overflow(const term& x) {
-  return has_factor(x, [](const term& each) { return applies<exp_op>(each) || (is_power(each) && is_steep(each)); });
+  return x.is_exponential || has_factor(x, [](const term& each) { return applies<exp_op>(each) || (is_power(each) && is_steep(each)); });
 }
 
 /// The last resort, after the rules for particular forms.
 inline constexpr auto steep_logarithms = library(
   shelf<one_of<log_op>, one_of<add_op, sub_op, mul_op, div_op>, on_operand<has_steep_operand>>([](auto a, auto b) { return mending(
-    log_by_parts<"log_of_steep_product">    (log(a * b), log(a) + log(b)).when(holds<either_is_steep>(a, b)),
-    log_by_parts<"log_of_steep_quotient">   (log(a / b), log(a) - log(b)).when(holds<either_is_steep>(a, b)),
-    log_by_parts<"log_of_steep_sum">        (log(a + b), logaddexp(log(a), log(b))).when(holds<either_is_steep>(a, b)),
-    log_by_parts<"log_of_steep_difference"> (log(a - b), log(a) + log1mexp(log(b) - log(a))).when(holds<is_steep>(a))); }),
+    log_by_parts<"log_of_steep_product">    (a * b, log(a) + log(b)).when(holds<either_is_steep>(a, b)),
+    log_by_parts<"log_of_steep_quotient">   (a / b, log(a) - log(b)).when(holds<either_is_steep>(a, b)),
+    log_by_parts<"log_of_steep_sum">        (a + b, logaddexp(log(a), log(b))).when(holds<either_is_steep>(a, b)),
+    log_by_parts<"log_of_steep_difference"> (a - b, log(a) + log1mexp(log(b) - log(a))).when(holds<is_steep>(a))); }),
 
   shelf<one_of<log2_op, log10_op>>([](auto a) { return mending(
     rule<"log2_of_exp2">         (log2(exp2(a)), a),
@@ -142,7 +152,7 @@ inline constexpr auto steep_logarithms = library(
     rule<"log10_of_steep">       (log10(a),      log10_e * log(a)).when(holds<changes_base>(a))); }),
 
   shelf<one_of<log1p_op>>([](auto a) { return mending(
-    rule_where<"log1p_of_steep"> (log1p(a), a == infinity, log(a)).when(holds<may_overflow>(a))); }));
+    rule<"log1p_of_steep"> (log1p(a), rarely_better(log1p(a), ~isfinite(a), log(a))).when(holds<may_overflow>(a))); }));
 
 /// These wait for the second phase, since the rules for differences look for the logarithms.
 inline constexpr auto late_logarithms = library(

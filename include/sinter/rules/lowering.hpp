@@ -8,9 +8,6 @@ namespace sinter::detail::rules {
 // clang-format off
 
 inline constexpr auto for_kernels = library(
-  // On the result of a `rule_where`, so that a loop can skip the better form.
-  shelf<one_of<where_op>, one_of<and_op>>([](auto a, auto b, auto c) { return family<"exact", anything>(
-    rule<"rare_branch">(where(c & isfinite(a), a, b), where(c, where(isfinite(a), a, b), b))); }),
 
   shelf<one_of<decay_op>, one_of<neg_op, abs_op>>([](auto a) { return family<"exact">(
     rule<"even_decay">   (apply_op<decay_op>(-a),     apply_op<decay_op>(a)),

@@ -8,6 +8,7 @@
 #include <sinter/rules/differences.hpp>
 #include <sinter/rules/error_function.hpp>
 #include <sinter/rules/exact.hpp>
+#include <sinter/rules/exponential_sums.hpp>
 #include <sinter/rules/exponentials.hpp>
 #include <sinter/rules/inverses.hpp>
 #include <sinter/rules/logarithms.hpp>
@@ -15,6 +16,7 @@
 #include <sinter/rules/meaning.hpp>
 #include <sinter/rules/norms.hpp>
 #include <sinter/rules/regroup.hpp>
+#include <sinter/rules/safeguards.hpp>
 #include <sinter/rules/specializing.hpp>
 #include <sinter/rules/trigonometry.hpp>
 
@@ -30,22 +32,21 @@ using simplify =
           decltype(rules::parts), decltype(rules::conversions), Tables...>;
 
 /// The same, with the stabilizing rules that cost no time. Regrouping is the last resort.
-template <class... Tables>
+template <bool Careful, class... Tables>
 using stabilize = simplify<false, decltype(rules::squares), decltype(rules::exponentials),
                            decltype(rules::logarithms), decltype(rules::inverses),
                            decltype(rules::error_function), Tables...,
-                           mp_list<rules::cancelling, rules::regrouping>>;
+                           mp_list<rules::cancelling<Careful>, rules::regrouping<Careful>>>;
 
 /// The same, with all of them.
 template <class... Tables>
 using stabilize_carefully =
-    stabilize<decltype(rules::undoing<true>::rules), decltype(rules::careful_exponentials),
+    stabilize<true, decltype(rules::undoing<true>::rules), decltype(rules::careful_exponentials),
               decltype(rules::careful_logarithms), decltype(rules::careful_error_function),
               decltype(rules::norms), decltype(rules::root_differences),
               decltype(rules::power_differences), decltype(rules::trigonometry),
-              decltype(rules::steep_logarithms), Tables...>;
-
-using contract = phase<downwards, decltype(rules::contraction)>;
+              decltype(rules::exponential_sums), decltype(rules::steep_logarithms),
+              decltype(rules::recoveries), Tables...>;
 
 struct strict_optimizer : optimizer_base<strict_optimizer> {
   using plan = with_algebra<simplify<true>, integer_algebra>;
@@ -57,9 +58,11 @@ struct strict_optimizer : optimizer_base<strict_optimizer> {
 struct stable_optimizer : optimizer_base<stable_optimizer> {
   using plan = in_sequence<
       with_algebra<stabilize_carefully<>, integer_algebra>,
-      stabilize_carefully<decltype(rules::powers), decltype(rules::factoring),
-                          decltype(rules::late_exponentials), decltype(rules::late_logarithms)>,
-      contract>;
+      stabilize_carefully<decltype(rules::powers<rules::largest_chained_power, 4>),
+                          decltype(rules::inverse_powers), decltype(rules::factoring),
+                          decltype(rules::late_exponentials), decltype(rules::late_logarithms),
+                          decltype(rules::late_safeguards), decltype(rules::annotations)>,
+      phase<downwards, decltype(rules::contraction<true>)>>;
   static constexpr bool is_strict = false;
 };
 
@@ -67,15 +70,18 @@ struct stable_optimizer : optimizer_base<stable_optimizer> {
 struct fast_optimizer : optimizer_base<fast_optimizer> {
   template <class... Tables>
   using pass =
-      stabilize<decltype(rules::undoing<false>::rules), decltype(rules::algebra), Tables...>;
+      stabilize<false, decltype(rules::undoing<false>::rules), decltype(rules::chained_logarithms),
+                decltype(rules::rounded_sums), decltype(rules::algebra), Tables...>;
 
-  using plan = in_sequence<
-      pass<decltype(rules::uncontraction)>,
-      with_algebra<pass<decltype(rules::roots), decltype(rules::powers)>, collection, extraction,
-                   distribution, power_chain, shared_reciprocal, integer_algebra>,
-      phase<downwards, decltype(rules::contraction), decltype(rules::rough_contraction),
-            decltype(rules::absorbed_signs)>,
-      upwards<folding<true>>>;
+  using plan =
+      in_sequence<pass<decltype(rules::uncontraction)>,
+                  with_algebra<pass<decltype(rules::roots), decltype(rules::powers<32, 32>),
+                                    decltype(rules::annotations)>,
+                               collection, extraction, distribution, power_chain, shared_reciprocal,
+                               integer_algebra>,
+                  phase<downwards, decltype(rules::contraction<false>),
+                        decltype(rules::rough_contraction), decltype(rules::absorbed_signs)>,
+                  upwards<folding<true>>>;
   static constexpr bool is_strict = false;
 };
 

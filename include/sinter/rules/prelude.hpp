@@ -31,9 +31,9 @@ inline constexpr auto not_a_number =
     real_constant<constant_bits(std::numeric_limits<double>::quiet_NaN())>;
 inline constexpr auto ln2 = real_constant<constant_bits(std::numbers::ln2)>;
 
-/// A chain of products loses less than half an ULP per unit of the exponent, and a 1-ULP change of
-/// the base moves the power by a whole one. So this bounds time, not error.
-inline constexpr double largest_chained_power = 32;
+/// A chain of products rounds once for each unit of the exponent. Up to here, it is about as
+/// accurate as `stable` has to be.
+inline constexpr int largest_chained_power = 12;
 
 /// Such a power will be a chain.
 constexpr bool is_chained_exponent(const term& x) {
@@ -61,11 +61,51 @@ constexpr pattern<verbatim_op<Op>, Ps...> as_written(pattern<Op, Ps...> /*form*/
 /// x - y, without the terms that they have in common.
 constexpr auto gap(auto x, auto y) { return apply_op<gap_op>(x, y); }
 
-/// A rule that uses the better form only where a condition holds and that form is finite.
-/// Elsewhere it keeps every bit.
+/// A constant term may cancel in a sum, but not in its derivative. So that is taken as written.
+template <class Op, class... Ps>
+constexpr auto with_good_slope(pattern<Op, Ps...> written, auto rewritten) {
+  if constexpr (mp_contains<sums, Op>::value &&
+                (std::is_same_v<head_of<Ps>, constant_head> || ...)) {
+    return with_slope_of(rewritten, as_written(written));
+  } else {
+    return rewritten;
+  }
+}
+
+/// Whether two values are more than about 2 ULP apart. Where they are not, the written one stays,
+/// since it may be exact.
+constexpr auto are_apart(auto better, auto written) {
+  return as_written(better + 0.25_c * as_written(written - better)) != better;
+}
+
+/// A rule that uses the better form only where a condition holds, and that form is finite and makes
+/// a difference. Elsewhere it keeps every bit.
 template <label Name>
 constexpr auto rule_where(auto written, auto condition, auto better) {
-  return rule<Name>(written, where(condition & isfinite(better), better, as_written(written)));
+  const auto kept = as_written(written);
+  return rule<Name>(
+      written,
+      with_good_slope(
+          written,
+          where(condition, where(isfinite(better) & are_apart(better, kept), better, kept), kept)));
+}
+
+/// The better form where a rare condition holds and that form is finite, and else the written one.
+constexpr auto rarely_better(auto written, auto condition, auto better) {
+  return rarely(condition, where(isfinite(better), better, as_written(written)),
+                as_written(written));
+}
+
+/// A rule that keeps every bit, unless this part of the written form is out of range.
+template <label Name>
+constexpr auto rule_if_lost(auto written, auto part, auto better) {
+  return rule<Name>(written, rarely_better(written, ~is_normal(part), better));
+}
+
+/// Rules that change no bit, and only put the results of other rules in order.
+template <unsigned Kinds = reals>
+constexpr auto tidying(auto... rules) {
+  return family<"stabilizing", Kinds, keeps_bits>(rules...);
 }
 
 /// abs(x) in its normal form, so that a pattern can have it.
@@ -76,17 +116,21 @@ constexpr auto size_of(pattern<neg_op, X> /*x*/) {
   return abs(X{});
 }
 
-/// A sum or difference, or its better form where it is smaller than its second operand. A better
-/// form that is 0 or NaN has overflowed on its way, or else the written one is as good.
+/// Whether a sum or difference is less than half its second operand.
 template <class Op, class X, class Y>
-constexpr auto unless_it_cancels(pattern<Op, X, Y> written, auto better) {
-  return where((abs(as_written(written)) < abs(Y{})) & (0_c < size_of(better)), better,
-               as_written(written));
+constexpr auto cancels(pattern<Op, X, Y> written) {
+  return 2_c * abs(as_written(written)) < abs(Y{});
+}
+
+/// A sum or difference, or its better form where it cancels. A better form that is 0 or NaN has
+/// overflowed on its way, or else the written one is as good.
+constexpr auto unless_it_cancels(auto written, auto better) {
+  return where(cancels(written) & (0_c < size_of(better)), better, as_written(written));
 }
 
 template <label Name>
 constexpr auto rule_where_it_cancels(auto written, auto better) {
-  return rule<Name>(written, unless_it_cancels(written, better));
+  return rule<Name>(written, with_good_slope(written, unless_it_cancels(written, better)));
 }
 
 } // namespace sinter::detail::rules

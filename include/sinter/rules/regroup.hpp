@@ -10,8 +10,10 @@ namespace sinter::detail::rules {
 /// Brings two terms of a sum together, or two factors of a product, if a rule for pairs then
 /// applies: in either sign, and with a common factor taken out. Those within one operand have met
 /// already, so one comes from each. A term that another cancels exactly is left to do so.
+/// If it is `Careful`, it keeps the written form at hand, for rules/safeguards.hpp.
+template <bool Careful>
 struct regrouping : builtin_rule<"regroup", one_of<add_op, sub_op, mul_op, div_op>> {
-  using tags = mp_list<named<"stabilizing">>;
+  using tags = mp_list<named<"stabilizing">, own_rule>;
   using ops = arithmetic_ops;
 
   struct rearrangement : pairing {
@@ -70,7 +72,18 @@ struct regrouping : builtin_rule<"regroup", one_of<add_op, sub_op, mul_op, div_o
       made.step = steps.operation(pair.divides ? ledger::over : ledger::times, made.step,
                                   steps.part(pair.scale));
     }
-    return steps.finished(rebuilt(steps, node, the_node, pair, made));
+    steps.finished(steps.rebuilt(
+        node, the_node,
+        [&](path way) { return leads_to(way, pair.first) || leads_to(way, pair.second); },
+        [&](path way, ledger::entry& other) {
+          other = way == pair.first ? made : ledger::entry{.is_absent = true};
+          return way == pair.first || way == pair.second;
+        }));
+    if (Careful && !pair.is_certain && addends(node, !is_sum(node)).size > 2) {
+      const bool inverts = applies<sub_op>(node) || applies<div_op>(node);
+      steps.keep_written(static_cast<ledger::op>((is_sum(node) ? 0 : 2) + (inverts ? 1 : 0)));
+    }
+    return steps;
   }
 
 private:
@@ -90,7 +103,9 @@ private:
   /// Two functions, an `abs` and anything, or anything over a sum that has a function.
   static constexpr bool may_multiply(const addend& x, const addend& y) {
     const addend& divisor = x.is_inverse ? x : y;
-    const auto is_steep_sum = [](const term& z) { return is_sum(z) && is_steep(z); };
+    const auto is_steep_sum = [](const term& z) {
+      return (is_sum(z) && is_steep(z)) || (z.is_exponential && z.shaped);
+    };
     return (is_function(*y.node) && (is_function(*x.node) || is_steep_sum(*x.node))) ||
            applies<abs_op>(*x.node) || applies<abs_op>(*y.node) ||
            (x.is_inverse != y.is_inverse && is_steep_sum(*divisor.node));
@@ -121,6 +136,11 @@ private:
 
   static constexpr term a_constant = leaf_term(role::constant, dtype::weak_real, false, 0);
 
+  /// x / r / r is written so because r * r may overflow.
+  static constexpr bool divide_twice(const addend& x, const addend& y) {
+    return x.is_inverse && y.is_inverse && x.node->id == y.node->id;
+  }
+
   static constexpr void add_factors(pairings& all, const addend& x, const addend& y) {
     if (constant_term(*x.node) && constant_term(*y.node)) {
       // As the 2 of 2 sinh(x) and a half. Larger factors may be there to prevent an overflow.
@@ -129,7 +149,7 @@ private:
       if (p >= 0.25 && p <= 4 && p != 1 && (x.is_inverse == y.is_inverse ? p * q == 1 : p == q)) {
         all.add({{.is_certain = true}, x.way, y.way});
       }
-    } else if (!are_operands(x, y) && may_multiply(x, y)) {
+    } else if (!are_operands(x, y) && may_multiply(x, y) && !divide_twice(x, y)) {
       const bool swaps = x.is_inverse && !y.is_inverse;
       const auto op = x.is_inverse == y.is_inverse ? ledger::times : ledger::over;
       all.add(
@@ -192,25 +212,6 @@ private:
       }
     }
     return false;
-  }
-
-  /// Keeps the brackets around all that it does not move.
-  static constexpr ledger::entry rebuilt(ledger& steps, const term& node, path way,
-                                         const rearrangement& pair, ledger::entry made) {
-    if (way == pair.first || way == pair.second) {
-      return way == pair.first ? made : ledger::entry{.is_absent = true};
-    }
-    if (!leads_to(way, pair.first) && !leads_to(way, pair.second)) {
-      return {steps.part(way)};
-    }
-    ledger::entry left = rebuilt(steps, *node.operands[0], operand_path(way, 0), pair, made);
-    if (node.arity == 1) {
-      left.is_inverse = !left.is_inverse;
-      return left;
-    }
-    ledger::entry right = rebuilt(steps, *node.operands[1], operand_path(way, 1), pair, made);
-    right.is_inverse = right.is_inverse != (applies<sub_op>(node) || applies<div_op>(node));
-    return steps.joined(left, right);
   }
 };
 

@@ -44,14 +44,9 @@ constexpr bool has_factor(const term& x, const auto& test) {
   return false;
 }
 
-/// Never below 0, whatever its operands are.
-constexpr bool is_nonnegative(const term& x) {
-  if (applies<add_op>(x) && constant_term(*x.operands[0])) {
-    return x.operands[0]->value() > 0 && applies<exp_op>(*x.operands[1]);
-  }
-  return applies<exp_op>(x) || applies<exp2_op>(x) || applies<sigmoid_op>(x) ||
-         applies<softplus_op>(x) || applies<cosh_op>(x) || applies<erfc_op>(x) ||
-         applies<hypot_op>(x);
+/// Its sign bit is clear, unless it is NaN.
+constexpr bool is_unsigned_term(const term& x) {
+  return x.range.low >= 0 && !x.may_be_negative_zero;
 }
 
 /// weight * base, where the weight is a constant.
@@ -106,12 +101,6 @@ constexpr bool is_nearly_square_of(const term& x, const term& root) {
                                 square.weight * (is_narrow(x.type) ? 0x1p-22 : 0x1p-51);
 }
 
-constexpr bool has_exponential_of(const term& x, const term& exponent) {
-  return has_term(x, [&](const term& each) {
-    return applies<exp_op>(each) && each.operands[0]->id == exponent.id;
-  });
-}
-
 /// Whether they have a term in common, with the same sign or with the other.
 template <bool Opposed>
 constexpr bool share_a_term(const term& x, const term& y) {
@@ -151,12 +140,23 @@ constexpr bool are_opposite(const term& x, const term& y) {
   const auto negates = [](const term& p, const term& q) {
     return applies<neg_op>(p) && p.operands[0]->id == q.id;
   };
+  if (applies<exact_sum_op>(x) && applies<exact_sum_op>(y)) {
+    const std::size_t first = are_opposite(*x.operands[0], *y.operands[0]) ? 0 : 1;
+    return are_opposite(*x.operands[0], *y.operands[first]) &&
+           are_opposite(*x.operands[1], *y.operands[1 - first]);
+  }
   return negates(x, y) || negates(y, x) ||
          (applies<sub_op>(x) && applies<sub_op>(y) && x.operands[0]->id == y.operands[1]->id &&
           x.operands[1]->id == y.operands[0]->id);
 }
 
 constexpr bool positive(wide x) { return x > 0 && x.is_finite(); }
+
+/// Its root is a float.
+constexpr bool is_perfect_square(wide x) {
+  const wide root = sqrt(x).rounded(dtype::float32);
+  return positive(x) && root * root == x;
+}
 
 /// A weight whose logarithm is small enough to be rounded.
 constexpr bool is_weight(wide k) { return k >= 0x1p-5 && k <= 0x1p5; }
@@ -177,7 +177,8 @@ constexpr bool is_blend_of(const term& x, bool (*test)(const term&), bool (*weig
          is_blend_of(*x.operands[1], test, weighs, depth - 1);
 }
 
-constexpr bool is_exponential(const term& x) { return is_blend_of(x, applies<exp_op>, is_weight); }
+/// A short sum of exponentials, with constant weights.
+constexpr bool is_mixture(const term& x) { return is_blend_of(x, applies<exp_op>, is_weight); }
 
 constexpr bool is_even(wide k) { return k >= 2 && k.scaled(-1).is_integer(); }
 
@@ -186,7 +187,48 @@ constexpr bool is_quadratic(const term& x) {
                             : positive(as_square(x).weight);
 }
 
-constexpr bool is_sum_of_squares(const term& x) { return is_blend_of(x, is_quadratic, positive); }
+/// Whether x * y has a factor twice, one of them in x.
+constexpr bool repeats_factor(const term& x, const term& y) {
+  return applies<mul_op>(x) &&
+         (is_square(x) || x.operands[0]->id == y.id || x.operands[1]->id == y.id);
+}
+
+/// Squares with any weights, as the operand of a reduction has them.
+constexpr bool has_weighted_squares(const term& x, int depth = 6) {
+  if (x.arity != 2 || depth == 0 || is_square(x)) {
+    return is_square(x);
+  }
+  const term& first = *x.operands[0];
+  const term& second = *x.operands[1];
+  if (applies<mul_op>(x)) {
+    return repeats_factor(first, second) || repeats_factor(second, first) ||
+           has_weighted_squares(first, depth - 1) || has_weighted_squares(second, depth - 1);
+  }
+  if (applies<add_op>(x)) {
+    return has_weighted_squares(first, depth - 1) && has_weighted_squares(second, depth - 1);
+  }
+  return (applies<div_op>(x) || kind_of(x) == array_kind::pin) &&
+         has_weighted_squares(first, depth - 1);
+}
+
+constexpr bool is_weighted_squares(const term& x) { return has_weighted_squares(x); }
+
+/// A sum or a mean of those over some axes.
+constexpr bool is_total_of_squares(const term& x) {
+  if (kind_of(x) == array_kind::reshape) {
+    return is_total_of_squares(*x.operands[0]);
+  }
+  return class_of(x) == op_class::total && about(x.type).kind == reals &&
+         has_weighted_squares(*x.operands[0]);
+}
+
+constexpr bool is_square_or_total(const term& x) {
+  return is_quadratic(x) || is_total_of_squares(x);
+}
+
+constexpr bool is_sum_of_squares(const term& x) {
+  return is_blend_of(x, is_square_or_total, positive);
+}
 
 /// How far down in sums and products the lowest exponential, or the like, is; 0 if none is in
 /// sight.

@@ -6,19 +6,41 @@
 
 namespace sinter::detail::rules {
 
-constexpr bool small_even(wide n) { return n <= largest_chained_power && is_even(n); }
-constexpr bool small_odd(wide n) { return n >= 3 && n <= largest_chained_power && n.is_odd(); }
+template <int Limit>
+constexpr bool small_even(wide n) {
+  return n <= Limit && is_even(n);
+}
+
+template <int Limit>
+constexpr bool small_odd(wide n) {
+  return n >= 3 && n <= Limit && n.is_odd();
+}
+
+template <int Limit>
 constexpr bool small_negative(wide n) {
-  return n <= -1 && n >= -largest_chained_power && n.is_integer();
+  return n <= -1 && n >= -Limit && n.is_integer();
+}
+
+/// Such a product may round back to the number that was divided, as (x / y) * y often does.
+constexpr bool may_undo(const term& x, const term& y) {
+  return applies<div_op>(x) || applies<div_op>(y) || (applies<sqrt_op>(x) && applies<sqrt_op>(y));
 }
 
 // clang-format off
 
 /// This one comes first, so that x * x and pow(x, 2) are one term to every other rule.
 inline constexpr auto squares = library(
-  shelf<one_of<pow_op>, one_of<constant_head>>([](auto a) { return family<"powers", numbers>(
+  shelf<one_of<pow_op>, one_of<constant_head>>([](auto a) { return family<"powers", numbers, keeps_bits>(
     rule<"square">(pow(a, 2_c), square(a))); }));
 
+/// After `powers`, for the negative exponents that those leave.
+inline constexpr auto inverse_powers = library(
+  shelf<one_of<pow_op>, one_of<constant_head>>([](auto a) { return family<"powers">(
+    rule<"inverse_power">(pow(a, k), rarely(~is_normal(pow(a, -k)), as_written(pow(a, k)), 1_c / pow(a, -k))).when(satisfies<small_negative<largest_chained_power>>(k))); }));
+
+/// Chains of products, up to this exponent and for the reciprocals up to that one. Each unit of a
+/// negative exponent rounds twice.
+template <int Limit, int NegativeLimit>
 inline constexpr auto powers = library(
   // They are not exact, as the written forms make NaN of an infinity.
   shelf<one_of<mul_op, pow_op>, one_of<constant_head>>([](auto a) { return family<"powers", complexes>(
@@ -26,24 +48,28 @@ inline constexpr auto powers = library(
     rule<"complex_power_one"> (pow(a, 1_c), a)); }),
 
   shelf<one_of<pow_op>, one_of<constant_head>>([](auto a) { return family<"powers", numbers>(
-    rule<"even_power">     (pow(a, k), square(pow(a, floor_div(k, 2_c)))).when(satisfies<small_even>(k) && !is_complex(k)),
-    rule<"odd_power">      (pow(a, k), pow(a, k - 1_c) * a).when(satisfies<small_odd>(k) && !is_complex(k)),
+    rule<"even_power">     (pow(a, k), square(pow(a, floor_div(k, 2_c)))).when(satisfies<small_even<Limit>>(k) && !is_complex(k)),
+    rule<"odd_power">      (pow(a, k), pow(a, k - 1_c) * a).when(satisfies<small_odd<Limit>>(k) && !is_complex(k)),
     // Not 1 / pow(a, -k), which is 0 where the power is subnormal.
-    rule<"negative_power"> (pow(a, k), pow(1_c / a, -k)).when(satisfies<small_negative>(k) && is_real(k)),
+    rule<"negative_power"> (pow(a, k), pow(1_c / a, -k)).when(satisfies<small_negative<NegativeLimit>>(k) && is_real(k)),
     // pow is +0 at -0 and +inf at -inf; sqrt is neither.
-    rule<"half_power">     (pow(a, 0.5_c), where(a == -infinity, infinity, abs(sqrt(a)))).when(is_real(a))); }));
+    rule<"half_power">     (pow(a, 0.5_c), where(a == -infinity, infinity, abs(sqrt(a)))).when(is_real(a))); }),
+  shelf<one_of<pow_log_op>>([](auto a, auto b) { return family<"powers", numbers, keeps_bits>(
+    rule<"power_times_log">(apply_op<pow_log_op>(a, b), pow_log_op::lower(a, b))); }));
 
 /// A product that has another use would be computed twice, and one of parameters is already out of
-/// the loop. A difference of products is left alone: rounding only one of them would give
-/// b*b - 4*a*c a residue, perhaps negative, where it was exactly 0.
+/// the loop. Rounding only some of the products in a sum leaves a residue, perhaps negative, where
+/// they cancelled. So a difference of products is left alone, and if it is `Careful`, any sum that
+/// reaches an edge or a discontinuity.
+template <bool Careful>
 inline constexpr auto contraction = library(
   shelf<sums, one_of<mul_op>>([](auto a, auto b, auto c) {
-    const auto in_one_loop = !is_parameter(a) || !is_parameter(b) || is_parameter(c);
+    const auto is_safe = mp_if_c<Careful, decltype(!reaches_edge && !reaches_discontinuity && !holds<may_undo>(a, b)), always>{};
+    const auto pays = (!is_parameter(a) || !is_parameter(b) || is_parameter(c)) && is_safe;
     return family<"fma", reals, used_once>(
-    rule<"muladd">    (a * b + c, apply_op<muladd_op>(a, b, c)).when(in_one_loop),
-    rule<"mulsub">    (a * b - c, apply_op<mulsub_op>(a, b, c)).when(in_one_loop && !is_op<mul_op>(c)),
-    rule<"negmuladd"> (c - a * b, apply_op<negmuladd_op>(a, b, c)).when(in_one_loop && !is_op<mul_op>(c))); }));
-
+    rule<"muladd">    (a * b + c, apply_op<muladd_op>(a, b, c)).when(pays),
+    rule<"mulsub">    (a * b - c, apply_op<mulsub_op>(a, b, c)).when(pays && !is_op<mul_op>(c)),
+    rule<"negmuladd"> (c - a * b, apply_op<negmuladd_op>(a, b, c)).when(pays && !is_op<mul_op>(c))); }));
 // clang-format on
 
 } // namespace sinter::detail::rules

@@ -53,6 +53,8 @@ struct sink {
   shape_index target;
   /// Where its bits start, of which there is one for each operand that it needs.
   std::uint32_t needs;
+  /// A reduction may have a slot of floats. If all those are normal, its result is 0.
+  slot_index gate = no_index;
 };
 
 /// A loop, or else one array op. A loop runs once for each different shape among its sinks.
@@ -99,6 +101,15 @@ struct basic_itinerary {
 
 template <class T>
 using const_span = bare_span<const T>;
+
+/// Whether a loop with these sinks may be skipped.
+constexpr bool is_gated(const_span<sink> sinks) {
+  bool all = true;
+  for (const sink& each : sinks) {
+    all = all && each.gate != no_index;
+  }
+  return all;
+}
 
 struct itinerary : basic_itinerary<const_span> {
   template <template <class> class List>

@@ -150,7 +150,7 @@ private:
         (void)shapes[each.domain].size();
       }
       add(each.slot, each.domain == no_index ? domain : shapes[each.target], reversed);
-      if (each.fold == array_kind::min || each.fold == array_kind::max) {
+      if ((each.fold == array_kind::min || each.fold == array_kind::max) && each.gate == no_index) {
         require_elements(shapes[each.domain], shapes[each.target]);
       }
       runs_once = runs_once && domain_of(each) == domain_of(route.sinks[loop.first_sink]);

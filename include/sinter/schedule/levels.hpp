@@ -105,6 +105,26 @@ public:
            (nodes[i].is_stored && nodes[i].needed < level && can_be_kept(i));
   }
 
+  /// The total in a reduction of `rarely(~is_normal(total), x, 0)`, or else `no_step`. The
+  /// reduction can be skipped if that is normal throughout.
+  [[nodiscard]] constexpr step_index gate_of(step_index i) const {
+    if (!is_reduction(kind(i)) || kind(i) == array_kind::prod) {
+      return no_step;
+    }
+    const term& choice = *steps[operand(i, 0)].node;
+    if (class_of(choice) != op_class::rare_choice || choice.operands[0]->arity != 1 ||
+        class_of(*choice.operands[0]->operands[0]) != op_class::normal_test ||
+        choice.operands[2]->kind != role::constant || choice.operands[2]->payload != 0) {
+      return no_step;
+    }
+    const step_index total = operand(operand(operand(operand(i, 0), 0), 0), 0);
+    const dtype type = steps[total].node->type;
+    return (type == dtype::float32 || type == dtype::float64) && steps[total].node->arity != 0 &&
+                   (nodes[total].is_small || !varies(total))
+               ? total
+               : no_step;
+  }
+
 private:
   /// Any more work than this, in additions, takes longer than a store and a load.
   static constexpr std::uint32_t cheap = 15;
@@ -149,6 +169,9 @@ private:
         node_plan& part = nodes[operand(i, slot)];
         part.is_apart = part.is_apart || (part.is_small && part.is_slow && can_be_kept(part.value));
       }
+      if (own.is_live && gate_of(i) != no_step && !is_made(gate_of(i))) {
+        nodes[gate_of(i)].is_apart = true;
+      }
     }
   }
 
@@ -176,7 +199,9 @@ private:
     for (step_index i = nodes.size(); i-- > 0;) {
       node_plan& own = nodes[i];
       own.needed = own.is_live && (own.is_stored || is_made(i)) ? own.level : own.needed;
-      for (std::size_t slot = 0; own.is_live && slot < width(i); ++slot) {
+      // A loop that may be skipped leaves nothing for a later one.
+      const bool counts = own.needed != no_index && gate_of(i) == no_step;
+      for (std::size_t slot = 0; counts && slot < width(i); ++slot) {
         node_plan& part = nodes[operand(i, slot)];
         part.is_needed_later =
             part.is_needed_later || (part.needed != no_index && part.needed != own.needed);

@@ -184,8 +184,13 @@ private:
     }
     const slot_index slot = route.slots.add({steps[work.step].node->type, 0});
     (folds ? marks_[work.step].own : marks_[work.step].stored) = slot;
+    const step_index gate = folds ? this->gate_of(work.step) : no_step;
+    if (gate != no_step) {
+      route.slots[slot_of(gate)].last_read = route.stages.size() + 1;
+    }
     route.sinks.add({slot, port, work.is, folds ? shape_at(work.step, 0) : no_index,
-                     folds ? marks_[work.step].shape : no_index, needs});
+                     folds ? marks_[work.step].shape : no_index, needs,
+                     gate == no_step ? no_index : slot_of(gate)});
   }
 
   /// For 64 of the operands.

@@ -6,8 +6,11 @@
 #include <sinter/schedule/sweep.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <limits>
 #include <sinter/core/bare_span.hpp>
 
 namespace sinter::detail::inline SINTER_ISA {
@@ -30,6 +33,27 @@ struct stage_code {
                 call_plan* tally) = nullptr;
 };
 
+/// On the bits, so that the compiler vectorizes it.
+template <class T>
+SINTER_INLINE bool are_normal(const std::byte* numbers, std::size_t count) {
+  using bits = mp_if_c<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  constexpr auto least = std::bit_cast<bits>(std::numeric_limits<T>::min());
+  constexpr auto infinite = std::bit_cast<bits>(std::numeric_limits<T>::infinity());
+  bits below_zero = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    bits x = 0;
+    std::memcpy(&x, numbers + i * sizeof x, sizeof x);
+    below_zero |= ((x & infinite) - least) | (infinite - 1 - (x & infinite));
+  }
+  return below_zero >= 0;
+}
+
+/// The test of a gate, on floats or doubles.
+SINTER_INLINE bool are_normal(dtype type, const std::byte* numbers, std::size_t count) {
+  return type == dtype::float32 ? are_normal<float>(numbers, count)
+                                : are_normal<double>(numbers, count);
+}
+
 template <class Layout>
 class stage_runner {
 protected:
@@ -51,13 +75,15 @@ protected:
   std::size_t visit(const stage& each, bool runs) {
     const const_span<sink> sinks = route_.sinks_of(each);
     std::size_t room = 0;
-    if (each.is == array_kind::none) {
+    if (runs && is_skipped(each)) {
+      std::ranges::for_each(sinks, [&](const sink& own) { fill(own, zero); });
+    } else if (each.is == array_kind::none) {
       for (std::size_t i = 0; i < sinks.size(); ++i) {
         const shape& domain = layout_.domain_of(sinks[i]);
         const auto is_same = [&](const sink& other) { return layout_.domain_of(other) == domain; };
         if (std::ranges::none_of(sinks.first(i), is_same)) {
           room = std::max(room, visit_loop(each, domain, runs));
-          count_pass(domain);
+          count_pass(is_gated(sinks) ? shape{} : domain);
         }
       }
     } else if (each.is == array_kind::joint) {
@@ -81,6 +107,22 @@ protected:
   forecast* coming_ = nullptr;
 
 private:
+  alignas(16) static constexpr std::byte zero[16]{};
+
+  [[nodiscard]] bool is_skipped(const stage& loop) const {
+    const auto is_shut = [&](const sink& each) {
+      const region& totals = where(each.gate);
+      return totals.extents.size() == 0 ||
+             (layout_.is_dense(totals) &&
+              are_normal(route_.slots[each.gate].type, totals.data, totals.extents.size()));
+    };
+    return is_gated(route_.sinks_of(loop)) && std::ranges::all_of(route_.sinks_of(loop), is_shut);
+  }
+
+  void fill(const sink& each, const void* value) const {
+    copy_region(where(each.slot), region::dense(value, where(each.slot).width, {}));
+  }
+
   /// A view has nothing to do, unless it needs a copy.
   std::size_t visit_array_op(const stage& op, bool runs) {
     const slot_index slot = route_.sinks[op.first_sink].slot;
@@ -121,7 +163,6 @@ private:
       }
       return 0;
     }
-    alignas(16) static constexpr std::byte zero[16]{};
     for (std::size_t i = 0; i < loop.operands + loop.results; ++i) {
       const stage_port& port = route_.ports[loop.first_port + i];
       strands_[i] = {strand::use::buffered, bytes_of(port.type), {}, nullptr};
@@ -188,7 +229,7 @@ private:
     for (const sink& each : route_.sinks_of(loop)) {
       if (writes && each.fold != array_kind::none && layout_.domain_of(each) == domain) {
         const folder& loops = *code_.folders[&each - route_.sinks.data()];
-        copy_region(where(each.slot), region::dense(loops.of_nothing, loops.width, {}));
+        fill(each, loops.of_nothing != nullptr ? loops.of_nothing : zero);
       }
     }
   }

@@ -74,10 +74,16 @@ struct totals_call {
       }
     }
     alignas(16) number_room numbers[most_in_totals];
+    // Unrolled, the loop has a constant for each stage.
+#pragma GCC unroll 4
     for (const stage& each : route.stages) {
       if (each.is == array_kind::count) {
         const auto count = static_cast<double>(length);
         std::memcpy(numbers[route.sinks[each.first_sink].slot], &count, sizeof count);
+      } else if (is_skipped(each, numbers)) {
+        for (const sink& own : route.sinks_of(each)) {
+          std::memset(numbers[own.slot], 0, sizeof(number_room));
+        }
       } else if (length == 0 || !run_loop(each, numbers)) {
         return false;
       }
@@ -93,6 +99,15 @@ private:
 
   /// The buffers of a loop's results take about this many bytes of the first cache.
   static constexpr std::size_t buffer_bytes = 8192;
+
+  SINTER_INLINE bool is_skipped(const stage& loop, const number_room* numbers) const {
+    bool all = true;
+    for (const sink& each : route.sinks_of(loop)) {
+      all = all && each.gate != no_index &&
+            are_normal(route.slots[each.gate].type, numbers[each.gate], 1);
+    }
+    return all;
+  }
 
   SINTER_INLINE bool run_loop(const stage& loop, number_room* numbers) const {
     const stage_port* const ports = route.ports.data() + loop.first_port;

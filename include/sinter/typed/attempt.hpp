@@ -11,7 +11,7 @@ namespace sinter::detail {
 struct miss;
 
 /// The rule of this name replaces the node by a pattern, with these bindings.
-template <class Name, class Replacement, class Bound = roster<>>
+template <class Name, class Replacement, class Bound = roster<>, drift By = drift::none>
 struct hit;
 
 /// As a replacement: a whole new graph.
@@ -35,7 +35,7 @@ extern miss attempt;
 template <class Spelling, class Rule, class X>
   requires(!std::is_same_v<Spelling, void>) &&
           is_match<typename Rule::condition, aligned<Spelling, X>>
-extern hit<typename Rule::name, typename Rule::after, aligned<Spelling, X>>
+extern hit<typename Rule::name, typename Rule::after, aligned<Spelling, X>, drift_by<Rule>()>
     attempt<entry<Spelling, Rule>, X>;
 
 template <class X, bool OnlyExact>
@@ -43,7 +43,8 @@ inline constexpr folded fold_of = fold<head_of<X>>(X::info, OnlyExact);
 
 template <bool OnlyExact, class X>
   requires(fold_of<X, OnlyExact>.done)
-extern hit<typename folding<OnlyExact>::name, constant<X::info.type, fold_of<X, OnlyExact>.bits>>
+extern hit<typename folding<OnlyExact>::name, constant<X::info.type, fold_of<X, OnlyExact>.bits>,
+           roster<>, drift_by_folding(X::info)>
     attempt<entry<void, folding<OnlyExact>>, X>;
 
 template <class X>
@@ -58,6 +59,32 @@ template <class X>
 extern hit<inlining::name, whole<inlined<mp_second<unfolded<X>>, mp_third<unfolded<X>>>>>
     attempt<entry<void, inlining>, X>;
 
+/// A marker with these further operands, on each term of a sum.
+template <class Joins, class Marker, class... Others>
+struct on_each_term {
+  template <class X>
+  struct visit {
+    using type = make<Marker, X, Others...>;
+  };
+
+  template <class X>
+    requires(is_sum_of_exponentials(X::info))
+  struct visit<X> {
+    using type =
+        make<mp_at_c<Joins, class_of(X::info) == op_class::sum ? 0 : 1>,
+             typename visit<nth_operand<X, 0>>::type, typename visit<nth_operand<X, 1>>::type>;
+  };
+};
+
+template <class Joins, class Marker, class Sum, class... Others>
+auto marked_terms(node<Marker, Sum, Others...>)
+    -> passed<on_each_term<Joins, Marker, Others...>::template visit, Sum>;
+
+template <termwise_rule Rule, class X>
+  requires(is_sum_of_exponentials(*X::info.operands[0]))
+extern hit<typename Rule::name, whole<decltype(marked_terms<typename Rule::joins>(unfolded<X>{}))>>
+    attempt<entry<void, Rule>, X>;
+
 /// What was `Found` so far, or else the `hit` of the first of these entries that applies to X.
 template <class Phase, class Found, class Entries, class X>
 extern Found search;
@@ -65,6 +92,15 @@ extern Found search;
 template <class Phase, class Entry, class... Rest, class X>
 extern decltype(search<Phase, decltype(attempt<Entry, X>), roster<Rest...>, X>)
     search<Phase, miss, roster<Entry, Rest...>, X>;
+
+struct unknown_reach {
+  static constexpr reach of(const term& /*node*/) { return reaches::anything; }
+};
+
+/// A walk from the leaves up makes a tape only for a rule that asks.
+template <class Phase, class... Roots>
+using reach_if_asked =
+    mp_if_c<asks_reach<typename Phase::type>, reach_on<tape_of<Roots...>>, unknown_reach>;
 
 template <class Phase, class X>
 using first_hit = decltype(search<Phase, miss, candidates<Phase, X>, X>);

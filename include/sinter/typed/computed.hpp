@@ -55,7 +55,8 @@ struct recipe_of<Rule, X> {
 };
 
 template <class Rule, class X, class Source>
-using hit_by = hit<typename Rule::name, typename cooked<Source, X, Source::value.size - 1>::type>;
+using hit_by = hit<typename Rule::name, typename cooked<Source, X, Source::value.size - 1>::type,
+                   roster<>, drift_by<Rule>()>;
 
 template <computed_rule Rule, class X>
   requires(!pairing_rule<Rule>) && (recipe_of<Rule, X>::value.size != 0)

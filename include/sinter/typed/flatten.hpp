@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/expr/array_op.hpp>
+#include <sinter/rewrite/reach.hpp>
 #include <sinter/rewrite/tape.hpp>
 
 #include <algorithm>
@@ -29,6 +30,29 @@ struct tape_of {
 
   static constexpr fixed_tape<tape_capacity<Roots...>, sizeof...(Roots)> value{{&Roots::info...}};
   static constexpr bool complete = voiced<node_limit<value.complete>> && value.complete;
+};
+
+/// What each step of a tape reaches.
+template <class Tape>
+struct reach_on {
+  struct table {
+    reach at[Tape::value.size + 1]{};
+  };
+
+  static constexpr table all = [] {
+    table found;
+    for (const step_index root : Tape::value.roots) {
+      found.at[Tape::value.complete ? root : 0] = reaches::output;
+    }
+    find_reach(Tape::value.steps, Tape::value.size, found.at);
+    return found;
+  }();
+
+  /// A node that is not on the tape may reach anything.
+  static constexpr reach of(const term& node) {
+    const step_index index = Tape::value.complete ? Tape::value.find(node) : no_step;
+    return index == no_step ? reaches::anything : all.at[index];
+  }
 };
 
 template <class... Roots>

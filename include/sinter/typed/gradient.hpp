@@ -23,9 +23,9 @@ using reduced_to = make<array_op<Kind>, make<array_op<array_kind::pin>, X, From>
 template <class Spread, class To>
 struct summed : mp_identity<spread_adjoint<typename Spread::adjoint_type, To>> {};
 
-template <class Value, class Mask, class From, class To>
+template <class Value, class Mask, class Flat, class From, class To>
   requires(!std::is_same_v<From, To>)
-struct summed<spread_adjoint<adjoint<Value, Mask>, From>, To> {
+struct summed<spread_adjoint<adjoint<Value, Mask, Flat>, From>, To> {
   static auto mask() {
     if constexpr (std::is_same_v<Mask, truth<true>>) {
       return Mask{};
@@ -34,7 +34,7 @@ struct summed<spread_adjoint<adjoint<Value, Mask>, From>, To> {
     }
   }
   using total =
-      reduced_to<array_kind::sum, typename apply_mask<adjoint<Value, Mask>>::type, From, To>;
+      reduced_to<array_kind::sum, typename apply_mask<adjoint<Value, Mask, Flat>>::type, From, To>;
   using type = spread_adjoint<adjoint<total, decltype(mask())>, To>;
 };
 
@@ -56,17 +56,17 @@ auto both_spreads() {
 template <class Adjoint, bool Applies>
 struct unmasked : mp_identity<Adjoint> {};
 
-template <class Value, class Mask>
-struct unmasked<adjoint<Value, Mask>, true>
-    : mp_identity<adjoint<typename apply_mask<adjoint<Value, Mask>>::type, truth<true>>> {};
+template <class Value, class Mask, class Flat>
+struct unmasked<adjoint<Value, Mask, Flat>, true>
+    : mp_identity<adjoint<typename apply_mask<adjoint<Value, Mask, Flat>>::type, truth<true>>> {};
 
 /// A mask goes the way of its slope through a reshape, the only op here that moves elements.
 template <class Slope, class Above, class User, class Operand>
 struct remasked : mp_identity<Slope> {};
 
-template <class Slope, class Value, class Mask, class User, class Operand>
+template <class Slope, class Value, class Mask, class Flat, class User, class Operand>
   requires(moves_elements(User::info) && !std::is_same_v<Mask, truth<true>>)
-struct remasked<adjoint<Slope, truth<true>>, adjoint<Value, Mask>, User, Operand>
+struct remasked<adjoint<Slope, truth<true>>, adjoint<Value, Mask, Flat>, User, Operand>
     : mp_identity<adjoint<Slope, reduced_to<array_kind::reshape, Mask, User, Operand>>> {};
 
 template <class Root>
@@ -74,42 +74,47 @@ struct gradient_sweep {
   using plain = reverse_sweep<Root>;
   using tape = typename plain::tape;
 
-  template <step_index I>
+  template <step_index I, input_set Variable>
   struct adjoint_at;
 
-  template <step_index I, std::uint32_t First, std::uint32_t Count>
+  template <step_index I, input_set Variable>
+  using adjoint_for = typename adjoint_at<I, Variable & plain::uses.facts[I].exceptions>::type;
+
+  template <step_index I, input_set Variable, std::uint32_t First, std::uint32_t Count>
   static auto total() {
     if constexpr (Count == 0) {
       return spread_adjoint<no_adjoint, no_axes>{};
     } else if constexpr (Count > 1) {
-      return both_spreads<node_at<tape, I>, decltype(total<I, First, Count / 2>()),
-                          decltype(total<I, First + Count / 2, Count - Count / 2>())>();
+      return both_spreads<node_at<tape, I>, decltype(total<I, Variable, First, Count / 2>()),
+                          decltype(total<I, Variable, First + Count / 2, Count - Count / 2>())>();
     } else {
       constexpr edge use = plain::uses.edges[First];
       using user = node_at<tape, use.user>;
-      using above = typename adjoint_at<use.user>::type;
+      using above = adjoint_for<use.user, Variable>;
       using given =
           typename unmasked<typename above::adjoint_type, moves_elements(user::info)>::type;
       using slope = typename remasked<
-          decltype(pull_back<given, user, unfolded<user>, use.slot, !is_complex(Root::info.type)>),
+          decltype(pull_back<given, user, unfolded<user>, use.slot, !is_complex(Root::info.type),
+                             typename plain::template flat_at<First, Variable>>),
           typename above::adjoint_type, user, node_at<tape, I>>::type;
       return spread_adjoint<slope, mp_eval_if_c<!has_own_domain(user::info), typename above::domain,
                                                 shape_as_written, node_at<tape, I>>>{};
     }
   }
 
-  template <step_index I>
+  template <step_index I, input_set Variable>
   struct adjoint_at {
     static auto find() {
       using own = node_at<tape, I>;
       constexpr std::uint32_t first = plain::uses.first[I];
       constexpr std::uint32_t count = plain::uses.first[I + 1] - first;
       if constexpr (I + 1 == plain::size) {
-        return spread_adjoint<typename plain::template adjoint_at<I>::type, no_axes>{};
+        return spread_adjoint<typename plain::template adjoint_at<I, 0>::type, no_axes>{};
       } else if constexpr (ends_domain(own::info)) {
-        return typename summed<decltype(total<I, first, count>()), shape_as_written<own>>::type{};
+        return typename summed<decltype(total<I, Variable, first, count>()),
+                               shape_as_written<own>>::type{};
       } else {
-        return total<I, first, count>();
+        return total<I, Variable, first, count>();
       }
     }
     using type = decltype(find());
@@ -118,7 +123,8 @@ struct gradient_sweep {
   template <class X, std::size_t... K>
   static auto in_order(std::index_sequence<K...>)
       -> mp_list<spread_adjoint<no_adjoint, no_axes>,
-                 typename adjoint_at<plain::template dependents<X>.order[K]>::type...>;
+                 adjoint_for<plain::template dependents<X>.order[K],
+                             plain::template dependents<X>.variable>...>;
 
   template <class X>
   using adjoint_of = typename mp_back<decltype(in_order<X>(

@@ -170,6 +170,37 @@ template <class... Spellings, class... Rules>
 extern join_all<kept_if<!descends<Rules>, entry<Spellings, Rules>>...>
     not_descending<roster<entry<Spellings, Rules>...>>;
 
+/// A phase, at a node that has this reach.
+template <class Phase, reach Use>
+struct with_reach;
+
+template <class Phase, reach Use, class Head, class... Heads>
+extern with_reach<decltype(by_outline<Phase, mp_list<Head, Heads...>>), Use>
+    by_outline<with_reach<Phase, Use>, mp_list<Head, Heads...>>;
+
+template <class Guard, reach Use>
+struct told {
+  static constexpr bool holds(bindings bound, reach /*unknown*/) {
+    return Guard::holds(bound, Use);
+  }
+};
+
+/// Entries, an entry, a group or a rule, with the answer in each guard that asks.
+template <class T, reach Use>
+extern T informed;
+
+template <label Name, class Before, class After, class Guard, class... Tags, reach Use>
+  requires asks<Guard>
+extern pattern_rule<Name, Before, After, told<Guard, Use>, Tags...>
+    informed<pattern_rule<Name, Before, After, Guard, Tags...>, Use>;
+
+template <class... Rules, reach Use>
+extern repeating<decltype(informed<Rules, Use>)...> informed<repeating<Rules...>, Use>;
+
+template <class... Spellings, class... Rules, reach Use>
+extern roster<entry<Spellings, decltype(informed<Rules, Use>)>...>
+    informed<roster<entry<Spellings, Rules>...>, Use>;
+
 /// The entries for X, from what its outline has settled.
 template <class Entries, class X>
 extern Entries for_node;
@@ -182,6 +213,10 @@ extern decltype(for_node<decltype(unshelved<Outline, Done,
 
 template <class Entries, class X>
 extern decltype(not_descending<decltype(for_node<Entries, X>)>) for_node<at_the_bottom<Entries>, X>;
+
+template <class Entries, reach Use, class X>
+extern decltype(informed<decltype(for_node<Entries, X>), Use>)
+    for_node<with_reach<Entries, Use>, X>;
 
 template <class Phase, class Outline, class X>
 using candidates_at = decltype(for_node<decltype(by_outline<Phase, Outline>), X>);

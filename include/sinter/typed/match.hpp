@@ -50,7 +50,7 @@ template <class Guard, std::size_t... Index, class... Terms>
 constexpr bool accepts(const Terms&... terms) {
   const term* bound[max_variables]{};
   ((bound[Index] = &terms), ...);
-  return ((bound[Index]->id == terms.id) && ...) && Guard::holds(bound);
+  return ((bound[Index]->id == terms.id) && ...) && Guard::holds(bound, reaches::anything);
 }
 
 /// Whether an alignment is a match: a repeated variable is over equal things, and the guard holds.

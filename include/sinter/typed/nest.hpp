@@ -45,6 +45,10 @@ struct shape_finder<X, node<call_op, Body, Arguments>> {
       mp_eval_if_c<!Body::info.shaped, Arguments, inlined, shape_as_written<Body>, Arguments>>;
 };
 
+template <class Op>
+using sealed_op =
+    mp_if_c<op_of<Op>.verbatim || array_kind_of<Op> != array_kind::none, Op, verbatim_op<Op>>;
+
 template <class X>
 struct seal {
   using type = X;
@@ -52,9 +56,7 @@ struct seal {
 
 template <class Op, class... Xs>
 struct seal<node<Op, Xs...>> {
-  using op =
-      mp_if_c<op_of<Op>.verbatim || array_kind_of<Op> != array_kind::none, Op, verbatim_op<Op>>;
-  using type = make<op, typename seal<Xs>::type...>;
+  using type = make<sealed_op<Op>, typename seal<Xs>::type...>;
 };
 
 template <std::uint64_t High, std::uint64_t Low>

@@ -3,12 +3,28 @@
 
 #include <sinter/core/label.hpp>
 #include <sinter/core/mp11.hpp>
+#include <sinter/rewrite/drift.hpp>
 
 namespace sinter::detail {
 
-/// The new expression, and the rules that fired on the way.
-template <class X, class Fired = mp_list<>>
+/// The new expression, the rules that fired on the way, and how far they have moved its value.
+template <class X, class Fired = mp_list<>, drift By = drift::none>
 struct settled;
+
+template <class Outcome>
+extern Outcome image_of;
+
+template <class X, class Fired, drift By>
+extern X image_of<settled<X, Fired, By>>;
+
+template <class Outcome>
+using image_in = decltype(image_of<Outcome>);
+
+template <class Outcome>
+inline constexpr drift drift_in = drift::none;
+
+template <class X, class Fired, drift By>
+inline constexpr drift drift_in<settled<X, Fired, By>> = By;
 
 /// The rules that were still at work when the limit came.
 template <class Looping>
@@ -29,9 +45,9 @@ struct precede {
   using type = Outcome;
 };
 
-template <class X, class Fired, class... Earlier>
-struct precede<settled<X, Fired>, Earlier...> {
-  using type = settled<X, mp_set_union<mp_list<>, Earlier..., Fired>>;
+template <class X, class Fired, drift By, class... Earlier>
+struct precede<settled<X, Fired, By>, Earlier...> {
+  using type = settled<X, mp_set_union<mp_list<>, Earlier..., Fired>, By>;
 };
 
 template <bool Reporting>
@@ -50,7 +66,21 @@ struct history<false> {
 template <bool Reporting, class Outcome, class... Earlier>
 using after = typename history<Reporting>::template fn<Outcome, Earlier...>;
 
+/// An outcome whose value has moved at least so far.
+template <class Outcome, drift More>
+struct moved {
+  using type = Outcome;
+};
+
+template <class X, class Fired, drift By, drift More>
+struct moved<settled<X, Fired, By>, More> {
+  using type = settled<X, Fired, worse(By, More)>;
+};
+
 template <class Outcome>
-using is_unsettled = mp_similar<Outcome, unsettled<void>>;
+struct is_unsettled : mp_bool<false> {};
+
+template <class Looping>
+struct is_unsettled<unsettled<Looping>> : mp_bool<true> {};
 
 } // namespace sinter::detail

@@ -66,8 +66,8 @@ struct take_in<optimization<Roots, Notes>, mp_list<Outcomes...>> {
   using type = optimization<Roots, Notes>;
 };
 
-template <class Roots, class Notes, class... Xs, class... Fired>
-struct take_in<optimization<Roots, Notes>, mp_list<settled<Xs, Fired>...>> {
+template <class Roots, class Notes, class... Xs, class... Fired, drift... By>
+struct take_in<optimization<Roots, Notes>, mp_list<settled<Xs, Fired, By>...>> {
   using type = optimization<mp_list<Xs...>, mp_set_union<Notes, Fired...>>;
 };
 

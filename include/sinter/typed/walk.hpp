@@ -1,5 +1,5 @@
-// The strategies `upwards` and `downwards`, on types. A `Run` has the `phase`, whether it is
-// `reporting`, and for the way down the `tape` of the graph as it stood.
+// The strategies `upwards` and `downwards`, on types. A `Run` has the `phase_for` a node of the
+// graph as it stood, whether it is `reporting`, and for the way down that graph's `tape`.
 #pragma once
 
 #include <sinter/typed/computed.hpp>
@@ -49,11 +49,11 @@ extern Found take;
 template <class Run, class X, class... Rest>
 extern decltype(choose<Run, X, roster<Rest...>>) take<Run, X, miss, Rest...>;
 
-template <class Run, class X, class Name, class Replacement, class... Vs, class... Xs,
+template <class Run, class X, class Name, class Replacement, class... Vs, class... Xs, drift By,
           class... Rest>
 extern rewritten<converted<substituted<Replacement, roster<mp_list<Vs, Xs>...>>, X::info.type>,
                  mp_list<Name>, mp_list<Xs...>>
-    take<Run, X, hit<Name, Replacement, roster<mp_list<Vs, Xs>...>>, Rest...>;
+    take<Run, X, hit<Name, Replacement, roster<mp_list<Vs, Xs>...>, By>, Rest...>;
 
 template <class Run, class X, class Entry>
 extern decltype(attempt<Entry, X>) try_entry;
@@ -98,39 +98,49 @@ extern after<Reporting, settled<make<Op, Xs...>>, Fired...>
 
 // Upwards
 
-template <class Run, class Before, class Next = chosen<Run, typename Run::phase, mp_front<Before>>>
+template <class Run, class Old, class Before,
+          class Next = chosen<Run, typename Run::template phase_for<Old>, image_in<Before>>>
 extern Before apply_once;
 
-template <class Run, class X, class Fired, class Y, class More, class Matched>
+template <class Run, class Old, class X, class Fired, class Y, class More, class Matched>
 extern after<Run::reporting, settled<Y>, Fired, More>
-    apply_once<Run, settled<X, Fired>, rewritten<Y, More, Matched>>;
+    apply_once<Run, Old, settled<X, Fired>, rewritten<Y, More, Matched>>;
 
 template <class Run, class X, class Node = unfolded<X>>
-extern decltype(apply_once<Run, settled<X>>) ascend;
+extern decltype(apply_once<Run, X, settled<X>>) ascend;
 
 template <class Run, class X, class Op, class... Xs>
-extern decltype(apply_once<Run, decltype(rejoin<Run::reporting, Op, decltype(ascend<Run, Xs>)...>)>)
+extern decltype(apply_once<Run, X,
+                           decltype(rejoin<Run::reporting, Op, decltype(ascend<Run, Xs>)...>)>)
     ascend<Run, X, node<Op, Xs...>>;
 
 template <class Phase, bool Reporting>
 struct upward_rewriter {
-  using phase = Phase;
-  static constexpr bool reporting = Reporting;
+  template <class Reach>
+  struct run {
+    template <class X>
+    using phase_for = with_reach<Phase, Reach::of(X::info)>;
+    static constexpr bool reporting = Reporting;
 
-  template <class X>
-  struct pass {
-    using type = decltype(ascend<upward_rewriter, X>);
+    template <class X>
+    struct pass {
+      using type = decltype(ascend<run, X>);
+    };
   };
 
   template <class... Roots>
-  using outcomes = mp_list<passed<pass, Roots>...>;
+  static auto ascend_all()
+      -> mp_list<passed<run<reach_if_asked<Phase, Roots...>>::template pass, Roots>...>;
+
+  template <class... Roots>
+  using outcomes = decltype(ascend_all<Roots...>());
 };
 
 // Downwards
 
 /// What becomes of a node of the tape.
 template <class Run, class X, class Node = unfolded<X>,
-          class Next = chosen<Run, typename Run::phase, X>>
+          class Next = chosen<Run, typename Run::template phase_for<X>, X>>
 extern settled<X> descend;
 
 template <class Run, class X, class Op, class... Xs>
@@ -167,8 +177,9 @@ template <class Phase, bool Reporting>
 struct downward_rewriter {
   template <class... Roots>
   struct run {
-    using phase = Phase;
     using tape = tape_of<Roots...>;
+    template <class X>
+    using phase_for = with_reach<Phase, reach_on<tape>::of(X::info)>;
     static constexpr bool reporting = Reporting;
 
     template <class X>

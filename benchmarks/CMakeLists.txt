@@ -22,7 +22,7 @@ endif()
 
 add_executable(sinter-bench-models
   models/main.cpp models/eigen.cpp models/logistic.cpp models/memory.cpp models/rows.cpp
-  models/threads.cpp)
+  models/safeguards.cpp models/threads.cpp)
 target_link_libraries(sinter-bench-models PRIVATE
   sinter_program sinter::runtime benchmark::benchmark Eigen3::Eigen)
 find_package(OpenMP QUIET COMPONENTS CXX)

@@ -25,6 +25,7 @@ using comparisons = std::vector<comparison>;
 
 void add_threads(comparisons& table);
 void add_rows(comparisons& table);
+void add_safeguards(comparisons& table);
 void add_logistic_gradient(comparisons& table);
 void add_network_gradient(comparisons& table);
 

@@ -40,6 +40,7 @@ int main(int argc, char** argv) try {
   std::cout << "Built without OpenMP, so threads are not measured.\n";
 #endif
   bench::add_rows(table);
+  bench::add_safeguards(table);
   bench::add_logistic_gradient(table);
 #ifdef BENCH_HAS_BLAS
   bench::add_network_gradient(table);

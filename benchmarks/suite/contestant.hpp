@@ -21,8 +21,15 @@ struct job {
 /// A call that is ready to be timed. It is empty if the contestant cannot do the job.
 using timed_call = std::function<void()>;
 
+// The lint takes minutes for each type that the kernels are instantiated for, so it gets only one.
+#if defined(__clang_analyzer__)
+using single = double;
+#else
+using single = float;
+#endif
+
 struct contestant {
-  timed_call (*singles)(std::size_t kernel, const job<float>& work);
+  timed_call (*singles)(std::size_t kernel, const job<single>& work);
   timed_call (*doubles)(std::size_t kernel, const job<double>& work);
 };
 

@@ -22,5 +22,6 @@ struct eigen {
 
 } // namespace
 
-const bench::contestant bench_contestant{bench::call_of<bench::arrays<float, eigen<float>>>,
-                                         bench::call_of<bench::arrays<double, eigen<double>>>};
+const bench::contestant bench_contestant{
+    bench::call_of<bench::arrays<bench::single, eigen<bench::single>>>,
+    bench::call_of<bench::arrays<double, eigen<double>>>};

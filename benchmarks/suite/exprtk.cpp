@@ -95,4 +95,4 @@ bench::timed_call call_for(std::size_t kernel, const bench::job<T>& work) {
 
 } // namespace
 
-const bench::contestant bench_contestant{call_for<float>, call_for<double>};
+const bench::contestant bench_contestant{call_for<bench::single>, call_for<double>};

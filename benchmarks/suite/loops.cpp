@@ -3,5 +3,5 @@
 
 #include "contestant.hpp"
 
-const bench::contestant bench_contestant{bench::call_of<bench::loops<float>>,
+const bench::contestant bench_contestant{bench::call_of<bench::loops<bench::single>>,
                                          bench::call_of<bench::loops<double>>};

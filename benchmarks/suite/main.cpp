@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstring>
 #include <exception>
@@ -115,10 +116,10 @@ int main(int argc, char** argv) try {
   if (!bench::initialize(static_cast<int>(rest.size()), rest.data())) {
     return 2;
   }
-  (words[2] == std::string_view("float")
-       ? bench::measure<float>
-       : bench::measure<double>)(static_cast<std::size_t>(kernel - bench::kernels),
-                                 std::stoul(words[3]), {words.begin() + 4, options});
+  const std::array by_type{bench::measure<double>, bench::measure<bench::single>};
+  by_type.at(words[2] == std::string_view("float") ? 1 : 0)(
+      static_cast<std::size_t>(kernel - bench::kernels), std::stoul(words[3]),
+      {words.begin() + 4, options});
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -28,4 +28,4 @@ timed_call call_for(std::size_t kernel, const job<T>& work) {
 } // namespace
 } // namespace bench
 
-const bench::contestant bench_contestant{bench::call_for<float>, bench::call_for<double>};
+const bench::contestant bench_contestant{bench::call_for<bench::single>, bench::call_for<double>};

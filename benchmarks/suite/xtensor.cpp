@@ -28,5 +28,6 @@ struct xtensor {
 
 } // namespace
 
-const bench::contestant bench_contestant{bench::call_of<bench::arrays<float, xtensor<float>>>,
-                                         bench::call_of<bench::arrays<double, xtensor<double>>>};
+const bench::contestant bench_contestant{
+    bench::call_of<bench::arrays<bench::single, xtensor<bench::single>>>,
+    bench::call_of<bench::arrays<double, xtensor<double>>>};

@@ -89,7 +89,6 @@ combine_sources(sinter-tests types UNOPTIMIZED
   core/wide.cpp expr/literals.cpp expr/make.cpp graph/conformance.cpp graph/names.cpp graph/pipeline.cpp
   rewrite/analysis.cpp rewrite/passes.cpp rewrite/print.cpp rules/algebra.cpp rules/cases.cpp rules/engines.cpp
   rules/optimizers.cpp typed/differentiate.cpp typed/lift.cpp typed/nest.cpp typed/rewrite.cpp)
-combine_sources(sinter-tests defaults UNOPTIMIZED rules/as_written.cpp rules/at_zero.cpp rules/over_axes.cpp)
 combine_sources(sinter-tests runtime UNOPTIMIZED
   exec/arrays.cpp exec/bind.cpp exec/calls.cpp exec/cases.cpp exec/chains.cpp exec/routines.cpp ${with_blas}
   graph/edit.cpp graph/graph.cpp graph/routine.cpp
@@ -97,6 +96,7 @@ combine_sources(sinter-tests runtime UNOPTIMIZED
   io/cpp_writer.cpp io/damaged_files.cpp io/diagnosis.cpp io/dialects.cpp io/files.cpp io/formulas.cpp
   io/npy.cpp io/output_file.cpp io/parse.cpp io/print.cpp native/builder.cpp native/cache.cpp
   ops/columns.cpp ops/definitions.cpp ops/every_op.cpp ops/tables.cpp scoped_allocation.cpp
+  rules/as_written.cpp rules/at_zero.cpp rules/over_axes.cpp
   rules/evaluation.cpp rules/rewrites.cpp rules/rule_list.cpp rules/slopes.cpp rules/tables.cpp ${rules_with_mpfr})
 combine_sources(sinter-tests libraries UNOPTIMIZED array/foreign.cpp ${with_libraries})
 

@@ -32,6 +32,8 @@ TEST_CASE("a folded constant has the bits that the kernel gives", "[rules]") {
   using namespace sinter::literals;
   CHECK(in_both_engines([](auto x) { return sqrt(cos(x) - cos(0.5_c)); }, doubles{0.5}) ==
         doubles{0});
+  CHECK(in_both_engines([](auto x, auto k) { return diff(sqrt(k * (cos(x) - cos(0.5_c))), k); },
+                        doubles{0.5}, doubles{2}) == doubles{0});
   for (const double at : test::uniform<double>(40, 0, 3)) {
     const auto formula = [at](auto x) {
       return sqrt(cos(x) - cos(x.owner().constant(at, x.type())));

@@ -23,6 +23,8 @@ TEST_CASE("a factor or dividend of 0 hides an infinite derivative", "[diff]") {
                         doubles{0, 1, 4}) == doubles{0, test::inf, 0.5});
   CHECK(in_both_engines([](auto t, auto a, auto b) { return diff(exp(-pow(t / b, a)), b); },
                         doubles{0}, doubles{0.5}, doubles{2}) == doubles{0});
+  const auto mixed = [](auto d, auto s, auto h) { return diff(diff(sqrt(2 * d * s / h), h), d); };
+  CHECK(in_both_engines(mixed, doubles{0}, doubles{0}, doubles{9}) == doubles{0});
   CHECK(test::in_a_graph([](auto d, auto t) { return grad(sum(sqrt(d * t)), d); }, doubles{4},
                          doubles{0, 4}) == doubles{0.5});
 }

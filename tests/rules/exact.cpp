@@ -395,6 +395,19 @@ bool exact_formula::meets_infinity(const point& at) const {
                              [](const real& x) { return mpfr_inf_p(x.digits()) != 0; });
 }
 
+bool exact_formula::is_on_edge_of_range(const point& at) const {
+  bool is_rounded = false;
+  const std::vector<real> values = evaluate(steps_, at, {}, false, is_rounded);
+  return !std::ranges::equal(values, steps_, [](const real& x, const step& each) {
+    const sinter::dtype type = each.node->type;
+    const auto overflows = [&](long double ulps) {
+      return std::isinf(rounded(narrowed(x) * (1 + ulps * spacing(1, type)), type).real());
+    };
+    return each.node->arity == 0 || !sinter::detail::is_inexact(type) ||
+           overflows(-8) == overflows(8);
+  });
+}
+
 bool exact_formula::stays_in_range(const point& at, long double margin) const {
   if (has_complex_) {
     return true;

@@ -34,6 +34,9 @@ public:
   /// Whether no step would underflow in its own dtype, or overflow if it were so many times larger.
   [[nodiscard]] bool stays_in_range(const point& at, long double margin = 1) const;
 
+  /// Whether a step that is computed is within 16 ULP of overflowing, on either side.
+  [[nodiscard]] bool is_on_edge_of_range(const point& at) const;
+
   /// Whether every step is finite.
   [[nodiscard]] bool is_defined(const point& at) const;
 

@@ -216,7 +216,7 @@ std::string judge::breach_of_stable(const point& at, number written, number got)
                : "";
   }
   if (!is_finite(got) && is_finite(rounded(*exact, before.type()))) {
-    return "a finite result is finite no more";
+    return exact_.is_on_edge_of_range(at) ? "" : "a finite result is finite no more";
   }
   const long double error = error_of(got, *exact);
   const long double needed = (error - 8) / 4;

@@ -104,10 +104,14 @@ TEST_CASE("each spelling of softmax is stabilized, in each row alone", "[rules]"
         thrice(1 - 2 * lesser_share, 1 - 2 * greater_share), 8);
 }
 
-TEST_CASE("a weight of 0 hides the greatest exponent", "[rules]") {
+TEST_CASE("a weight of 0 or a mask hides the greatest exponent", "[rules]") {
   const doubles x{5000, -1001, -1000};
   CHECK(are_within(1, result_of("log(sum(w * exp(x)))", x, {0, 1, 1}),
                    {-1000 - log_of_greater_share}));
+  CHECK(are_within(1, result_of("log(sum(where(w > 0, exp(x), 0)))", x, {0, 1, 1}),
+                   {-1000 - log_of_greater_share}));
+  CHECK(are_within(4, result_of("e = where(w == 0, 0, exp(x)); e / sum(e)", x, {0, 1, 1}),
+                   {0, lesser_share, greater_share}));
   CHECK(are_within(4, result_of("grad(log(sum(w * exp(x))), x)", x, {0, 1, 1}),
                    {0, lesser_share, greater_share}));
 }

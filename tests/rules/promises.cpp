@@ -83,7 +83,8 @@ const std::vector<std::string>& whole_formulas() {
       "sqrt(x * x + y * y + z * z)",
       // The judge has no arrays, so tests/rules/over_axes.cpp checks the values of these.
       "x - log(sum(exp(x)) + exp(y))", "log(mean(y * exp(x), 0))",
-      "sqrt(sum(y * x ** 2 + (z * x) * x + z ** 2 / y, 0))", "sqrt(mean(x * x + y * y))"};
+      "log(sum(where(y > 0, exp(x), 0)))", "sqrt(sum(y * x ** 2 + (z * x) * x + z ** 2 / y, 0))",
+      "sqrt(mean(x * x + y * y))"};
   return all;
 }
 

@@ -222,8 +222,17 @@ constexpr bool is_shifted_exponent(const auto& x) {
                    scaled.op->behaves.is == op_class::difference && is_shifted_exponent(scaled);
 }
 
+/// where(c, x, 0) or where(c, 0, x), for a weighted exponential x.
+constexpr bool is_masked_exponential(const auto& node) {
+  const auto masks = [&](std::size_t kept, std::size_t zero) {
+    return node.operands[kept]->is_exponential && bounds{0, 0}.contains(node.operands[zero]->range);
+  };
+  return node.arity == 3 && node.op->behaves.is == op_class::choice && (masks(1, 2) || masks(2, 1));
+}
+
 constexpr bool is_weighted_exponential(const auto& node) {
-  const bool first = node.operands[0]->is_exponential;
+  const bool first = node.operands[0]->is_exponential || (node.op->array != array_kind::none &&
+                                                          is_masked_exponential(*node.operands[0]));
   if (node.op->verbatim) {
     return false;
   }

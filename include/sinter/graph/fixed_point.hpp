@@ -110,6 +110,9 @@ private:
             moved_ = outer;
             return made;
           }
+          if (!own.is_own && visited_[node] == as_it_stood(node)) {
+            return visited_[node];
+          }
           for (std::size_t slot = 0; slot < node->arity && !own.is_own; ++slot) {
             if (has_drifted(changes_[node->operands[slot]].by)) {
               const node_ref bound[] = {operands[slot], as_it_stood(node->operands[slot]),

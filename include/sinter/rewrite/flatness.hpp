@@ -42,9 +42,12 @@ struct flatness {
   /// Under it is an op with a finite value and an infinite derivative, or one with a pole.
   bool is_steep;
   bool has_pole;
-  /// Above it is an op with an edge, or one that can make a finite result of an infinity.
+  /// Above it is an op with an edge or a factor with a pole; and one that can make a finite result
+  /// of an infinity.
   bool meets_edge;
   bool is_absorbed;
+  /// Above it is the condition of an earlier derivative.
+  bool is_masked;
 };
 
 /// For the adjoint of one of the `exceptions`, or of none.
@@ -137,7 +140,9 @@ private:
     if (is != op_class::frozen && below.inputs != 0) {
       const bool is_steep = is == op_class::power ? node.operands[1]->range.low < 1 : !is_pole;
       own.inputs |= below.inputs;
-      own.is_steep = own.is_steep || below.is_steep || (has_edge && is_steep);
+      // A norm stands for a root, and has no derivative where an operand has overflowed.
+      const bool is_norm = is == op_class::magnitude && node.arity == 2;
+      own.is_steep = own.is_steep || below.is_steep || (has_edge && is_steep) || is_norm;
     }
   }
 
@@ -149,7 +154,12 @@ private:
     if (!carries_slope(node, use.slot)) {
       return;
     }
-    below.meets_edge = below.meets_edge || own.meets_edge || is_at_edge(node, use.slot);
+    // The pole would make the value NaN, but for the condition of an earlier derivative.
+    below.is_masked = below.is_masked || own.is_masked || is == op_class::known_zero;
+    const bool is_beside_pole =
+        own.is_masked && is == op_class::product && operand({use.user, 1 - use.slot}).has_pole;
+    below.meets_edge =
+        below.meets_edge || own.meets_edge || is_at_edge(node, use.slot) || is_beside_pole;
     const bool is_bounded = node.op->behaves.image.high != unbounded;
     below.is_absorbed = below.is_absorbed || own.is_absorbed || has_no_zero(is) || is_bounded ||
                         is == op_class::power || (is == op_class::quotient && use.slot == 1);

@@ -9,7 +9,9 @@
 
 namespace sinter::detail::rules {
 
-constexpr bool has_exponential(const term& x) { return x.is_exponential; }
+constexpr bool has_exponential(const term& x) {
+  return x.is_exponential || is_masked_exponential(x);
+}
 
 constexpr bool is_shaped_term(const term& x) { return x.shaped; }
 
@@ -26,7 +28,7 @@ constexpr bool has_exponential_sum(const term& x) {
 constexpr bool adds_to_one(const term& x) { return has_unit(x) && x.range.low >= 1; }
 
 constexpr bool divides_by_exponential_sum(const term& x) {
-  return x.operands[0]->is_exponential && is_exponential_sum(*x.operands[1]);
+  return has_exponential(*x.operands[0]) && is_exponential_sum(*x.operands[1]);
 }
 
 constexpr bool is_shift(const term& x) {
@@ -132,6 +134,9 @@ inline constexpr auto exponential_sums = library(
     rule<"shifted_total">             (shifted(a, c),              shifted(scaled(a), c)).when(holds<is_exponential_total>(a)),
     rule<"top_exponent_of_broadcast"> (top_exponent(pinned(a, b)), top_exponent(a)),
     rule<"shifted_broadcast">         (shifted(pinned(a, b), c),   shifted(a, c))); }),
+  shelf<one_of<top_exponent_op, shifted_op>, one_of<where_op>>([](auto a, auto b, auto c, auto d) { return family<"stabilizing", reals | booleans>(
+    rule<"top_exponent_of_masked"> (top_exponent(where(c, a, b)), where(c, top_exponent(a), top_exponent(b))),
+    rule<"shifted_masked">         (shifted(where(c, a, b), d),   where(c, shifted(a, d), shifted(b, d)))); }),
   shelf<one_of<top_exponent_op>>([](auto a, auto b) { return mending(
     rule<"top_exponent_of_exp">      (top_exponent(exp(a)), a),
     rule<"top_exponent_of_product">  (top_exponent(b * a),  as_written(top_exponent_op::lower(b) + where(b == 0_c, 0_c, top_exponent(a)))).when(holds<has_exponential>(a)),

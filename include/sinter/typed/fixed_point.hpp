@@ -159,7 +159,11 @@ struct for_slopes {
       if constexpr (drift_in<own> == drift::none && std::is_same_v<image_in<own>, Y>) {
         return image_in<settle<typename Walk::run, 0, make<Op, typename pass<Xs>::type...>>>{};
       } else if constexpr (drift_in<own> == drift::none) {
-        return make<with_slope_op, Y, make<sealed_op<Op>, decltype(guarded<Xs>())...>>{};
+        if constexpr (std::is_same_v<Y, passed<as_it_stood<Walk>::template pass, X>>) {
+          return Y{};
+        } else {
+          return make<with_slope_op, Y, make<sealed_op<Op>, decltype(guarded<Xs>())...>>{};
+        }
       } else if constexpr (keeps_written_slope(X::info)) {
         return make<with_slope_op, Y, make<sealed_op<Op>, typename pass<Xs>::type...>>{};
       } else {

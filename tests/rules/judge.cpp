@@ -15,6 +15,7 @@ using sinter::dtype;
 namespace detail = sinter::detail;
 
 bool has_nan(number x) { return std::isnan(x.real()) || std::isnan(x.imag()); }
+bool is_infinite(number x) { return std::isinf(x.real()); }
 bool is_finite(number x) { return std::isfinite(x.real()) && std::isfinite(x.imag()); }
 bool same_bits(number a, number b) { return same(a.real(), b.real()) && same(a.imag(), b.imag()); }
 std::size_t position_of(const value& x) { return detail::runtime::access::node_of(x)->payload; }
@@ -158,10 +159,6 @@ bool judge::is_well_conditioned(const point& at, number exact) const {
 /// the result must be what the formula approaches, whichever input goes faster. The infinity is an
 /// input, or comes from one that is 0.
 bool judge::could_be_limit(const point& at, number got) const {
-  const auto is_infinite = [](number x) { return std::isinf(x.real()); };
-  if (!exact_.meets_infinity(at) || std::ranges::any_of(at, has_nan)) {
-    return false;
-  }
   const bool is_from_pole = std::ranges::none_of(at, is_infinite);
   if (is_from_pole &&
       std::ranges::none_of(inputs_, [&](auto* input) { return at[input->payload] == number(); })) {
@@ -205,8 +202,9 @@ std::string judge::breach_of_stable(const point& at, number written, number got)
     return "";
   }
   if (has_nan(*exact)) {
-    return has_nan(written) && !has_nan(got) && !is_derivative_ && !could_be_limit(at, got) &&
-                   exact_.own_error(at) == 0
+    const bool is_from_infinity = exact_.meets_infinity(at) && std::ranges::none_of(at, has_nan);
+    return has_nan(written) && !has_nan(got) && !is_derivative_ &&
+                   !(is_from_infinity && could_be_limit(at, got)) && exact_.own_error(at) == 0
                ? "a NaN that the mathematics demands became a number"
                : "";
   }

@@ -14,6 +14,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace {
@@ -124,6 +125,7 @@ std::vector<test::instance> instances_of(const test::library_rule& rule, std::mt
 struct totals {
   std::size_t instances = 0;
   std::size_t points = 0;
+  std::set<std::tuple<std::string, dtype, test::mode>> judged;
 };
 
 /// Empty if there is none.
@@ -136,7 +138,11 @@ std::string fault_of(const test::library_rule& rule, totals& count) {
   std::mt19937 engine(seed);
   const std::vector<test::instance> instances = instances_of(rule, engine);
   for (const auto& [formula, matched] : instances) {
-    if (sinter::detail::runtime::access::node_of(formula)->shaped) {
+    // Many rules share one whole formula.
+    const sinter::detail::term& root = *sinter::detail::runtime::access::node_of(formula);
+    if (root.shaped ||
+        (matched.empty() &&
+         !count.judged.emplace(test::text_of(formula), formula.type(), rule.least).second)) {
       continue;
     }
     const auto points = test::points_for(formula, 200, engine);

@@ -88,7 +88,8 @@ constexpr bool is_real_operand(const auto& node, std::size_t slot) {
 constexpr bool has_whole_exponent(const auto& node, int modulus = 1) {
   const bounds exponent = node.operands[1]->range;
   return exponent.low == exponent.high && bounds{-0x1p20F, 0x1p20F}.contains(exponent) &&
-         static_cast<float>(static_cast<int>(exponent.low) / modulus * modulus) == exponent.low;
+         static_cast<float>(static_cast<int>(exponent.low)) == exponent.low &&
+         static_cast<int>(exponent.low) % modulus == 0;
 }
 
 /// Whether it is a sum whose terms may have opposite signs.

@@ -6,6 +6,7 @@
 #include <sinter/ops/complex.hpp>
 #include <sinter/rewrite/adjoint.hpp>
 #include <sinter/rewrite/flatness.hpp>
+#include <sinter/rewrite/guard.hpp>
 
 #include <algorithm>
 #include <array>

@@ -50,13 +50,18 @@ struct flatness {
   bool is_masked;
 };
 
+constexpr bool may_be_flat(const term& node) {
+  const op_class is = class_of(node);
+  const bool is_arithmetic = is >= op_class::sum && is <= op_class::power && is != op_class::total;
+  return (is_arithmetic || is == op_class::known_zero) && about(node.type).kind == reals;
+}
+
 /// For the adjoint of one of the `exceptions`, or of none.
 constexpr flat_test flat_condition(const step* steps, const flatness* facts, edge use,
                                    input_set variable) {
   const term& user = *steps[use.user].node;
   const op_class is = class_of(user);
-  const bool is_arithmetic = is >= op_class::sum && is <= op_class::power && is != op_class::total;
-  if (!(is_arithmetic || is == op_class::known_zero) || about(user.type).kind != reals) {
+  if (!may_be_flat(user)) {
     return {};
   }
   const flatness& above = facts[use.user];

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstddef>
+#include <initializer_list>
 #include <string_view>
 #include <type_traits>
 
@@ -129,6 +130,15 @@ constexpr auto rule_names(mp_list<Rules...> /*rules*/) {
 template <class Rule>
 using is_single_use = mp_contains<typename Rule::tags, used_once>;
 
+/// Clang allows only 256 terms in a fold expression.
+constexpr bool any_among(std::initializer_list<bool> all) {
+  bool any = false;
+  for (const bool each : all) {
+    any = any || each;
+  }
+  return any;
+}
+
 /// Whether a rule of a walk asks what its node reaches. A shelf is not opened for this, so one that
 /// asks must be in a walk from the roots down, which always finds out.
 template <class T>
@@ -138,7 +148,7 @@ template <rewrite_rule Rule>
 inline constexpr bool asks_reach<Rule> = asks<typename Rule::condition>;
 
 template <template <class...> class Branch, class... Parts>
-inline constexpr bool asks_reach<Branch<Parts...>> = (asks_reach<Parts> || ...);
+inline constexpr bool asks_reach<Branch<Parts...>> = any_among({asks_reach<Parts>...});
 
 /// Whether a walk keeps track of drift.
 template <class T>
@@ -148,7 +158,7 @@ template <rewrite_rule Rule>
 inline constexpr bool recovers<Rule> = has_tag<Rule, recovering>;
 
 template <template <class...> class Branch, class... Parts>
-inline constexpr bool recovers<Branch<Parts...>> = (recovers<Parts> || ...);
+inline constexpr bool recovers<Branch<Parts...>> = any_among({recovers<Parts>...});
 
 /// Some rules give formulas their meaning, and cannot be taken out.
 template <class Rule>

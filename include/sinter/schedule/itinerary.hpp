@@ -45,14 +45,14 @@ struct stage_port {
 
 /// A stage fills a slot with the elements of a port, or with a reduction of them.
 struct sink {
-  slot_index slot;
-  std::uint32_t port;
-  array_kind fold;
+  slot_index slot{};
+  std::uint32_t port{};
+  array_kind fold{};
   /// The elements' shape. Without one, it is that of the operands which they need, broadcast.
-  shape_index domain;
-  shape_index target;
+  shape_index domain{};
+  shape_index target{};
   /// Where its bits start, of which there is one for each operand that it needs.
-  std::uint32_t needs;
+  std::uint32_t needs{};
   /// A reduction may have a slot of floats. If all those are normal, its result is 0.
   slot_index gate = no_index;
 };

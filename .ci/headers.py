@@ -21,7 +21,7 @@ from passed import ROOT, files_read_by, has_passed, key_of, output_of, passes
 INCLUDE = ROOT / "include"
 PRECOMPILED = [INCLUDE / "sinter" / name for name in (
     "core/dtype.hpp", "expr/term.hpp", "simd/pack.hpp", "ops/arithmetic.hpp", "ops/all.hpp", "rules/prelude.hpp",
-    "graph/arena.hpp")]
+    "runtime/graph/arena.hpp")]
 COMPILER = [os.environ.get("CXX", "g++"), "-std=c++20", f"-I{INCLUDE}",
             *(f"-isystem{folder}" for folder in output_of("mpicc", "--showme:incdirs").split()),
             "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Winvalid-pch", "-Werror"]

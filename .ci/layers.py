@@ -10,23 +10,26 @@ LIBRARY = ROOT / "include" / "sinter"
 
 
 def read_table():
-    rows = re.findall(r"^\| `(\w+)/` \|.*\|(.*)\|$", (ROOT / "docs/architecture.md").read_text(), re.M)
-    return {layer: re.findall(r"\w+", uses) for layer, uses in rows}
+    rows = re.findall(r"^\| `([\w/]+)/` \|.*\|(.*)\|$", (ROOT / "docs/architecture.md").read_text(), re.M)
+    return {layer: re.findall(r"[\w/]+", uses) for layer, uses in rows}
 
 
 def reachable(table, layer):
     return {layer}.union(*(reachable(table, below) for below in table[layer]))
 
 
+def folder_of(include: str) -> str:
+    return include.removeprefix("sinter/").rpartition("/")[0]
+
+
 def faults(table, header):
-    parts = header.relative_to(LIBRARY).parts
-    layer = parts[0] if len(parts) > 1 else None
+    layer = header.relative_to(LIBRARY).as_posix().rpartition("/")[0]
     text = header.read_text()
     if layer != "simd" and re.search(r"xsimd::|<xsimd/", text):
         yield "only simd/ may name xsimd"
     if "simd::" in text and "inline SINTER_ISA" not in text:
         yield "it depends on the instruction set, so its namespace must; see core/isa.hpp"
-    if layer is None:
+    if not layer:
         return
     if layer not in table:
         yield f"{layer}/ is not in the table"
@@ -34,7 +37,7 @@ def faults(table, header):
     for bracket, path in re.findall(r'^\s*#\s*include\s*([<"])([^>"]*)', text, re.M):
         if bracket == '"':
             yield f"{path} must be included as <sinter/...>"
-        elif path.startswith("sinter/") and path.split("/")[1] not in reachable(table, layer):
+        elif path.startswith("sinter/") and folder_of(path) not in reachable(table, layer):
             yield f"{layer}/ may not include {path}"
 
 

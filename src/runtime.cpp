@@ -1,8 +1,8 @@
 // The library `sinter::runtime`: the heavy functions of the runtime graph, compiled once.
 #include <sinter/core/prologue.hpp>
 
-#include <sinter/assembly/compile.hpp>
-#include <sinter/assembly/runtime_definitions.hpp>
+#include <sinter/runtime/compile/compile.hpp>
+#include <sinter/runtime/definitions.hpp>
 
 namespace sinter::detail::runtime {
 

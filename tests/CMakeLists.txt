@@ -42,7 +42,7 @@ if(OpenMP_CXX_FOUND)
 endif()
 
 if(TARGET sinter::blas)
-  set(with_blas exec/products.cpp)
+  set(with_blas runtime/compile/products.cpp)
   target_link_libraries(sinter-tests PRIVATE sinter::blas)
 else()
   report_as_skipped(unit.matrix_products "no CBLAS is installed")
@@ -81,20 +81,20 @@ combine_sources(sinter-tests every_kernel ops/real_kernels.cpp ops/complex_kerne
 combine_sources(sinter-tests functions
   ${math_with_mpfr} math/packs.cpp ops/complex.cpp ops/own.cpp ops/selection.cpp ops/slopes.cpp)
 combine_sources(sinter-tests loops
-  array/array.cpp array/indices.cpp array/view.cpp core/numbers.cpp exec/conformance.cpp
-  expr/conditions.cpp expr/typing.cpp fuse.cpp hardening/threads.cpp kernel/launch.cpp kernel/loop.cpp
-  schedule/both_engines.cpp schedule/gradients.cpp schedule/reductions.cpp schedule/totals.cpp
+  array/array.cpp array/indices.cpp array/view.cpp core/numbers.cpp runtime/compile/conformance.cpp
+  expr/conditions.cpp expr/typing.cpp fuse.cpp hardening/threads.cpp launch/dense.cpp codegen/kernel.cpp
+  launch/both_engines.cpp launch/gradients.cpp launch/reductions.cpp launch/totals.cpp
   vocabulary.cpp)
 combine_sources(sinter-tests types UNOPTIMIZED
-  core/wide.cpp expr/literals.cpp expr/make.cpp graph/conformance.cpp graph/names.cpp graph/pipeline.cpp
+  core/wide.cpp expr/literals.cpp expr/make.cpp runtime/optimize/conformance.cpp runtime/registry/names.cpp runtime/optimize/pipeline.cpp
   rewrite/analysis.cpp rewrite/passes.cpp rewrite/print.cpp rules/algebra.cpp rules/cases.cpp rules/engines.cpp
   rules/optimizers.cpp typed/differentiate.cpp typed/lift.cpp typed/nest.cpp typed/rewrite.cpp)
 combine_sources(sinter-tests runtime UNOPTIMIZED
-  exec/arrays.cpp exec/bind.cpp exec/calls.cpp exec/cases.cpp exec/chains.cpp exec/routines.cpp ${with_blas}
-  graph/edit.cpp graph/graph.cpp graph/routine.cpp
+  runtime/compile/arrays.cpp runtime/compile/bind.cpp runtime/compile/calls.cpp runtime/compile/cases.cpp runtime/interpret/superinstructions.cpp runtime/compile/routines.cpp ${with_blas}
+  runtime/query/edit.cpp runtime/graph/graph.cpp runtime/graph/routine.cpp
   hardening/failures.cpp hardening/limits.cpp hardening/properties.cpp
-  io/cpp_writer.cpp io/damaged_files.cpp io/diagnosis.cpp io/dialects.cpp io/files.cpp io/formulas.cpp
-  io/npy.cpp io/output_file.cpp io/parse.cpp io/print.cpp native/builder.cpp native/cache.cpp
+  runtime/export/cpp_writer.cpp runtime/files/damaged_files.cpp runtime/text/diagnosis.cpp runtime/text/dialects.cpp runtime/files/files.cpp runtime/text/formulas.cpp
+  runtime/files/npy.cpp runtime/files/output_file.cpp runtime/text/parse.cpp runtime/text/print.cpp runtime/native/builder.cpp runtime/native/cache.cpp
   ops/columns.cpp ops/definitions.cpp ops/every_op.cpp ops/tables.cpp scoped_allocation.cpp
   rules/as_written.cpp rules/at_zero.cpp rules/over_axes.cpp
   rules/evaluation.cpp rules/rewrites.cpp rules/rule_list.cpp rules/slopes.cpp rules/tables.cpp ${rules_with_mpfr})
@@ -151,7 +151,7 @@ add_subdirectory(fuzz)
 add_subdirectory(portability)
 
 if(TARGET sinter::mpi)
-  add_subdirectory(mpi)
+  add_subdirectory(runtime/distributed)
 else()
   report_as_skipped(mpi "MPI is not installed")
 endif()

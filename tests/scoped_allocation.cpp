@@ -1,4 +1,4 @@
-// Merging elementwise ops. tests/mpi/ merges collectives.
+// Merging elementwise ops. tests/runtime/distributed/ merges collectives.
 #include "support/random_models.hpp"
 
 #include <sinter/files.hpp>

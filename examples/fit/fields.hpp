@@ -3,7 +3,7 @@
 
 #include "words.hpp"
 
-#include <sinter/io/utf16.hpp>
+#include <sinter/runtime/text/utf16.hpp>
 
 #include <algorithm>
 #include <array>

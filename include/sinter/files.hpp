@@ -3,10 +3,10 @@
 
 #include <sinter/core/prologue.hpp>
 
-#include <sinter/io/graph_reader.hpp>
-#include <sinter/io/graph_writer.hpp>
-#include <sinter/io/npy.hpp>
 #include <sinter/runtime.hpp>
+#include <sinter/runtime/files/graph_reader.hpp>
+#include <sinter/runtime/files/graph_writer.hpp>
+#include <sinter/runtime/files/npy.hpp>
 
 #include <filesystem>
 #include <string>

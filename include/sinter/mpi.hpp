@@ -4,7 +4,7 @@
 
 #include <sinter/core/prologue.hpp>
 
-#include <sinter/mpi/communicator.hpp>
+#include <sinter/runtime/distributed/communicator.hpp>
 #include <sinter/scoped_allocation.hpp>
 
 #include <cstdint>

@@ -5,7 +5,7 @@
 #include <sinter/core/prologue.hpp>
 
 #include <sinter/core/label.hpp>
-#include <sinter/graph/library.hpp>
+#include <sinter/runtime/registry/library.hpp>
 
 #include <cstddef>
 #include <cstdint>

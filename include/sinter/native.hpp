@@ -3,8 +3,8 @@
 
 #include <sinter/core/prologue.hpp>
 
-#include <sinter/native/builder.hpp>
 #include <sinter/runtime.hpp>
+#include <sinter/runtime/native/builder.hpp>
 
 #include <vector>
 

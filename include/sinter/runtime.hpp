@@ -3,23 +3,23 @@
 
 #include <sinter/core/prologue.hpp>
 
-#include <sinter/assembly/compile.hpp>
-#include <sinter/assembly/jacobian.hpp>
-#include <sinter/assembly/to_cpp.hpp>
-#include <sinter/assembly/trial.hpp>
 #include <sinter/core/version.hpp>
-#include <sinter/graph/arrays.hpp>
-#include <sinter/graph/compose.hpp>
-#include <sinter/graph/edit.hpp>
-#include <sinter/graph/matcher.hpp>
-#include <sinter/graph/optimize.hpp>
-#include <sinter/graph/routine.hpp>
-#include <sinter/io/parse.hpp>
-#include <sinter/io/print.hpp>
 #include <sinter/rules/optimizers.hpp>
+#include <sinter/runtime/compile/compile.hpp>
+#include <sinter/runtime/compile/jacobian.hpp>
+#include <sinter/runtime/compile/trial.hpp>
+#include <sinter/runtime/export/to_cpp.hpp>
+#include <sinter/runtime/graph/arrays.hpp>
+#include <sinter/runtime/graph/routine.hpp>
+#include <sinter/runtime/optimize/compose.hpp>
+#include <sinter/runtime/optimize/optimize.hpp>
+#include <sinter/runtime/query/edit.hpp>
+#include <sinter/runtime/query/matcher.hpp>
+#include <sinter/runtime/text/parse.hpp>
+#include <sinter/runtime/text/print.hpp>
 
 #if !defined(SINTER_PRECOMPILED)
-#include <sinter/assembly/runtime_definitions.hpp>
+#include <sinter/runtime/definitions.hpp>
 #endif
 
 #include <sinter/core/epilogue.hpp>

@@ -3,8 +3,8 @@
 
 #include <sinter/core/prologue.hpp>
 
-#include <sinter/graph/grouping.hpp>
 #include <sinter/runtime.hpp>
+#include <sinter/runtime/distributed/grouping.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -19,7 +19,7 @@ namespace sinter {
 struct scoped_allocation_options {
   /// `all_reduce`, and elementwise ops or routines of one operand.
   std::vector<std::string> ops{std::string(detail::runtime::all_reduce_name)};
-  /// A call splits a group whose buffer would be larger. A field is never split.
+  /// A call splits a group whose buffer would be larger. A slice is never split.
   std::size_t max_bytes = std::size_t{32} << 20;
 };
 
@@ -31,11 +31,11 @@ inline const op_entry* library_op_named(const std::string& name) {
   return found == all.end() ? nullptr : found->data();
 }
 
-/// The joint that does to each field what this node does to its operand.
-inline std::shared_ptr<routine> joint_like(const arena& nodes, node_ref node, joint whole) {
+/// The bucket that does to each slice what this node does to its operand.
+inline std::shared_ptr<routine> bucket_like(const arena& nodes, node_ref node, bucket whole) {
   if (is_collective(node)) {
-    whole.ranks = joint_of(node)->ranks;
-    whole.how = joint_of(node)->how;
+    whole.ranks = bucket_of(node)->ranks;
+    whole.how = bucket_of(node)->how;
     return collective(std::move(whole), node->type);
   }
   const dtype from = only_operand(node)->type;
@@ -70,19 +70,20 @@ inline node_list with_groups_merged(arena& nodes, node_list roots,
     return nodes.remake(node, operands);
   };
   for (const auto& group : found.groups) {
-    joint whole;
+    bucket whole;
     whole.max_bytes = options.max_bytes;
     node_list operands;
     for (const grouping::member* each : group) {
-      whole.fields.push_back(each->which);
+      whole.slices.push_back(each->which);
       operands.push_back(edit_graph(nodes, only_operand(each->node), known, remake));
     }
     nodes.sources.current = vertex_at(group[0]->node).from;
-    const node_ref call = nodes.call(joint_like(nodes, group[0]->node, std::move(whole)), operands);
+    const node_ref call =
+        nodes.call(bucket_like(nodes, group[0]->node, std::move(whole)), operands);
     operands = arguments_of(call);
     for (std::size_t i = 0; i < group.size(); ++i) {
       nodes.sources.current = vertex_at(group[i]->node).from;
-      known[group[i]->node] = nodes.heir(group[i]->node, nodes.field(call, i, operands[i]));
+      known[group[i]->node] = nodes.heir(group[i]->node, nodes.slice(call, i, operands[i]));
     }
   }
   notes = std::move(found.notes);

@@ -4,9 +4,9 @@
 #include <sinter/core/prologue.hpp>
 
 #include <sinter/array/print.hpp>
-#include <sinter/assembly/fuse.hpp>
 #include <sinter/core/numbers.hpp>
 #include <sinter/core/version.hpp>
+#include <sinter/fuse/fuse.hpp>
 #include <sinter/ops/all.hpp>
 #include <sinter/rules/optimizers.hpp>
 #include <sinter/typed/optimize.hpp>

@@ -90,7 +90,7 @@ struct models : page {
   numbers biases{0};
 };
 
-/// tests/mpi/ runs such code, on several ranks.
+/// tests/runtime/distributed/ runs such code, on several ranks.
 struct mpi : graph_page {
   static constexpr bool runs = false;
   std::vector<value> weights;

@@ -1,6 +1,6 @@
 // Runs the manual's snippets, in a folder of their own.
 #include "docs/given.hpp"
-#include "io/folder.hpp"
+#include "support/folder.hpp"
 
 #include <cstdlib>
 #include <exception>

@@ -1,5 +1,5 @@
 // Writes the inputs that the fuzzers start from, into parse/, load/ and npy/ of a folder.
-#include "io/own_parts.hpp"
+#include "runtime/files/own_parts.hpp"
 #include "support/tables.hpp"
 
 #include <sinter/files.hpp>

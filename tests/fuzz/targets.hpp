@@ -1,7 +1,7 @@
 // What the fuzzers do with their bytes. Anything but one of Sinter's own errors is a finding.
 #pragma once
 
-#include "io/own_parts.hpp"
+#include "runtime/files/own_parts.hpp"
 
 #include <sinter/files.hpp>
 

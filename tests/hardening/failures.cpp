@@ -1,7 +1,7 @@
 // An allocation that fails, or a user's op that throws, leaks nothing and leaves all usable.
-#include "io/folder.hpp"
 #include "support/allocations.hpp"
 #include "support/arrays.hpp"
+#include "support/folder.hpp"
 
 #include <sinter/files.hpp>
 #include <sinter/scoped_allocation.hpp>

@@ -1,7 +1,7 @@
 // Random typed graphs: each node against its plain definition, and the whole through every way in
 // and out of the runtime engine.
-#include "io/folder.hpp"
 #include "ops/definitions.hpp"
+#include "support/folder.hpp"
 #include "support/numbers.hpp"
 
 #include <sinter/files.hpp>

@@ -29,7 +29,7 @@ bool same_in_any_pack(auto function) {
 
 } // namespace
 
-// One function for each way of mending rare lanes, and of widening.
+// One function for each way of stabilizing_rules rare lanes, and of widening.
 TEST_CASE("a result does not depend on the number of registers", "[math]") {
   CHECK(same_in_any_pack([](const auto& x) { return math::exp(x); }));
   CHECK(same_in_any_pack([](const auto& x) { return math::sin(x); }));

@@ -1,5 +1,6 @@
 // Formulas that similar libraries have got wrong, under the default optimizer. These complete those
-// of optimizers.cpp, typed/differentiate.cpp and exec/cases.cpp, so that each is in both engines.
+// of optimizers.cpp, typed/differentiate.cpp and runtime/compile/cases.cpp, so that each is in both
+// engines.
 #include "rules/evaluation.hpp"
 #include "support/catch.hpp"
 #include "support/numbers.hpp"

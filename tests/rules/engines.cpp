@@ -127,7 +127,7 @@ runtime::node_ref rebuilt(runtime::arena& nodes, const term& node) {
   }
   const auto twins = std::ranges::find(runtime::library_entries(), node.op->name,
                                        [](const runtime::op_pair& op) { return op[0].name; });
-  return nodes.make((*twins)[node.op->verbatim ? 1 : 0], operands);
+  return nodes.make((*twins)[node.op->is_strict ? 1 : 0], operands);
 }
 
 /// Empty if there is none. It adds the rules that have fired to a set.
@@ -154,7 +154,8 @@ TEST_CASE("both engines agree on every rule", "[rules][engines]") {
       (void)(leaf->varying ? g.input(name, leaf->type) : g.parameter(name, leaf->type));
     }
   }
-  // Graphs hold nested functions in another way than types; tests/graph/conformance.cpp has those.
+  // Graphs hold nested functions in another way than types; tests/runtime/optimize/conformance.cpp
+  // has those.
   std::set<std::string> fired{"inline"};
   std::string faults;
   for (const outcome& typed : outcomes()) {
@@ -222,7 +223,7 @@ void check_test(bool (*passes)(const term&)) {
 void check_tests(const void* /*other*/) {}
 
 template <class Table, class Roots, class Operands, auto Test>
-void check_tests(const shelved<Table, Roots, Operands, Test>* /*shelf*/) {
+void check_tests(const lazy_rule_set<Table, Roots, Operands, Test>* /*shelf*/) {
   []<class... Rules>(mp_list<Rules...>) { (check_test<Rules>(Test), ...); }(opened<Table>{});
 }
 

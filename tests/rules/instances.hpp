@@ -5,7 +5,7 @@
 #include "rules/library.hpp"
 #include "support/tables.hpp"
 
-#include <sinter/graph/pattern_match.hpp>
+#include <sinter/runtime/optimize/pattern_match.hpp>
 
 #include <algorithm>
 #include <array>

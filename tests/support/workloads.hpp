@@ -1,7 +1,7 @@
 // Jobs of the runtime graph at any size, for the test and the benchmark of how their cost grows.
 #pragma once
 
-#include "io/folder.hpp"
+#include "support/folder.hpp"
 
 #include <sinter/files.hpp>
 

@@ -20,7 +20,7 @@ constexpr std::size_t room_for(std::size_t count) {
 }
 
 /// Hands out the parts of some memory, whose elements have no value yet.
-struct parcels {
+struct bump_allocator {
   std::byte* next = nullptr;
 
   template <class T>
@@ -30,7 +30,7 @@ struct parcels {
 };
 
 template <std::size_t OnStack>
-class scratch : public parcels {
+class scratch : public bump_allocator {
 public:
   // NOLINTNEXTLINE(*-member-init): every part is written before it is read
   explicit scratch(std::size_t size) {

@@ -9,7 +9,7 @@ namespace sinter::detail {
 
 enum class array_kind : std::uint8_t {
   none,
-  // Shapes; schedule/shapes.hpp computes them.
+  // Shapes; launch/shapes.hpp computes them.
   broadcast,
   kept,
   dropped,
@@ -41,10 +41,10 @@ enum class array_kind : std::uint8_t {
   matmul,
   matmul_left,
   matmul_right,
-  // A use of a joint, and one of its outputs; see graph/routine_entry.hpp. They are not ops of the
-  // library.
-  joint,
-  field,
+  // A use of a bucket, and one of its outputs; see runtime/graph/routine_entry.hpp. They are not
+  // ops of the library.
+  bucket,
+  slice,
 };
 
 /// Its operands are values, then shapes, and then constants. The first shape is that of its result.

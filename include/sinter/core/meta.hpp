@@ -35,30 +35,31 @@ using pack_at = typename nth<sizeof...(Ts) == 0 ? 0 : I>::template fn<Ts...>;
 
 /// A list that is never defined. GCC would instantiate an mp_list that is a variable's type.
 template <class... Ts>
-struct roster;
+struct type_list;
 
 template <bool Keep>
 struct keeping {
   template <class T>
-  using fn = roster<>;
+  using fn = type_list<>;
 };
 
 template <>
 struct keeping<true> {
   template <class T>
-  using fn = roster<T>;
+  using fn = type_list<T>;
 };
 
-/// A roster of T, or of nothing.
+/// A type_list of T, or of nothing.
 template <bool Keep, class T>
 using kept_if = typename keeping<Keep>::template fn<T>;
 
-/// mp_append, for up to three rosters.
-template <class First, class Second = roster<>, class Third = roster<>>
+/// mp_append, for up to three type lists.
+template <class First, class Second = type_list<>, class Third = type_list<>>
 extern First join_three;
 
 template <class... As, class... Bs, class... Cs>
-extern roster<As..., Bs..., Cs...> join_three<roster<As...>, roster<Bs...>, roster<Cs...>>;
+extern type_list<As..., Bs..., Cs...>
+    join_three<type_list<As...>, type_list<Bs...>, type_list<Cs...>>;
 
 /// Adds them to the first, six at a time, until fewer are left.
 template <class First, class... Rest>
@@ -66,14 +67,14 @@ extern First join_sixes;
 
 template <class... Done, class... As, class... Bs, class... Cs, class... Ds, class... Es,
           class... Fs, class... Rest>
-extern decltype(join_sixes<roster<Done..., As..., Bs..., Cs..., Ds..., Es..., Fs...>, Rest...>)
-    join_sixes<roster<Done...>, roster<As...>, roster<Bs...>, roster<Cs...>, roster<Ds...>,
-               roster<Es...>, roster<Fs...>, Rest...>;
+extern decltype(join_sixes<type_list<Done..., As..., Bs..., Cs..., Ds..., Es..., Fs...>, Rest...>)
+    join_sixes<type_list<Done...>, type_list<As...>, type_list<Bs...>, type_list<Cs...>,
+               type_list<Ds...>, type_list<Es...>, type_list<Fs...>, Rest...>;
 
-/// mp_append, for any number of rosters.
+/// mp_append, for any number of type lists.
 template <class... Rosters>
-using join_all =
-    decltype(join_sixes<roster<>, Rosters..., roster<>, roster<>, roster<>, roster<>, roster<>>);
+using join_all = decltype(join_sixes<type_list<>, Rosters..., type_list<>, type_list<>, type_list<>,
+                                     type_list<>, type_list<>>);
 
 /// `[&]` takes away a lambda's default constructor even if it captures nothing.
 template <class F>

@@ -5,7 +5,7 @@
 // number. An array op names the shape of its result, and its operands are *pinned* to theirs. No
 // rule matches such a node, so rewriting changes what is under a pin, and never a shape.
 //
-// graph/arena.hpp makes the same nodes at run time.
+// runtime/graph/arena.hpp makes the same nodes at run time.
 #pragma once
 
 #include <sinter/expr/structure.hpp>
@@ -15,7 +15,7 @@
 
 namespace sinter::detail {
 
-/// ops/reductions.hpp and graph/array_ops.hpp add the slopes.
+/// ops/reductions.hpp and runtime/registry/array_ops.hpp add the slopes.
 template <array_kind Kind>
 struct array_slopes {};
 

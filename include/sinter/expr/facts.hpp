@@ -234,7 +234,7 @@ constexpr bool is_masked_exponential(const auto& node) {
 constexpr bool is_weighted_exponential(const auto& node) {
   const bool first = node.operands[0]->is_exponential || (node.op->array != array_kind::none &&
                                                           is_masked_exponential(*node.operands[0]));
-  if (node.op->verbatim) {
+  if (node.op->is_strict) {
     return false;
   }
   switch (node.op->behaves.is) {

@@ -64,7 +64,7 @@ struct own_traits : op_traits {
   bool exact = false;
   bool is_cast = false;
   /// Part of a nested strict function, which no rule may touch.
-  bool verbatim = false;
+  bool is_strict = false;
   /// Its operator in printed text, if it has one.
   std::string_view sign{};
   precedence binding = precedence::atom;
@@ -92,7 +92,7 @@ template <array_kind Kind>
 inline constexpr array_kind array_kind_of<array_op<Kind>> = Kind;
 
 constexpr digest op_digest(const own_traits& op) {
-  return absorb(digest_of(op.name), op.verbatim ? 1U : 0U);
+  return absorb(digest_of(op.name), op.is_strict ? 1U : 0U);
 }
 
 template <class Op>

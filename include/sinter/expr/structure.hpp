@@ -52,15 +52,15 @@ constexpr auto only_if(auto condition, auto slope) {
 
 /// The same op, where no rule can see it.
 template <class Op>
-struct verbatim_op : Op {
+struct strict_op : Op {
   static constexpr auto traits = [] {
     own_traits result{Op::traits};
-    result.verbatim = true;
+    result.is_strict = true;
     return result;
   }();
 };
 
-/// Calls a fused function on runtime values. graph/compose.hpp defines it.
+/// Calls a fused function on runtime values. runtime/optimize/compose.hpp defines it.
 template <class F, class Optimizer>
 struct runtime_composition;
 

@@ -18,7 +18,7 @@ using part_t = typename Z::part_type;
 template <complex_valued Z>
 SINTER_INLINE Z or_scalar(const Z& result, const typename Z::mask_type& common, auto scalar,
                           const Z& z) {
-  return all(common) ? result : mend_lanes(result, common, scalar, z);
+  return all(common) ? result : recompute_lanes(result, common, scalar, z);
 }
 
 /// Between the larger part and twice that, and NaN if either part is.

@@ -23,7 +23,8 @@ P fmod(const P& x, const P& y) {
   constexpr auto moderate = layout::power_of_two(layout::bias - layout::digits - 2);
   const auto common = (ratio < layout::rounder / 4) & (unit < moderate) & (unit > 1 / moderate);
   if (!all(common)) [[unlikely]] {
-    return mend_lanes(result, common, [](auto a, auto b) { return std::fmod(a, b); }, P(x), P(y));
+    return recompute_lanes(
+        result, common, [](auto a, auto b) { return std::fmod(a, b); }, P(x), P(y));
   }
   return result;
 }

@@ -74,7 +74,7 @@ P lgamma(const P& x) {
       int sign = 0;
       return static_cast<T>(lgammal_r(lane, &sign));
     };
-    return mend_lanes(result, common, scalar, P(x));
+    return recompute_lanes(result, common, scalar, P(x));
   }
   return result;
 }

@@ -43,8 +43,8 @@ SINTER_INLINE split<P> long_log(const P& x) {
 /// Negative bases take their sign from the exponent, and +0, which fills images, stays 0. Other
 /// zeros, infinities, NaN, overflow and underflow go to the C library.
 template <real_pack P>
-[[gnu::noinline]] P mend_pow(const P& magnitude, const typename P::mask_type& common, const P& x,
-                             const P& y) {
+[[gnu::noinline]] P pow_special_cases(const P& magnitude, const typename P::mask_type& common,
+                                      const P& x, const P& y) {
   using layout = format<scalar_t<P>>;
   const P shifted = y + layout::rounder;
   const P with_sign = magnitude | (shifted << (8 * sizeof(scalar_t<P>) - 1));
@@ -52,8 +52,9 @@ template <real_pack P>
   const auto black = (x == 0) & ~has_sign_bit(x) & (y > 0);
   const P result = select(black, 0, select(x < 0, with_sign, magnitude));
   const auto done = (common & ((x > 0) | whole)) | black;
-  return all(done) ? result
-                   : mend_lanes(result, done, [](auto a, auto b) { return std::pow(a, b); }, x, y);
+  return all(done)
+             ? result
+             : recompute_lanes(result, done, [](auto a, auto b) { return std::pow(a, b); }, x, y);
 }
 
 template <real_pack P>
@@ -71,7 +72,7 @@ P pow(const P& x, const P& y) {
   const auto common = (base >= format<double>::min()) & (base <= format<double>::max()) &
                       (abs(exponent.head) < exp_limit<double>)&(result > 0);
   if (!all(common & (x > 0))) [[unlikely]] {
-    return select(y == 2, x * x, mend_pow(result, common, P(x), P(y)));
+    return select(y == 2, x * x, pow_special_cases(result, common, P(x), P(y)));
   }
   return select(y == 2, x * x, result);
 }
@@ -95,7 +96,7 @@ P pow(const P& x, const P& y) {
   const auto common = (base >= format<float>::min()) & (base <= format<float>::max()) &
                       (abs(exponent.template to<float>()) < float{exp2_limit<double>});
   if (!all(common & (x > 0))) [[unlikely]] {
-    return select(y == 2, x * x, mend_pow(result, common, P(x), P(y)));
+    return select(y == 2, x * x, pow_special_cases(result, common, P(x), P(y)));
   }
   return select(y == 2, x * x, result);
 }

@@ -52,7 +52,7 @@ template <real_pack P>
 SINTER_INLINE P or_library(const P& result, const P& x, auto scalar) {
   const auto common = abs(x) < reduction_limit<scalar_t<P>>;
   if (!all(common)) [[unlikely]] {
-    return mend_lanes(P(result), common, scalar, P(x));
+    return recompute_lanes(P(result), common, scalar, P(x));
   }
   return result;
 }

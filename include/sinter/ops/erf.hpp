@@ -70,9 +70,9 @@ struct log_erfc_op {
   static constexpr wide fold(wide x) { return precise::log_erfc(x); }
   /// Below 0, erfcx would overflow, and make NaN of the next derivative.
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    return slopes(-(g * (two_over_sqrt_pi{} *
-                         where(x < 0_c, apply_op<verbatim_op<div_op>>(exp(-(x * x)), erfc(x)),
-                               1_c / erfcx(x)))));
+    return slopes(-(
+        g * (two_over_sqrt_pi{} *
+             where(x < 0_c, apply_op<strict_op<div_op>>(exp(-(x * x)), erfc(x)), 1_c / erfcx(x)))));
   }
 };
 

@@ -63,7 +63,7 @@ struct folded {
 template <class Op>
 constexpr folded fold(const term& node, bool only_exact) {
   const term* const* x = node.operands;
-  if ((!op_of<Op>.exact && !is_integer(node.type) && (only_exact || op_of<Op>.verbatim)) ||
+  if ((!op_of<Op>.exact && !is_integer(node.type) && (only_exact || op_of<Op>.is_strict)) ||
       is_complex(node.type) || is_complex(x[0]->type)) {
     return {};
   }

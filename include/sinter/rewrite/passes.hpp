@@ -1,5 +1,5 @@
 // Making optimizers: groups of rules, walks, sequences, equilibria and choices.
-// graph/passes.hpp has the same functions for parts that are known only at run time.
+// runtime/optimize/passes.hpp has the same functions for parts that are known only at run time.
 #pragma once
 
 #include <sinter/rewrite/measure.hpp>

@@ -5,7 +5,7 @@
 #include <sinter/expr/make.hpp>
 #include <sinter/rewrite/drift.hpp>
 #include <sinter/rewrite/guard.hpp>
-#include <sinter/rewrite/recipe.hpp>
+#include <sinter/rewrite/rewrite_template.hpp>
 
 #include <cstddef>
 #include <type_traits>

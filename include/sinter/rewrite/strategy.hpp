@@ -2,8 +2,8 @@
 #pragma once
 
 #include <sinter/rewrite/builtin.hpp>
+#include <sinter/rewrite/lazy_rules.hpp>
 #include <sinter/rewrite/rule.hpp>
-#include <sinter/rewrite/shelf.hpp>
 
 #include <array>
 #include <cstddef>
@@ -47,7 +47,8 @@ struct on_ops {};
 template <class... Passes>
 struct in_sequence {};
 
-/// A walk, and then these steps of rewrite/algebra.hpp and the walk in turn, until nothing changes.
+/// A walk, and then these steps of rewrite/algebra/sweep.hpp and the walk in turn, until nothing
+/// changes.
 template <class Walk, class... Steps>
 struct with_algebra {};
 
@@ -112,7 +113,7 @@ template <template <class...> class Branch, class... Parts>
 extern mp_append<mp_list<>, rules_of<Parts>...> rules_in<Branch<Parts...>>;
 
 template <class Table, class Roots, class Operands, auto... Test>
-extern opened<Table> rules_in<shelved<Table, Roots, Operands, Test...>>;
+extern opened<Table> rules_in<lazy_rule_set<Table, Roots, Operands, Test...>>;
 
 /// The same without the shelves, which only the library has, and which are slow to open.
 template <class T>
@@ -187,7 +188,7 @@ extern mp_list<
 
 template <class Table, class Roots, class Operands, auto... Test, bool Only, class... Names>
 extern mp_front<decltype(selection<opened<Table>, Only, Names...>)>
-    selection<shelved<Table, Roots, Operands, Test...>, Only, Names...>;
+    selection<lazy_rule_set<Table, Roots, Operands, Test...>, Only, Names...>;
 
 /// A plan that tries these rules first in its first walk, or in a new one before it.
 template <class Plan, class... Rules>

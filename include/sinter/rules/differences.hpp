@@ -51,11 +51,11 @@ constexpr auto difference_of_powers(auto left, auto x, auto y, auto c) {
 
 template <class Hypot>
 inline constexpr auto sides =
-  shelf<sums, one_of<Hypot>>([](auto a, auto b, auto c) {
+  lazy_rules<sums, one_of<Hypot>>([](auto a, auto b, auto c) {
     const auto h = [](auto x, auto y) { return apply_op<Hypot>(x, y); };
-    return mending_pairs(
-    rule_where_it_cancels<"hypot_minus_side">     (h(a, b) - a,           b * (b / as_written(h(a, b) + a))),
-    rule_where_it_cancels<"hypot_plus_side">      (h(a, b) + a,           b * (b / as_written(h(a, b) - a))).when(!is_constant(a)),
+    return stabilizing_pairs(
+    rule_where_it_cancels<"hypot_minus_side">     (h(a, b) - a,           b * (b / strictly(h(a, b) + a))),
+    rule_where_it_cancels<"hypot_plus_side">      (h(a, b) + a,           b * (b / strictly(h(a, b) - a))).when(!is_constant(a)),
     rule_where_it_cancels<"hypot_minus_abs">      (h(a, b) - abs(a),      b * (b / (h(a, b) + abs(a)))),
     rule_where_it_cancels<"difference_of_hypots"> (h(a, b) - h(a, c), (b - c) * ((b + c) / (h(a, b) + h(a, c)))),
     rule_where_it_cancels<"hypot_minus_root">     (h(a, b) - sqrt(c),     (b * b - gap(c, a * a)) / (h(a, b) + sqrt(c))).when(holds<has_square_of>(c, a))); });
@@ -72,14 +72,14 @@ constexpr auto root(auto x) {
 
 template <class Op>
 inline constexpr auto square_roots =
-  shelf<sums, one_of<Op>>([](auto a, auto b) { return mending_pairs(
+  lazy_rules<sums, one_of<Op>>([](auto a, auto b) { return stabilizing_pairs(
     rule_where_it_cancels<"difference_of_roots"> (root<Op>(a) - root<Op>(b), gap(a, b) / (sqrt(a) + sqrt(b))).when(holds<overlap>(a, b)),
-    rule_where_it_cancels<"root_minus_its_part"> (root<Op>(a) - b,           gap(a, b * b) / as_written(sqrt(a) + b)).when(holds<has_square_of>(a, b)),
-    rule_where_it_cancels<"root_minus_abs">      (root<Op>(a) - abs(b),      gap(a, b * b) / as_written(sqrt(a) + abs(b))).when(holds<has_square_of>(a, b)),
-    rule_where_it_cancels<"root_plus_its_part">  (root<Op>(a) + b,           gap(a, b * b) / as_written(sqrt(a) - b)).when(holds<has_square_of>(a, b) && !is_constant(b))); });
+    rule_where_it_cancels<"root_minus_its_part"> (root<Op>(a) - b,           gap(a, b * b) / strictly(sqrt(a) + b)).when(holds<has_square_of>(a, b)),
+    rule_where_it_cancels<"root_minus_abs">      (root<Op>(a) - abs(b),      gap(a, b * b) / strictly(sqrt(a) + abs(b))).when(holds<has_square_of>(a, b)),
+    rule_where_it_cancels<"root_plus_its_part">  (root<Op>(a) + b,           gap(a, b * b) / strictly(sqrt(a) - b)).when(holds<has_square_of>(a, b) && !is_constant(b))); });
 
 inline constexpr auto root_differences = library(
-  shelf<one_of<gap_op>, products>([](auto a, auto b, auto c) { return mending(
+  lazy_rules<one_of<gap_op>, products>([](auto a, auto b, auto c) { return stabilizing_rules(
     rule<"common_factor">  (gap(c * a, c * b), c * gap(a, b)).when(holds<overlap>(a, b)),
     rule<"common_divisor"> (gap(a / c, b / c), gap(a, b) / c).when(holds<overlap>(a, b))); }),
 
@@ -87,28 +87,28 @@ inline constexpr auto root_differences = library(
   sides<hypot_op>, sides<norm_op>,
 
   // On what the rules above have made of sqrt(a * a + 1) + a and its like.
-  shelf<one_of<log_op>, one_of<where_op>>([](auto a) {
+  lazy_rules<one_of<log_op>, one_of<where_op>>([](auto a) {
     const auto norm = hypot(a, 1_c);
     const auto branch = sqrt(a * a - 1_c);
-    return mending(
-    rule<"asinh">         (log(unless_it_cancels(norm + a, 1_c / as_written(norm - a))), asinh(a)),
-    rule<"negated_asinh"> (log(unless_it_cancels(norm - a, 1_c / as_written(norm + a))), -asinh(a)),
-    rule<"acosh">         (log(unless_it_cancels(branch + a, -(1_c / as_written(branch - a)))), acosh(a))); }),
+    return stabilizing_rules(
+    rule<"asinh">         (log(unless_it_cancels(norm + a, 1_c / strictly(norm - a))), asinh(a)),
+    rule<"negated_asinh"> (log(unless_it_cancels(norm - a, 1_c / strictly(norm + a))), -asinh(a)),
+    rule<"acosh">         (log(unless_it_cancels(branch + a, -(1_c / strictly(branch - a)))), acosh(a))); }),
 
-  shelf<sums, one_of<cbrt_op>>([](auto a, auto b) {
-    const auto spread = [](auto x, auto y) { return x * as_written(x + y) + y * y; };
-    return mending_pairs(
+  lazy_rules<sums, one_of<cbrt_op>>([](auto a, auto b) {
+    const auto spread = [](auto x, auto y) { return x * strictly(x + y) + y * y; };
+    return stabilizing_pairs(
     rule_where_it_cancels<"difference_of_cube_roots"> (cbrt(a) - cbrt(b), gap(a, b) / spread(cbrt(a), cbrt(b))).when(holds<overlap>(a, b)),
     rule_where_it_cancels<"opposed_cube_roots">       (cbrt(a) + cbrt(b), gap(a, -b) / spread(cbrt(a), -cbrt(b))).when(holds<oppose>(a, b)),
     rule_where_it_cancels<"cube_root_above_constant"> (cbrt(k + a) - j,   a / spread(cbrt(k + a), j)).when(satisfies<is_cube_root_of>(j, k)),
     rule_where_it_cancels<"cube_root_below_constant"> (cbrt(k - a) - j,   -a / spread(cbrt(k - a), j)).when(satisfies<is_cube_root_of>(j, k))); }));
 
 inline constexpr auto power_differences = library(
-  shelf<one_of<sub_op>, one_of<pow_op>>([](auto a, auto b, auto c) { return mending_pairs(
+  lazy_rules<one_of<sub_op>, one_of<pow_op>>([](auto a, auto b, auto c) { return stabilizing_pairs(
     difference_of_powers<"difference_of_powers"> (pow(a, c),                a,       b, c).when(holds<overlap>(a, b)),
     difference_of_powers<"compound_minus_power"> (apply_op<pow1p_op>(a, c), 1_c + a, b, c).when(holds<overlap_above_one>(a, b))); }),
 
-  shelf<sums, one_of<div_op>, in_either_order<may_cancel_quotient>>([](auto a, auto b, auto c, auto d) { return mending_pairs(
+  lazy_rules<sums, one_of<div_op>, in_either_order<may_cancel_quotient>>([](auto a, auto b, auto c, auto d) { return stabilizing_pairs(
     rule_where_it_cancels<"difference_of_inverse_squares">  (c / (a * a) - c / (b * b), c / (a * a) * (gap(b, a) / b * (1_c + a / b))).when(holds<overlap>(a, b)),
     rule_where<"difference_of_inverse_powers">              (c / pow(a, d) - c / pow(b, d), is_small_step(gap(a, b) / b, d), -(c / pow(a, d) * expm1(d * log1p(gap(a, b) / b)))).when(holds<overlap>(a, b)),
     rule_where_it_cancels<"reciprocal_above_constant">      (1_c / (k + a) - j,         -(j * (a / (k + a)))).when(satisfies<are_reciprocal>(j, k)),
@@ -125,10 +125,10 @@ constexpr auto factored(auto x, auto y) { return gap(x, y) * (x + y) + 0_c; }
 /// These wait for the second phase, since a sum is what the rules for functions of it look for.
 /// Each has both orders, since regrouping would negate a zero.
 inline constexpr auto factoring = library(
-  shelf<one_of<sub_op>, one_of<mul_op>, on_operands<are_square_like>>([](auto a, auto b) {
+  lazy_rules<one_of<sub_op>, one_of<mul_op>, on_operands<are_square_like>>([](auto a, auto b) {
     const auto scaled = sqrt(k) * a;
     const auto scales = satisfies<is_power_of_four>(k);
-    return mending_pairs(
+    return stabilizing_pairs(
     rule<"difference_of_squares">        (a * a - b * b,         factored(a, b)),
     rule<"square_minus_constant">        (a * a - k,             factored(a, sqrt(k))).when(satisfies<is_perfect_square>(k)),
     rule<"constant_minus_square">        (k - a * a,             factored(sqrt(k), a)).when(satisfies<is_perfect_square>(k)),

@@ -26,33 +26,33 @@ constexpr auto rule_in_the_tail(auto written, auto a, auto b, auto better) {
 // clang-format off
 
 inline constexpr auto error_function = library(
-  shelf<sums, one_of<erfc_op>>([](auto a) { return mending_pairs(
+  lazy_rules<sums, one_of<erfc_op>>([](auto a) { return stabilizing_pairs(
     rule<"one_minus_erfc"> (1_c - erfc(a), erf(a)),
     rule<"two_minus_erfc"> (2_c - erfc(a), erfc(-a))); }),
 
-  shelf<one_of<log_op, log1p_op>, one_of<erfc_op, erf_op, neg_op>>([](auto a) { return mending(
+  lazy_rules<one_of<log_op, log1p_op>, one_of<erfc_op, erf_op, neg_op>>([](auto a) { return stabilizing_rules(
     rule<"log_erfc">         (log(erfc(a)),   log_erfc(a)),
     rule<"log1p_of_erf">     (log1p(erf(a)),  log_erfc(-a)),
     rule<"log1p_of_neg_erf"> (log1p(-erf(a)), log_erfc(a))); }));
 
 inline constexpr auto careful_error_function = library(
   // erfc takes twice the time of erf.
-  shelf<sums, one_of<erf_op>>([](auto a) { return mending_pairs(
+  lazy_rules<sums, one_of<erf_op>>([](auto a) { return stabilizing_pairs(
     rule<"one_plus_erf">  (1_c + erf(a), erfc(-a)),
     rule<"one_minus_erf"> (1_c - erf(a), erfc(a))); }),
 
-  shelf<one_of<log_op>, one_of<mul_op>>([](auto a) { return mending(
+  lazy_rules<one_of<log_op>, one_of<mul_op>>([](auto a) { return stabilizing_rules(
     rule<"normal_log_cdf"> (log(0.5_c * erfc(a)), where(a < 0_c, log1p(-(0.5_c * erfc(-a))), log_erfc(a) - ln2))); }),
 
   // In the tail, where erfc underflows. The square costs no more than a change of `a` would.
-  shelf<products, one_of<erfc_op>, may_scale_erfc>([](auto a, auto b) { return mending_pairs(
+  lazy_rules<products, one_of<erfc_op>, may_scale_erfc>([](auto a, auto b) { return stabilizing_pairs(
     rule_where<"mills_ratio">   (exp(-b) / erfc(a),    0_c < a, 1_c / erfcx(a)).when(holds<is_nearly_square_of>(b, a)),
     rule_where<"inverse_mills"> (erfc(a) / exp(-b),    0_c < a, erfcx(a)).when(holds<is_nearly_square_of>(b, a)),
     rule<"erfcx">               (exp(b) * erfc(a),     erfcx(a)).when(holds<is_nearly_square_of>(b, a)),
     rule_in_the_tail<"exp_over_erfc"> (exp(b) / erfc(a), a, b, exp(b + a * a) / erfcx(a)),
     rule_in_the_tail<"erfc_over_exp"> (erfc(a) / exp(b), a, b, exp(-b - a * a) * erfcx(a))); }),
 
-  shelf<one_of<sub_op>, one_of<erf_op>>([](auto a, auto b) { return mending_pairs(
+  lazy_rules<one_of<sub_op>, one_of<erf_op>>([](auto a, auto b) { return stabilizing_pairs(
     rule_where<"difference_of_erfs"> (erf(a) - erf(b), (1_c < min(a, b)) | (max(a, b) < -1_c), sign(a) * (erfc(abs(b)) - erfc(abs(a))))); }));
 
 // clang-format on

@@ -60,7 +60,7 @@ constexpr auto scaled(auto sum, auto shift, auto rest) {
 
 /// exp(shift) rest, times exp(-other)
 constexpr auto shifted_further(auto shift, auto rest, auto other) {
-  return known_zero(rest == 0_c, as_written(rest * as_written(exp(shift - other))));
+  return known_zero(rest == 0_c, strictly(rest * strictly(exp(shift - other))));
 }
 
 /// A weight of 0 hides an exponential that has overflowed, but not a NaN.
@@ -71,17 +71,17 @@ constexpr auto weighted(auto weight, auto term, auto shift) {
 
 /// x / sum. Where either is out of range, both are shifted so that the divisor is near 1.
 constexpr auto softmax(auto x, auto sum, auto shift, auto rest) {
-  const auto whole = as_written(shift + floor(as_written(log(abs(rest)))));
-  const auto rescued = as_written(shifted(x, whole) / shifted_further(shift, rest, whole));
+  const auto whole = strictly(shift + floor(strictly(log(abs(rest)))));
+  const auto rescued = strictly(shifted(x, whole) / shifted_further(shift, rest, whole));
   return with_slope_of(rarely_better(x / sum, ~(is_normal(x) & is_normal(sum)), rescued),
-                       as_written(shifted(x, shift) / rest));
+                       strictly(shifted(x, shift) / rest));
 }
 
 // clang-format off
 /// Their further passes are skipped unless a total is out of range.
 template <array_kind Kind>
 inline constexpr auto scaled_totals =
-  shelf<one_of<unscaled_op, half_scaled_op>, one_of<array_op<Kind>>>([](auto a, auto b, auto c) {
+  lazy_rules<one_of<unscaled_op, half_scaled_op>, one_of<array_op<Kind>>>([](auto a, auto b, auto c) {
     const auto total = apply_array<Kind>(a, b);
     const auto if_lost = [=](auto x) { return pinned(rarely(~is_normal(total), x, 0_c), a); };
     const auto top = apply_array<array_kind::max>(if_lost(top_exponent(a)), b);
@@ -92,33 +92,33 @@ inline constexpr auto scaled_totals =
     rule<"rest_of_total">  (scaled(total, c), scaled(total, c, rest)).when(is_real(a) && is_real(c))); });
 
 inline constexpr auto exponential_sums = library(
-  shelf<one_of<log_op>, one_of<>, on_operand<has_exponential_sum>>([](auto a) { return mending(
+  lazy_rules<one_of<log_op>, one_of<>, on_operand<has_exponential_sum>>([](auto a) { return stabilizing_rules(
     rule<"log_of_one_and_exponentials"> (log(a), log1p(gap(a, 1_c))).when(holds<has_exponential_sum>(a) && holds<adds_to_one>(a)),
     rule<"log_of_exponentials"> (log(a), log(scaled(a))).when(holds<has_exponential_sum>(a))); }),
-  shelf<one_of<div_op>, one_of<>, divides_by_exponential_sum>([](auto a, auto b) { return mending_pairs(
+  lazy_rules<one_of<div_op>, one_of<>, divides_by_exponential_sum>([](auto a, auto b) { return stabilizing_pairs(
     rule<"softmax"> (a / b, a / scaled(b)).when(holds<has_exponential>(a) && holds<is_exponential_sum>(b))); }),
-  shelf<one_of<log_op, div_op, top_exponent_op, shifted_op>, one_of<scaled_op>>([](auto a, auto b, auto c, auto d) { return mending(
-    rule<"log_of_scaled">          (log(scaled(a, b, c)),          b + as_written(log(c))),
+  lazy_rules<one_of<log_op, div_op, top_exponent_op, shifted_op>, one_of<scaled_op>>([](auto a, auto b, auto c, auto d) { return stabilizing_rules(
+    rule<"log_of_scaled">          (log(scaled(a, b, c)),          b + strictly(log(c))),
     rule<"over_scaled">            (d / scaled(a, b, c),           softmax(d, a, b, c)),
     rule<"top_exponent_of_scaled"> (top_exponent(scaled(a, b, c)), where(c == 0_c, -infinity, b)),
     rule<"shifted_scaled">         (shifted(scaled(a, b, c), d),   shifted_further(b, c, d))); }),
   // On what those have made.
-  shelf<one_of<log_op>, one_of<with_slope_op>>([](auto a, auto b, auto c, auto d, auto e, auto f) {
-    const auto quotient = as_written(a / b);
-    const auto difference = as_written(log(e) - as_written(log(f)));
-    const auto written = log(with_slope_of(rarely(c, d, quotient), as_written(e / f)));
+  lazy_rules<one_of<log_op>, one_of<with_slope_op>>([](auto a, auto b, auto c, auto d, auto e, auto f) {
+    const auto quotient = strictly(a / b);
+    const auto difference = strictly(log(e) - strictly(log(f)));
+    const auto written = log(with_slope_of(rarely(c, d, quotient), strictly(e / f)));
     const auto unless_lost = [=](auto usual) {
       return with_slope_of(rarely(c | ~is_normal(quotient), where(isfinite(difference), difference, usual), usual), difference);
     };
-    const auto plain = as_written(log(quotient));
+    const auto plain = strictly(log(quotient));
     return family<"stabilizing", reals | booleans>(
-    rule<"log_softmax_near_one"> (written, unless_lost(where(abs(as_written(quotient - 1.25_c)) < 0.75_c, log1p(as_written(gap(a, b) / b)), plain))).when(holds<overlap>(a, b)),
+    rule<"log_softmax_near_one"> (written, unless_lost(where(abs(strictly(quotient - 1.25_c)) < 0.75_c, log1p(strictly(gap(a, b) / b)), plain))).when(holds<overlap>(a, b)),
     rule<"log_softmax">          (written, unless_lost(plain))); }),
-  shelf<one_of<sub_op>, one_of<add_op>, subtracts_a_shift>([](auto a, auto b, auto c) { return mending(
-    rule<"minus_log_sum_exp"> (a - (b + c), as_written(as_written(a - b) - c)).when(holds<is_shift>(b))); }),
+  lazy_rules<one_of<sub_op>, one_of<add_op>, subtracts_a_shift>([](auto a, auto b, auto c) { return stabilizing_rules(
+    rule<"minus_log_sum_exp"> (a - (b + c), strictly(strictly(a - b) - c)).when(holds<is_shift>(b))); }),
 
   scaled_totals<array_kind::sum>, scaled_totals<array_kind::mean>,
-  shelf<one_of<unscaled_op, half_scaled_op>>([](auto a, auto b, auto c, auto d, auto e) {
+  lazy_rules<one_of<unscaled_op, half_scaled_op>>([](auto a, auto b, auto c, auto d, auto e) {
     const auto reshaped = [=](auto x) { return apply_array<array_kind::reshape>(x, b); };
     const auto like_a = [=](auto x) { return reshaped(pinned(x, a)); };
     return family<"stabilizing", anything>(
@@ -128,26 +128,26 @@ inline constexpr auto exponential_sums = library(
     rule<"rest_of_sum">            (scaled(a, c), scaled(a, c, with_slope_of(rarely(~is_normal(a), shifted(a, c), a), shifted(a, c)))).when(is_real(a) && is_real(c))); }),
 
   term_by_term<"top_exponent_of_sum", top_exponent_op, max_op, max_op>{},
-  term_by_term<"shifted_sum", shifted_op, verbatim_op<add_op>, verbatim_op<sub_op>>{},
-  shelf<one_of<top_exponent_op, shifted_op>, one_of<>, on_operand<is_shaped_term>>([](auto a, auto b, auto c) { return family<"stabilizing", anything>(
+  term_by_term<"shifted_sum", shifted_op, strict_op<add_op>, strict_op<sub_op>>{},
+  lazy_rules<one_of<top_exponent_op, shifted_op>, one_of<>, on_operand<is_shaped_term>>([](auto a, auto b, auto c) { return family<"stabilizing", anything>(
     rule<"top_exponent_of_total">     (top_exponent(a),            top_exponent(scaled(a))).when(holds<is_exponential_total>(a)),
     rule<"shifted_total">             (shifted(a, c),              shifted(scaled(a), c)).when(holds<is_exponential_total>(a)),
     rule<"top_exponent_of_broadcast"> (top_exponent(pinned(a, b)), top_exponent(a)),
     rule<"shifted_broadcast">         (shifted(pinned(a, b), c),   shifted(a, c))); }),
-  shelf<one_of<top_exponent_op, shifted_op>, one_of<where_op>>([](auto a, auto b, auto c, auto d) { return family<"stabilizing", reals | booleans>(
+  lazy_rules<one_of<top_exponent_op, shifted_op>, one_of<where_op>>([](auto a, auto b, auto c, auto d) { return family<"stabilizing", reals | booleans>(
     rule<"top_exponent_of_masked"> (top_exponent(where(c, a, b)), where(c, top_exponent(a), top_exponent(b))),
     rule<"shifted_masked">         (shifted(where(c, a, b), d),   where(c, shifted(a, d), shifted(b, d)))); }),
-  shelf<one_of<top_exponent_op>>([](auto a, auto b) { return mending(
+  lazy_rules<one_of<top_exponent_op>>([](auto a, auto b) { return stabilizing_rules(
     rule<"top_exponent_of_exp">      (top_exponent(exp(a)), a),
-    rule<"top_exponent_of_product">  (top_exponent(b * a),  as_written(top_exponent_op::lower(b) + where(b == 0_c, 0_c, top_exponent(a)))).when(holds<has_exponential>(a)),
+    rule<"top_exponent_of_product">  (top_exponent(b * a),  strictly(top_exponent_op::lower(b) + where(b == 0_c, 0_c, top_exponent(a)))).when(holds<has_exponential>(a)),
     rule<"top_exponent_of_quotient"> (top_exponent(a / b),  top_exponent(a)).when(holds<has_exponential>(a)),
     rule<"top_exponent_of_negation"> (top_exponent(-a),     top_exponent(a)),
     rule<"top_exponent_of_other">    (top_exponent(a),      top_exponent_op::lower(a))); }),
-  shelf<one_of<shifted_op>>([](auto a, auto b, auto c) { return mending(
+  lazy_rules<one_of<shifted_op>>([](auto a, auto b, auto c) { return stabilizing_rules(
     rule<"shifted_exp_of_sum"> (shifted(exp(exact_sum(a, b)), c), exp(exact_sum(exact_sum(a, b), -c))),
     rule<"shifted_exp">        (shifted(exp(a), c), exp(a - c)),
     rule<"shifted_product">    (shifted(b * a, c),  weighted(b, a, c)).when(holds<has_exponential>(a)),
-    rule<"shifted_quotient">   (shifted(a / b, c),  as_written(shifted(a, c) / b)).when(holds<has_exponential>(a)),
+    rule<"shifted_quotient">   (shifted(a / b, c),  strictly(shifted(a, c) / b)).when(holds<has_exponential>(a)),
     rule<"shifted_negation">   (shifted(-a, c),     -shifted(a, c)),
     rule<"shifted_other">      (shifted(a, c),      shifted_op::lower(a, c))); }));
 // clang-format on

@@ -41,25 +41,25 @@ constexpr bool may_join_exp(const term& x) {
 
 inline constexpr auto exponentials = library(
   // Only the sign of a zero keeps this from being exact.
-  shelf<one_of<sub_op>, one_of<constant_head>>([](auto a) { return mending(
+  lazy_rules<one_of<sub_op>, one_of<constant_head>>([](auto a) { return stabilizing_rules(
     rule<"negative_minuend"> (k - a, -(-k + a)).when(satisfies<negative>(k))); }),
 
-  shelf<sums, one_of<exp_op, expm1_op>>([](auto a, auto b) { return mending_pairs(
+  lazy_rules<sums, one_of<exp_op, expm1_op>>([](auto a, auto b) { return stabilizing_pairs(
     rule<"exp_minus_one">  (exp(a) - 1_c,    expm1(a)),
     rule<"expm1_plus_one"> (expm1(a) + 1_c,  exp(a)),
     rule<"both_expm1s">    (expm1(a) + expm1(b), 4_c * square(sinh(0.5_c * a))).when(holds<are_opposite>(a, b)),
     rule<"sinh">           (exp(a) - exp(b), 2_c * sinh(a)).when(holds<are_opposite>(a, b)),
     rule<"cosh">           (exp(a) + exp(b), 2_c * cosh(a)).when(holds<are_opposite>(a, b))); }),
 
-  shelf<one_of<div_op>, one_of<add_op>, divides_by_exp_sum>([](auto a, auto b) { return mending_pairs(
+  lazy_rules<one_of<div_op>, one_of<add_op>, divides_by_exp_sum>([](auto a, auto b) { return stabilizing_pairs(
     rule<"sigmoid">        (b / (1_c + exp(a)),        b * sigmoid(-a)),
     rule<"softmax_of_two"> (exp(a) / (exp(a) + exp(b)), sigmoid(exact_sum(a, -b)))); }),
 
-  shelf<one_of<div_op, sqrt_op>, one_of<exp_op>>([](auto a) { return mending(
+  lazy_rules<one_of<div_op, sqrt_op>, one_of<exp_op>>([](auto a) { return stabilizing_rules(
     rule<"root_of_exp">       (sqrt(exp(a)), exp(0.5_c * a)),
     rule<"reciprocal_of_exp"> (1_c / exp(a), exp(-a))); }),
 
-  shelf<products, one_of<sigmoid_op, cosh_op>>([](auto a, auto b) { return mending_pairs(
+  lazy_rules<products, one_of<sigmoid_op, cosh_op>>([](auto a, auto b) { return stabilizing_pairs(
     rule<"exp_ratio">         (exp(a) * sigmoid(b),     sigmoid(a)).when(holds<are_opposite>(a, b)),
     rule<"expm1_ratio">       (expm1(a) * sigmoid(b),   tanh(0.5_c * a)).when(holds<are_opposite>(a, b)),
     rule<"odds">              (sigmoid(a) / sigmoid(b), exp(a)).when(holds<are_opposite>(a, b)),
@@ -67,7 +67,7 @@ inline constexpr auto exponentials = library(
     rule<"exp_over_cosh">     (exp(a) / cosh(a),        2_c * sigmoid(2_c * a)),
     rule<"falling_over_cosh"> (exp(b) / cosh(a),        2_c * sigmoid(2_c * b)).when(holds<are_opposite>(a, b))); }),
 
-  shelf<sums, one_of<sigmoid_op, tanh_op, softplus_op, logaddexp_op>>([](auto a, auto b) { return mending_pairs(
+  lazy_rules<sums, one_of<sigmoid_op, tanh_op, softplus_op, logaddexp_op>>([](auto a, auto b) { return stabilizing_pairs(
     rule<"one_minus_sigmoid">  (1_c - sigmoid(a),    sigmoid(-a)),
     rule<"sigmoid_minus_half"> (sigmoid(a) - 0.5_c,  0.5_c * tanh(0.5_c * a)),
     rule<"sigmoid_gap">        (sigmoid(a) - sigmoid(b), tanh(0.5_c * a)).when(holds<are_opposite>(a, b)),
@@ -77,7 +77,7 @@ inline constexpr auto exponentials = library(
     rule<"logit">              (softplus(a) - softplus(b), a).when(holds<are_opposite>(a, b)),
     rule<"logaddexp_excess">   (logaddexp(a, b) - a, softplus(exact_sum(b, -a)))); }),
 
-  shelf<one_of<exp_op, expm1_op>, one_of<softplus_op>>([](auto a) { return mending(
+  lazy_rules<one_of<exp_op, expm1_op>, one_of<softplus_op>>([](auto a) { return stabilizing_rules(
     rule<"exp_of_softplus">   (exp(softplus(a)),   1_c + exp(a)),
     rule<"expm1_of_softplus"> (expm1(softplus(a)), exp(a))); }));
 
@@ -98,36 +98,36 @@ constexpr bool is_plain_power(const term& base, const term& exponent) {
 /// A product or a quotient of two powers of `a`, as one power where it is out of range.
 template <label Name>
 constexpr auto one_power(auto written, auto a, auto exponent) {
-  return rule<Name>(written, rarely_better(written, (0_c < a) & ~is_normal(as_written(written)), pow(a, exponent)));
+  return rule<Name>(written, rarely_better(written, (0_c < a) & ~is_normal(strictly(written)), pow(a, exponent)));
 }
 
 inline constexpr auto careful_exponentials = library(
-  shelf<products, one_of<exp_op>, may_join_exp>([](auto a, auto b) { return mending_pairs(
+  lazy_rules<products, one_of<exp_op>, may_join_exp>([](auto a, auto b) { return stabilizing_pairs(
     rule<"product_of_exps">  (exp(a) * exp(b), exp(exact_sum(a, b))).when(holds<are_worth_joining>(a, b)),
     rule<"quotient_of_exps"> (exp(a) / exp(b), exp(exact_sum(a, -b))),
-    rule_if_lost<"shifted_exp_ratio">(exp(a) * sigmoid(b), where(b < 0_c, min(as_written(exp(a) * sigmoid(b)), sigmoid(b)), 1_c), as_written(exp(gap(a, -b)) * sigmoid(-b))).when(holds<oppose>(a, b)),
+    rule_if_lost<"shifted_exp_ratio">(exp(a) * sigmoid(b), where(b < 0_c, min(strictly(exp(a) * sigmoid(b)), sigmoid(b)), 1_c), strictly(exp(gap(a, -b)) * sigmoid(-b))).when(holds<oppose>(a, b)),
     rule_where<"expm1_times_inverse">(expm1(a) * exp(b), 1_c < a, -expm1(b)).when(holds<are_opposite>(a, b)),
     rule_where<"exp_over_expm1">(exp(a) / expm1(a), 1_c < a, -(1_c / expm1(-a)))); }),
 
-  shelf<one_of<div_op>, one_of<expm1_op, sinh_op>>([](auto a) { return mending_pairs(
+  lazy_rules<one_of<div_op>, one_of<expm1_op, sinh_op>>([](auto a) { return stabilizing_pairs(
     rule<"coth">                 (cosh(a) / sinh(a),         1_c / tanh(a)),
     rule<"half_coth">            ((1_c + exp(a)) / expm1(a), 1_c / tanh(0.5_c * a)),
     rule_where<"expm1_over_exp"> (expm1(a) / exp(a),         1_c < a, -expm1(-a))); }),
 
-  shelf<sums, one_of<exp2_op, pow_op, pow1p_op>>([](auto a, auto b) { return mending_pairs(
+  lazy_rules<sums, one_of<exp2_op, pow_op, pow1p_op>>([](auto a, auto b) { return stabilizing_pairs(
     near_one<"exp2_minus_one">     (exp2(a),                   ln2 * a),
     near_one<"compound_minus_one"> (apply_op<pow1p_op>(a, b),  b * log1p(a)),
     near_one<"power_minus_one">    (pow(a, b),                 b * log(a)).when(!holds<is_plain_power>(a, b))); }),
 
-  shelf<products, one_of<pow_op>>([](auto a, auto b, auto c) { return mending_pairs(
+  lazy_rules<products, one_of<pow_op>>([](auto a, auto b, auto c) { return stabilizing_pairs(
     one_power<"product_of_powers">  (pow(a, b) * pow(a, c), a, b + c).when(!is_constant(b) || !is_constant(c)),
     one_power<"quotient_of_powers"> (pow(a, b) / pow(a, c), a, b - c).when(!is_constant(b) || !is_constant(c))); }),
-  shelf<sums, one_of<cosh_op>>([](auto a) { return mending_pairs(
+  lazy_rules<sums, one_of<cosh_op>>([](auto a) { return stabilizing_pairs(
     rule<"cosh_minus_one"> (cosh(a) - 1_c, 2_c * square(sinh(0.5_c * a)))); }));
 
 /// This waits for the second phase, since the rules for logarithms look for the difference.
 inline constexpr auto late_exponentials = library(
-  shelf<one_of<sub_op>, one_of<exp_op>>([](auto a, auto b) { return mending_pairs(
+  lazy_rules<one_of<sub_op>, one_of<exp_op>>([](auto a, auto b) { return stabilizing_pairs(
     rule_where<"difference_of_exps">(exp(a) - exp(b), abs(gap(a, b)) < 1_c, exp(b) * expm1(gap(a, b))).when(holds<differ>(a, b))); }));
 
 // clang-format on

@@ -12,12 +12,12 @@
 namespace sinter::detail::rules {
 
 using arithmetic_ops =
-    mp_list<add_op, sub_op, mul_op, div_op, neg_op, regrouped_op, verbatim_op<add_op>,
-            verbatim_op<sub_op>, verbatim_op<mul_op>, verbatim_op<div_op>>;
+    mp_list<add_op, sub_op, mul_op, div_op, neg_op, regrouped_op, strict_op<add_op>,
+            strict_op<sub_op>, strict_op<mul_op>, strict_op<div_op>>;
 
-/// A recipe for a sum or a product, whose parts may be yet to be negated or inverted.
-struct ledger : recipe {
-  enum op : std::uint8_t { plus, minus, times, over, negated, beside_written, sealed_plus };
+/// A rewrite template for a sum or a product, whose parts may be yet to be negated or inverted.
+struct ledger : rewrite_template {
+  enum op : std::uint8_t { plus, minus, times, over, negated, beside_written, strict_plus };
 
   struct entry {
     index step = 0;
@@ -76,10 +76,10 @@ struct ledger : recipe {
     const index left = part(operand_path(the_node, 0));
     const index right = part(operand_path(the_node, 1));
     operation(beside_written, result,
-              operation(static_cast<op>(sealed_plus + written), left, right));
+              operation(static_cast<op>(strict_plus + written), left, right));
   }
 
-  constexpr recipe finished(entry all) {
+  constexpr rewrite_template finished(entry all) {
     if (all.is_absent) {
       add(number(of_product ? 1 : 0, type));
     } else if (!all.is_inverse) {
@@ -101,7 +101,7 @@ struct cancelling : builtin_rule<"cancel_common_terms", one_of<gap_op>> {
   using tags = mp_list<named<"stabilizing">, own_rule>;
   using ops = arithmetic_ops;
 
-  static constexpr recipe recipe_for(const term& node) {
+  static constexpr rewrite_template template_for(const term& node) {
     const addends added(*node.operands[0], false, operand_path(the_node, 0));
     const addends taken(*node.operands[1], false, operand_path(the_node, 1), true);
     // The terms that go, and among them the constants, which are added up.

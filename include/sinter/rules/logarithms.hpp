@@ -32,13 +32,13 @@ constexpr bool has_steep_operand(const term& x) {
 // clang-format off
 
 inline constexpr auto logarithms = library(
-  shelf<one_of<log_op>, one_of<add_op, sub_op>>([](auto a, auto b) { return mending(
+  lazy_rules<one_of<log_op>, one_of<add_op, sub_op>>([](auto a, auto b) { return stabilizing_rules(
     rule<"log_sum_exp">   (log(exp(a) + exp(b)), logaddexp(a, b)),
     rule<"log_one_plus">  (log(1_c + a),         log1p(a)),
     rule<"log_one_minus"> (log(1_c - a),         log1p(-a)),
     rule<"log_diff_exp">  (log(exp(a) - exp(b)), where(b == -infinity, a, a + log1mexp(exact_sum(b, -a))))); }),
 
-  shelf<one_of<log_op, log1p_op>, one_of<exp_op, expm1_op, sigmoid_op, neg_op, mul_op, div_op>, on_operand<is_no_plain_product>>([](auto a, auto b) { return mending(
+  lazy_rules<one_of<log_op, log1p_op>, one_of<exp_op, expm1_op, sigmoid_op, neg_op, mul_op, div_op>, on_operand<is_no_plain_product>>([](auto a, auto b) { return stabilizing_rules(
     rule<"log_of_merged">    (log(exp(exact_sum(a, b))), a + b),
     rule<"log_of_exp">       (log(exp(a)),        a),
     rule<"log1p_of_expm1">   (log1p(expm1(a)),    a),
@@ -52,7 +52,7 @@ inline constexpr auto logarithms = library(
 
 /// For `fast`. They round each logarithm on the way, which costs the derivatives some digits.
 inline constexpr auto chained_logarithms = library(
-  shelf<one_of<log_op, log1p_op>, one_of<add_op, mul_op, div_op>, on_operand<may_be_mixture>>([](auto a, auto b) { return mending(
+  lazy_rules<one_of<log_op, log1p_op>, one_of<add_op, mul_op, div_op>, on_operand<may_be_mixture>>([](auto a, auto b) { return stabilizing_rules(
     rule<"log_of_mixture">          (log(a + b), logaddexp(log(a), log(b))).when(holds<is_mixture>(a) && holds<is_mixture>(b)),
     rule<"log_of_weighted_mixture"> (log(k * a), log(k) + log(a)).when(satisfies<is_weight>(k) && holds<is_mixture>(a)),
     rule<"log_of_mean_mixture">     (log(a / k), log(a) - log(k)).when(satisfies<is_weight>(k) && holds<is_mixture>(a)),
@@ -68,7 +68,7 @@ constexpr auto log_near_one(auto written, auto a, auto scale) {
 /// log(y + step) - log(y), where their ratio is not near 0, and does not overflow.
 template <label Name>
 constexpr auto log_of_ratio(auto written, auto step, auto y, auto scale) {
-  const auto is_moderate = (-0.5_c < as_written(written)) & (as_written(written) < 30_c);
+  const auto is_moderate = (-0.5_c < strictly(written)) & (strictly(written) < 30_c);
   return rule_where<Name>(written, is_moderate, scale * log1p(step / y));
 }
 
@@ -92,12 +92,12 @@ inline constexpr auto log2_e = real_constant<constant_bits(std::numbers::log2e)>
 inline constexpr auto log10_e = real_constant<constant_bits(std::numbers::log10e)>;
 
 inline constexpr auto careful_logarithms = library(
-  shelf<one_of<log_op, log2_op, log10_op>, one_of<div_op>, on_operand<on_operands<overlap>>>([](auto a, auto b) { return mending(
+  lazy_rules<one_of<log_op, log2_op, log10_op>, one_of<div_op>, on_operand<on_operands<overlap>>>([](auto a, auto b) { return stabilizing_rules(
     log_of_near_ratio<"log_of_near_ratio">   (log(a / b),   a, b, 1_c),
     log_of_near_ratio<"log2_of_near_ratio">  (log2(a / b),  a, b, log2_e),
     log_of_near_ratio<"log10_of_near_ratio"> (log10(a / b), a, b, log10_e)); }),
 
-  shelf<one_of<log_op>, one_of<sqrt_op, hypot_op, mul_op, div_op, abs_op, neg_op, exp2_op, pow_op, pow1p_op>, on_operand<may_come_apart>>([](auto a, auto b) { return mending(
+  lazy_rules<one_of<log_op>, one_of<sqrt_op, hypot_op, mul_op, div_op, abs_op, neg_op, exp2_op, pow_op, pow1p_op>, on_operand<may_come_apart>>([](auto a, auto b) { return stabilizing_rules(
     rule<"log_of_root">               (log(sqrt(a)),       0.5_c * log(a)).when(holds<has_better_log>(a)),
     rule<"log_of_square">             (log(a * a),         2_c * log(abs(a))),
     rule<"log_of_reversed">           (log(-(a - b)),      log(b - a)),
@@ -111,16 +111,16 @@ inline constexpr auto careful_logarithms = library(
     rule<"log_of_abs">                (log(abs(a)),        where(a < 0_c, log(-a), log(a))).when(holds<has_better_log>(a)),
     rule_where<"log_of_near_product"> (log(a * b),         abs(log(a)) < 0.5_c, log(a) + log(b)).when(holds<has_unit>(a) && holds<has_unit>(b))); }),
 
-  shelf<one_of<sub_op>, one_of<log_op, log1p_op, log2_op, log10_op>>([](auto a, auto b) { return mending_pairs(
+  lazy_rules<one_of<sub_op>, one_of<log_op, log1p_op, log2_op, log10_op>>([](auto a, auto b) { return stabilizing_pairs(
     log_of_ratio<"difference_of_logs">   (log(a) - log(b),     gap(a, b),       b,       1_c).when(holds<overlap>(a, b)),
     log_of_ratio<"log1p_minus_log">      (log1p(a) - log(b),   gap(1_c + a, b), b,       1_c).when(holds<overlap_above_one>(a, b)),
     log_of_ratio<"difference_of_log1ps"> (log1p(a) - log1p(b), gap(a, b),       1_c + b, 1_c).when(holds<overlap>(a, b)),
     log_of_ratio<"difference_of_log2s">  (log2(a) - log2(b),   gap(a, b),       b,       log2_e).when(holds<overlap>(a, b)),
     log_of_ratio<"difference_of_log10s"> (log10(a) - log10(b), gap(a, b),       b,       log10_e).when(holds<overlap>(a, b))); }),
 
-  shelf<one_of<log_op>, one_of<expm1_op, sinh_op, cosh_op, mul_op>>([](auto a) {
+  lazy_rules<one_of<log_op>, one_of<expm1_op, sinh_op, cosh_op, mul_op>>([](auto a) {
     const auto log_twice_cosh = logaddexp(a, -a);
-    return mending(
+    return stabilizing_rules(
     rule_where<"log_of_expm1">      (log(expm1(a)),      2_c < a, a + log1mexp(-a)),
     rule_where<"log_of_sinh">       (log(sinh(a)),       2_c < a, a + log1mexp(-(2_c * a)) - ln2),
     rule<"log_of_twice_cosh">       (log(2_c * cosh(a)), log_twice_cosh),
@@ -140,23 +140,23 @@ constexpr bool may_overflow(const term& x) {
 
 /// The last resort, after the rules for particular forms.
 inline constexpr auto steep_logarithms = library(
-  shelf<one_of<log_op>, one_of<add_op, sub_op, mul_op, div_op>, on_operand<has_steep_operand>>([](auto a, auto b) { return mending(
+  lazy_rules<one_of<log_op>, one_of<add_op, sub_op, mul_op, div_op>, on_operand<has_steep_operand>>([](auto a, auto b) { return stabilizing_rules(
     log_by_parts<"log_of_steep_product">    (a * b, log(a) + log(b)).when(holds<either_is_steep>(a, b)),
     log_by_parts<"log_of_steep_quotient">   (a / b, log(a) - log(b)).when(holds<either_is_steep>(a, b)),
     log_by_parts<"log_of_steep_sum">        (a + b, logaddexp(log(a), log(b))).when(holds<either_is_steep>(a, b)),
     log_by_parts<"log_of_steep_difference"> (a - b, log(a) + log1mexp(log(b) - log(a))).when(holds<is_steep>(a))); }),
 
-  shelf<one_of<log2_op, log10_op>>([](auto a) { return mending(
+  lazy_rules<one_of<log2_op, log10_op>>([](auto a) { return stabilizing_rules(
     rule<"log2_of_exp2">         (log2(exp2(a)), a),
     rule<"log2_of_steep">        (log2(a),       log2_e * log(a)).when(holds<changes_base>(a)),
     rule<"log10_of_steep">       (log10(a),      log10_e * log(a)).when(holds<changes_base>(a))); }),
 
-  shelf<one_of<log1p_op>>([](auto a) { return mending(
+  lazy_rules<one_of<log1p_op>>([](auto a) { return stabilizing_rules(
     rule<"log1p_of_steep"> (log1p(a), rarely_better(log1p(a), ~isfinite(a), log(a))).when(holds<may_overflow>(a))); }));
 
 /// These wait for the second phase, since the rules for differences look for the logarithms.
 inline constexpr auto late_logarithms = library(
-  shelf<one_of<log_op, log2_op, log10_op>, sums>([](auto a) { return mending(
+  lazy_rules<one_of<log_op, log2_op, log10_op>, sums>([](auto a) { return stabilizing_rules(
     log_near_one<"log_near_one">   (log(a),   a, 1_c),
     log_near_one<"log2_near_one">  (log2(a),  a, log2_e),
     log_near_one<"log10_near_one"> (log10(a), a, log10_e)); }));

@@ -9,7 +9,7 @@ namespace sinter::detail::rules {
 
 inline constexpr auto for_kernels = library(
 
-  shelf<one_of<decay_op>, one_of<neg_op, abs_op>>([](auto a) { return family<"exact">(
+  lazy_rules<one_of<decay_op>, one_of<neg_op, abs_op>>([](auto a) { return family<"exact">(
     rule<"even_decay">   (apply_op<decay_op>(-a),     apply_op<decay_op>(a)),
     rule<"decay_of_abs"> (apply_op<decay_op>(abs(a)), apply_op<decay_op>(a))); }));
 

@@ -17,9 +17,9 @@ constexpr auto by_parts(auto e, auto x) {
 /// One sweep finds the slope of a real value, or of a holomorphic one. Any other takes one for each
 /// of its parts.
 inline constexpr auto meaning =
-    library(shelf<one_of<diff_op>, one_of<>, on_operand<needs_two_sweeps>>(
+    library(lazy_rules<one_of<diff_op>, one_of<>, on_operand<needs_two_sweeps>>(
                 [](auto a, auto b) { return library(by_parts<diff_op>(a, b)); }),
-            shelf<one_of<grad_op>, one_of<>, on_operand<needs_two_sweeps>>(
+            lazy_rules<one_of<grad_op>, one_of<>, on_operand<needs_two_sweeps>>(
                 [](auto a, auto b) { return library(by_parts<grad_op>(a, b)); }),
             differentiation{}, inlining{});
 

@@ -49,30 +49,30 @@ constexpr auto norm_over_axes(auto squares, auto to, auto up) {
     return where(total < 1_c, small + zeros_like(total), large);
   };
   const auto again = total_of(rarely(is_lost, rescaled(squares, scale_by(up, 1_c / up)), 0_c));
-  const auto written = as_written(sqrt(total));
-  const auto saved = as_written(as_written(sqrt(again)) * scale_by(1_c / up, up));
+  const auto written = strictly(sqrt(total));
+  const auto saved = strictly(strictly(sqrt(again)) * scale_by(1_c / up, up));
   const auto value = rarely(is_lost, where(isfinite(again), saved, written), written);
 
   const auto is_saved = is_lost & isfinite(again);
   const auto scaled =
       with_slope_of(where(is_saved, again, total),
                     total_of(rescaled(squares, where(is_saved, scale_by(up, 1_c / up), 1_c))));
-  const auto root = where(scaled == 0_c, 0_c, as_written(sqrt(scaled)));
-  const auto twin = as_written(root * where(is_saved, scale_by(1_c / up, up), 1_c));
+  const auto root = where(scaled == 0_c, 0_c, strictly(sqrt(scaled)));
+  const auto twin = strictly(root * where(is_saved, scale_by(1_c / up, up), 1_c));
   return rule<Name>(sqrt(total), root_of(with_slope_of(value, twin), total));
 }
 
 // clang-format off
 template <array_kind Kind>
 inline constexpr auto roots_of_totals =
-  shelf<one_of<sqrt_op>, one_of<array_op<Kind>>>([](auto a, auto b) { return family<"stabilizing", anything>(
+  lazy_rules<one_of<sqrt_op>, one_of<array_op<Kind>>>([](auto a, auto b) { return family<"stabilizing", anything>(
     norm_over_axes<"float_norm_over_axes", Kind> (a, b, 0x1p86_c).when(is_real(a) && holds<is_weighted_squares>(a) && holds<is_narrow_term>(a)),
     norm_over_axes<"norm_over_axes", Kind>       (a, b, 0x1p600_c).when(is_real(a) && holds<is_weighted_squares>(a))); });
 
 inline constexpr auto norms = library(
-  shelf<one_of<sqrt_op>, one_of<add_op, mul_op, div_op, pow_op>, on_operand<may_be_norm>>([](auto a, auto b) {
+  lazy_rules<one_of<sqrt_op>, one_of<add_op, mul_op, div_op, pow_op>, on_operand<may_be_norm>>([](auto a, auto b) {
     const auto is_weighted = (satisfies<positive>(b) && holds<is_sum_of_squares>(a)) || holds<is_total_of_squares>(a);
-    return mending(
+    return stabilizing_rules(
     rule<"root_of_square">                (sqrt(a * a),     abs(a)),
     rule<"root_of_whole_squares">         (sqrt(k * a * a), abs(sqrt(k) * a)).when(satisfies<is_perfect_square>(k)),
     rule<"root_of_square_times_square">   (sqrt(k * (a * a)), abs(sqrt(k) * a)).when(satisfies<is_perfect_square>(k)),
@@ -83,32 +83,32 @@ inline constexpr auto norms = library(
     norm_if_lost<"root_of_mean">          (a / b,           sqrt(a) / sqrt(b)).when(is_weighted),
     norm_if_lost<"long_norm">             (a + b,           apply_op<norm_op>(sqrt(a), sqrt(b))).when(holds<is_sum_of_squares>(a) && holds<is_sum_of_squares>(b))); }),
   roots_of_totals<array_kind::sum>, roots_of_totals<array_kind::mean>,
-  shelf<one_of<sqrt_op>, one_of<array_op<array_kind::reshape>>>([](auto a, auto b) {
+  lazy_rules<one_of<sqrt_op>, one_of<array_op<array_kind::reshape>>>([](auto a, auto b) {
     const auto squares = apply_array<array_kind::reshape>(a, b);
     return family<"stabilizing", anything>(
     rule<"root_of_reshaped"> (sqrt(squares), root_of(apply_array<array_kind::reshape>(pinned(sqrt(a), a), b), squares)).when(holds<is_total_of_squares>(a))); }),
-  shelf<one_of<rescaled_op>>([](auto a, auto b, auto c) { return family<"stabilizing", anything>(
+  lazy_rules<one_of<rescaled_op>>([](auto a, auto b, auto c) { return family<"stabilizing", anything>(
     rule<"rescaled_broadcast">     (rescaled(pinned(a, b), c), rescaled(a, c)),
     rule<"rescaled_square">        (rescaled(a * a, c),        square(a * c)),
     rule<"rescaled_scaled_square"> (rescaled(b * a * a, c),    b * square(a * c)),
     rule<"rescaled_product">       (rescaled(b * a, c),        b * rescaled(a, c)).when(holds<is_weighted_squares>(a)),
     rule<"rescaled_quotient">      (rescaled(a / b, c),        rescaled(a, c) / b),
     rule<"rescaled_sum">           (rescaled(a + b, c),        rescaled(a, c) + rescaled(b, c))); }),
-  shelf<one_of<mul_op>, one_of<root_of_op>>([](auto a, auto b) { return mending_pairs(
+  lazy_rules<one_of<mul_op>, one_of<root_of_op>>([](auto a, auto b) { return stabilizing_pairs(
     rule<"square_of_norm"> (root_of(a, b) * root_of(a, b), where(b < 0_c, not_a_number, b))); }),
-  shelf<one_of<norm_op>, one_of<abs_op, constant_head>>([](auto a, auto b) { return mending(
+  lazy_rules<one_of<norm_op>, one_of<abs_op, constant_head>>([](auto a, auto b) { return stabilizing_rules(
     rule<"norm_of_abs">      (apply_op<norm_op>(abs(a), b), apply_op<norm_op>(a, b)),
     rule<"norm_of_constant"> (apply_op<norm_op>(k, a),      hypot(k, a)).when(satisfies<positive>(k))); }),
 
-  shelf<one_of<pow_op>, one_of<constant_head>, on_operand<is_long_sum_of_squares>>([](auto a) { return mending(
+  lazy_rules<one_of<pow_op>, one_of<constant_head>, on_operand<is_long_sum_of_squares>>([](auto a) { return stabilizing_rules(
     rule<"half_power_of_squares"> (pow(a, 0.5_c),   sqrt(a)).when(holds<is_long_sum_of_squares>(a)),
     rule<"inverse_half_power">    (pow(a, -0.5_c),  1_c / sqrt(a)).when(holds<is_long_sum_of_squares>(a))); }),
-  shelf<one_of<pow_op>, sums>([](auto a, auto b) { return family<"stabilizing", reals, keeps_zeros>(
+  lazy_rules<one_of<pow_op>, sums>([](auto a, auto b) { return family<"stabilizing", reals, keeps_zeros>(
     rule<"compound_growth">       (pow(1_c + a, b), apply_op<pow1p_op>(a, b)).when(!holds<is_small_exponent>(b)),
     rule<"compound_decay">        (pow(1_c - a, b), apply_op<pow1p_op>(-a, b)).when(!holds<is_small_exponent>(b)),
     rule_where<"compound_of_sum"> (pow(a, b), abs(gap(a, 1_c)) < 0.5_c, apply_op<pow1p_op>(gap(a, 1_c), b)).when(holds<has_unit>(a) && !holds<is_small_exponent>(b))); }),
 
-  shelf<one_of<pow_op>, one_of<div_op>>([](auto a, auto b, auto c) { return mending(
+  lazy_rules<one_of<pow_op>, one_of<div_op>>([](auto a, auto b, auto c) { return stabilizing_rules(
     rule_where<"compound_of_ratio"> (pow(a / b, c), abs(a / b - 1.25_c) < 0.75_c, apply_op<pow1p_op>(gap(a, b) / b, c)).when(holds<overlap>(a, b) && !holds<is_small_exponent>(c))); }));
 
 // clang-format on

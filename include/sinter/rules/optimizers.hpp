@@ -1,10 +1,10 @@
 // The three optimizers, and the last phase, which every kernel goes through.
 #pragma once
 
+#include <sinter/rewrite/algebra/survey.hpp>
 #include <sinter/rewrite/passes.hpp>
 #include <sinter/rewrite/report.hpp>
-#include <sinter/rewrite/survey.hpp>
-#include <sinter/rules/algebra.hpp>
+#include <sinter/rules/algebraic.hpp>
 #include <sinter/rules/differences.hpp>
 #include <sinter/rules/error_function.hpp>
 #include <sinter/rules/exact.hpp>

@@ -1,8 +1,8 @@
-// What every table of rules is written with. rewrite/shelf.hpp says why they are lambdas.
+// What every table of rules is written with. rewrite/lazy_rules.hpp says why they are lambdas.
 #pragma once
 
+#include <sinter/rewrite/lazy_rules.hpp>
 #include <sinter/rewrite/rule.hpp>
-#include <sinter/rewrite/shelf.hpp>
 #include <sinter/rules/shapes.hpp>
 
 #include <limits>
@@ -44,17 +44,17 @@ constexpr bool negative(wide x) { return x < 0; }
 constexpr bool are_reciprocal(wide x, wide y) { return x * y == 1; }
 
 /// Stabilizing rules on one function.
-constexpr auto mending(auto... rules) { return family<"stabilizing">(rules...); }
+constexpr auto stabilizing_rules(auto... rules) { return family<"stabilizing">(rules...); }
 
 /// Stabilizing rules for two terms or two factors, wherever they stand in a sum or a product, in
 /// either sign and under a common factor. See rules/regroup.hpp.
-constexpr auto mending_pairs(auto... rules) {
+constexpr auto stabilizing_pairs(auto... rules) {
   return family<"stabilizing", reals, paired>(rules...);
 }
 
 /// In a replacement: the last op of the written form, which no rule will see again.
 template <class Op, class... Ps>
-constexpr pattern<verbatim_op<Op>, Ps...> as_written(pattern<Op, Ps...> /*form*/) {
+constexpr pattern<strict_op<Op>, Ps...> strictly(pattern<Op, Ps...> /*form*/) {
   return {};
 }
 
@@ -66,7 +66,7 @@ template <class Op, class... Ps>
 constexpr auto with_good_slope(pattern<Op, Ps...> written, auto rewritten) {
   if constexpr (mp_contains<sums, Op>::value &&
                 (std::is_same_v<head_of<Ps>, constant_head> || ...)) {
-    return with_slope_of(rewritten, as_written(written));
+    return with_slope_of(rewritten, strictly(written));
   } else {
     return rewritten;
   }
@@ -75,14 +75,14 @@ constexpr auto with_good_slope(pattern<Op, Ps...> written, auto rewritten) {
 /// Whether two values are more than about 2 ULP apart. Where they are not, the written one stays,
 /// since it may be exact.
 constexpr auto are_apart(auto better, auto written) {
-  return as_written(better + 0.25_c * as_written(written - better)) != better;
+  return strictly(better + 0.25_c * strictly(written - better)) != better;
 }
 
 /// A rule that uses the better form only where a condition holds, and that form is finite and makes
 /// a difference. Elsewhere it keeps every bit.
 template <label Name>
 constexpr auto rule_where(auto written, auto condition, auto better) {
-  const auto kept = as_written(written);
+  const auto kept = strictly(written);
   return rule<Name>(
       written,
       with_good_slope(
@@ -92,8 +92,7 @@ constexpr auto rule_where(auto written, auto condition, auto better) {
 
 /// The better form where a rare condition holds and that form is finite, and else the written one.
 constexpr auto rarely_better(auto written, auto condition, auto better) {
-  return rarely(condition, where(isfinite(better), better, as_written(written)),
-                as_written(written));
+  return rarely(condition, where(isfinite(better), better, strictly(written)), strictly(written));
 }
 
 /// A rule that keeps every bit, unless this part of the written form is out of range.
@@ -119,13 +118,13 @@ constexpr auto size_of(pattern<neg_op, X> /*x*/) {
 /// Whether a sum or difference is less than half its second operand.
 template <class Op, class X, class Y>
 constexpr auto cancels(pattern<Op, X, Y> written) {
-  return 2_c * abs(as_written(written)) < abs(Y{});
+  return 2_c * abs(strictly(written)) < abs(Y{});
 }
 
 /// A sum or difference, or its better form where it cancels. A better form that is 0 or NaN has
 /// overflowed on its way, or else the written one is as good.
 constexpr auto unless_it_cancels(auto written, auto better) {
-  return where(cancels(written) & (0_c < size_of(better)), better, as_written(written));
+  return where(cancels(written) & (0_c < size_of(better)), better, strictly(written));
 }
 
 template <label Name>

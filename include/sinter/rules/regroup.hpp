@@ -61,11 +61,11 @@ struct regrouping : builtin_rule<"regroup", one_of<add_op, sub_op, mul_op, div_o
     return all;
   }
 
-  static constexpr recipe recipe_for(const term& node, const rearrangement& pair) {
+  static constexpr rewrite_template template_for(const term& node, const rearrangement& pair) {
     ledger steps(node.type, !is_sum(node));
     ledger::entry made{.is_absent = true};
     if (!pair.is_certain) {
-      const recipe::index left = steps.add(pair.left);
+      const rewrite_template::index left = steps.add(pair.left);
       made = {steps.operation(pair.op, left, steps.add(pair.right)), pair.is_inverse};
     }
     if (pair.scale != 0) {

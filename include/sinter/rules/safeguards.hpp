@@ -99,16 +99,16 @@ constexpr auto signed_like(auto rewritten, auto written) {
 
 /// What a + b loses by rounding, by Knuth's two-sum.
 constexpr auto lost_in_sum(auto a, auto b) {
-  const auto sum = as_written(a + b);
-  const auto part = as_written(sum - a);
-  return as_written(as_written(a - as_written(sum - part)) + as_written(b - part));
+  const auto sum = strictly(a + b);
+  const auto part = strictly(sum - a);
+  return strictly(strictly(a - strictly(sum - part)) + strictly(b - part));
 }
 
 /// f(x + error), where f is exp(x) but for a factor that varies slowly. With a larger error, x is
 /// far beyond the range of exp.
 constexpr auto corrected(auto value, auto error, auto applies) {
-  return as_written(value *
-                    (1_c + stop_gradient(where(applies & (abs(error) < 0x1p-10_c), error, 0_c))));
+  return strictly(value *
+                  (1_c + stop_gradient(where(applies & (abs(error) < 0x1p-10_c), error, 0_c))));
 }
 
 // clang-format off
@@ -118,19 +118,19 @@ using recovery = pattern_rule<"recover", pattern<recover_op, variable<0>, variab
                               decltype(is_real(variable<0>{}) && is_real(variable<1>{})), own_rule, recovering>;
 
 inline constexpr auto recoveries = library(
-  shelf<one_of<recover_op>>([](auto a, auto b, auto c, auto d) { return tidying(
+  lazy_rules<one_of<recover_op>>([](auto a, auto b, auto c, auto d) { return tidying(
     rule<"recover_constants">       (recover(a, b), b).when(holds<gains_nothing>(a, b)),
-    rule<"recover_parameter">       (recover(a / b, as_written(a / d)),    as_written(a / signed_like(b, d))).when(is_parameter(d) && !is_parameter(a)),
-    rule<"recover_negated_parameter">(recover(-(a / b), as_written(a / d)), as_written(a / signed_like(-b, d))).when(is_parameter(d) && !is_parameter(a)),
-    rule<"recover_divisor">         (recover(a / b, as_written(a / d)),    a / (b + 0_c)).when(holds<differs_only_at_zero>(b, d)),
-    rule<"recover_negated_divisor"> (recover(-(a / b), as_written(a / d)), as_written(a / as_written(0_c - b))).when(holds<differs_only_at_zero>(b, d)),
-    rule<"recover_angle">           (recover(atan2(a, b), as_written(atan2(c, d))),       as_written(atan2(zero_like(a, c), zero_like(b, d)))),
-    rule<"recover_sign">            (recover(copysign(a, b), as_written(copysign(c, d))), as_written(copysign(a, zero_like(b, d)))),
+    rule<"recover_parameter">       (recover(a / b, strictly(a / d)),    strictly(a / signed_like(b, d))).when(is_parameter(d) && !is_parameter(a)),
+    rule<"recover_negated_parameter">(recover(-(a / b), strictly(a / d)), strictly(a / signed_like(-b, d))).when(is_parameter(d) && !is_parameter(a)),
+    rule<"recover_divisor">         (recover(a / b, strictly(a / d)),    a / (b + 0_c)).when(holds<differs_only_at_zero>(b, d)),
+    rule<"recover_negated_divisor"> (recover(-(a / b), strictly(a / d)), strictly(a / strictly(0_c - b))).when(holds<differs_only_at_zero>(b, d)),
+    rule<"recover_angle">           (recover(atan2(a, b), strictly(atan2(c, d))),       strictly(atan2(zero_like(a, c), zero_like(b, d)))),
+    rule<"recover_sign">            (recover(copysign(a, b), strictly(copysign(c, d))), strictly(copysign(a, zero_like(b, d)))),
     rule<"recover_root">            (recover(a, b), rarely(~is_normal(a), where(isfinite(a) & ((a != 0_c) | isinf(b)), a, b), a)).when(holds<is_steep_at_edge>(b))); }),
   recovery{},
 
   // A product stays as written, unless that is out of range and the other form is not.
-  shelf<one_of<regrouped_op>>([](auto a, auto b, auto c) {
+  lazy_rules<one_of<regrouped_op>>([](auto a, auto b, auto c) {
     const auto product = rarely(~is_normal(b), where(is_normal(a) | (isfinite(a) & ~isfinite(b)), a, b), b);
     return tidying(
     rule<"regrouped_twice">    (regrouped(regrouped(a, b), c), regrouped(a, c)),
@@ -138,44 +138,44 @@ inline constexpr auto recoveries = library(
     rule<"regrouped_fraction"> (regrouped(a, b),  with_slope_of(product, a)).when(holds<is_risky_product>(a, b) && holds<has_bounded_functions>(a)),
     rule<"regrouped_product">  (regrouped(a, b),  with_slope_of(product, b)).when(holds<is_risky_product>(a, b)),
     rule<"regrouped_safely">   (regrouped(a, b),  a).when(!holds<is_risky_sum>(a, b))); }),
-  shelf<one_of<log_op>, one_of<regrouped_op>>([](auto a, auto b) {
-    const auto excess = regrouped(gap(a, 1_c), as_written(b - 1_c));
-    return mending(
+  lazy_rules<one_of<log_op>, one_of<regrouped_op>>([](auto a, auto b) {
+    const auto excess = regrouped(gap(a, 1_c), strictly(b - 1_c));
+    return stabilizing_rules(
     rule_where<"log_of_regrouped">(log(regrouped(a, b)), abs(gap(a, 1_c)) < 0.5_c, log1p(excess)).when(holds<has_unit>(a))); }));
 
 /// These wait until the derivatives have been taken.
 inline constexpr auto late_safeguards = library(
   // A regrouped sum counts where it is further from the written one than its own error could be.
-  shelf<one_of<regrouped_op>>([](auto a, auto b) {
-    const auto agree = largest_term(a) + 0.125_c * abs(as_written(a - b)) == largest_term(a);
+  lazy_rules<one_of<regrouped_op>>([](auto a, auto b) {
+    const auto agree = largest_term(a) + 0.125_c * abs(strictly(a - b)) == largest_term(a);
     return tidying(
     rule<"regrouped_sum"> (regrouped(a, b), where(agree | ~isfinite(a), b, a))); }),
-  shelf<one_of<largest_term_op>, sums>([](auto a, auto b) { return tidying(
+  lazy_rules<one_of<largest_term_op>, sums>([](auto a, auto b) { return tidying(
     rule<"largest_in_sum">        (largest_term(a + b), max(largest_term(a), largest_term(b))),
     rule<"largest_in_difference"> (largest_term(a - b), max(largest_term(a), largest_term(b)))); }),
 
-  shelf<one_of<exact_sum_op>, one_of<neg_op>>([](auto a) { return tidying(
+  lazy_rules<one_of<exact_sum_op>, one_of<neg_op>>([](auto a) { return tidying(
     rule<"sum_of_opposites"> (exact_sum(a, -a), a - a)); }),
-  shelf<one_of<exp_op, sigmoid_op, softplus_op>, one_of<exact_sum_op, neg_op>, on_operand<has_exact_sum>>([](auto a) {
+  lazy_rules<one_of<exp_op, sigmoid_op, softplus_op>, one_of<exact_sum_op, neg_op>, on_operand<has_exact_sum>>([](auto a) {
     const auto has_one = holds<has_exact_sum>(a);
-    return mending(
-    rule<"exp_of_exact_sum">      (exp(a),      corrected(as_written(exp(a)), rounding_error(a), yes)).when(has_one),
-    rule<"sigmoid_of_exact_sum">  (sigmoid(a),  corrected(as_written(sigmoid(a)), rounding_error(a), a < 0_c)).when(has_one),
-    rule<"softplus_of_exact_sum"> (softplus(a), corrected(as_written(softplus(a)), rounding_error(a), a < 0_c)).when(has_one)); }),
-  shelf<one_of<rounding_error_op>>([](auto a, auto b) { return tidying(
+    return stabilizing_rules(
+    rule<"exp_of_exact_sum">      (exp(a),      corrected(strictly(exp(a)), rounding_error(a), yes)).when(has_one),
+    rule<"sigmoid_of_exact_sum">  (sigmoid(a),  corrected(strictly(sigmoid(a)), rounding_error(a), a < 0_c)).when(has_one),
+    rule<"softplus_of_exact_sum"> (softplus(a), corrected(strictly(softplus(a)), rounding_error(a), a < 0_c)).when(has_one)); }),
+  lazy_rules<one_of<rounding_error_op>>([](auto a, auto b) { return tidying(
     rule<"error_of_exact_sum"> (rounding_error(exact_sum(a, b)), lost_in_sum(a, b) + (rounding_error(a) + rounding_error(b))),
     rule<"error_of_negation">  (rounding_error(-a),              -rounding_error(a)).when(holds<has_exact_sum>(a)),
     rule<"error_of_other">     (rounding_error(a),               -0.0_c)); }));
 
 /// So do these, which drop what only the derivatives needed.
 inline constexpr auto annotations = library(
-  shelf<one_of<with_slope_op, root_of_op>>([](auto a, auto b) { return tidying(
+  lazy_rules<one_of<with_slope_op, root_of_op>>([](auto a, auto b) { return tidying(
     rule<"drop_twin">    (with_slope_of(a, b),        a),
     rule<"drop_squares"> (apply_op<root_of_op>(a, b), a)); }));
 
 /// `fast` does without the correction.
 inline constexpr auto rounded_sums = library(
-  shelf<one_of<exact_sum_op>>([](auto a, auto b) { return tidying(
+  lazy_rules<one_of<exact_sum_op>>([](auto a, auto b) { return tidying(
     rule<"round_exact_sum"> (exact_sum(a, b), a + b)); }));
 // clang-format on
 

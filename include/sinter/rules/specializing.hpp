@@ -30,31 +30,31 @@ constexpr bool may_undo(const term& x, const term& y) {
 
 /// This one comes first, so that x * x and pow(x, 2) are one term to every other rule.
 inline constexpr auto squares = library(
-  shelf<one_of<pow_op>, one_of<constant_head>>([](auto a) { return family<"powers", numbers, keeps_bits>(
+  lazy_rules<one_of<pow_op>, one_of<constant_head>>([](auto a) { return family<"powers", numbers, keeps_bits>(
     rule<"square">(pow(a, 2_c), square(a))); }));
 
 /// After `powers`, for the negative exponents that those leave.
 inline constexpr auto inverse_powers = library(
-  shelf<one_of<pow_op>, one_of<constant_head>>([](auto a) { return family<"powers">(
-    rule<"inverse_power">(pow(a, k), rarely(~is_normal(pow(a, -k)), as_written(pow(a, k)), 1_c / pow(a, -k))).when(satisfies<small_negative<largest_chained_power>>(k))); }));
+  lazy_rules<one_of<pow_op>, one_of<constant_head>>([](auto a) { return family<"powers">(
+    rule<"inverse_power">(pow(a, k), rarely(~is_normal(pow(a, -k)), strictly(pow(a, k)), 1_c / pow(a, -k))).when(satisfies<small_negative<largest_chained_power>>(k))); }));
 
 /// Chains of products, up to this exponent and for the reciprocals up to that one. Each unit of a
 /// negative exponent rounds twice.
 template <int Limit, int NegativeLimit>
 inline constexpr auto powers = library(
   // They are not exact, as the written forms make NaN of an infinity.
-  shelf<one_of<mul_op, pow_op>, one_of<constant_head>>([](auto a) { return family<"powers", complexes>(
+  lazy_rules<one_of<mul_op, pow_op>, one_of<constant_head>>([](auto a) { return family<"powers", complexes>(
     rule<"times_complex_one"> (1_c * a,     a),
     rule<"complex_power_one"> (pow(a, 1_c), a)); }),
 
-  shelf<one_of<pow_op>, one_of<constant_head>>([](auto a) { return family<"powers", numbers>(
+  lazy_rules<one_of<pow_op>, one_of<constant_head>>([](auto a) { return family<"powers", numbers>(
     rule<"even_power">     (pow(a, k), square(pow(a, floor_div(k, 2_c)))).when(satisfies<small_even<Limit>>(k) && !is_complex(k)),
     rule<"odd_power">      (pow(a, k), pow(a, k - 1_c) * a).when(satisfies<small_odd<Limit>>(k) && !is_complex(k)),
     // Not 1 / pow(a, -k), which is 0 where the power is subnormal.
     rule<"negative_power"> (pow(a, k), pow(1_c / a, -k)).when(satisfies<small_negative<NegativeLimit>>(k) && is_real(k)),
     // pow is +0 at -0 and +inf at -inf; sqrt is neither.
     rule<"half_power">     (pow(a, 0.5_c), where(a == -infinity, infinity, abs(sqrt(a)))).when(is_real(a))); }),
-  shelf<one_of<pow_log_op>>([](auto a, auto b) { return family<"powers", numbers, keeps_bits>(
+  lazy_rules<one_of<pow_log_op>>([](auto a, auto b) { return family<"powers", numbers, keeps_bits>(
     rule<"power_times_log">(apply_op<pow_log_op>(a, b), pow_log_op::lower(a, b))); }));
 
 /// A product that has another use would be computed twice, and one of parameters is already out of
@@ -63,7 +63,7 @@ inline constexpr auto powers = library(
 /// reaches an edge or a discontinuity.
 template <bool Careful>
 inline constexpr auto contraction = library(
-  shelf<sums, one_of<mul_op>>([](auto a, auto b, auto c) {
+  lazy_rules<sums, one_of<mul_op>>([](auto a, auto b, auto c) {
     const auto is_safe = mp_if_c<Careful, decltype(!reaches_edge && !reaches_discontinuity && !holds<may_undo>(a, b)), always>{};
     const auto pays = (!is_parameter(a) || !is_parameter(b) || is_parameter(c)) && is_safe;
     return family<"fma", reals, used_once>(

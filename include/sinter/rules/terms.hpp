@@ -3,7 +3,7 @@
 
 #include <sinter/ops/all.hpp>
 #include <sinter/rewrite/guard.hpp>
-#include <sinter/rewrite/recipe.hpp>
+#include <sinter/rewrite/rewrite_template.hpp>
 
 #include <cstddef>
 

@@ -259,7 +259,7 @@ template <real_pack P>
 /// `result`, with the lanes that are not `common` recomputed one by one as scalar(operands...).
 /// That is a pointer, so that all functions on one type of pack share one loop.
 template <class P, class... Operands>
-[[gnu::noinline]] P mend_lanes(
+[[gnu::noinline]] P recompute_lanes(
     const P& result, const typename P::mask_type& common,
     std::type_identity_t<typename P::value_type (*)(typename Operands::value_type...)> scalar,
     const Operands&... operands) {

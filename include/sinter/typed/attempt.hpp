@@ -11,7 +11,7 @@ namespace sinter::detail {
 struct miss;
 
 /// The rule of this name replaces the node by a pattern, with these bindings.
-template <class Name, class Replacement, class Bound = roster<>, drift By = drift::none>
+template <class Name, class Replacement, class Bound = type_list<>, drift By = drift::none>
 struct hit;
 
 /// As a replacement: a whole new graph.
@@ -44,7 +44,7 @@ inline constexpr folded fold_of = fold<head_of<X>>(X::info, OnlyExact);
 template <bool OnlyExact, class X>
   requires(fold_of<X, OnlyExact>.done)
 extern hit<typename folding<OnlyExact>::name, constant<X::info.type, fold_of<X, OnlyExact>.bits>,
-           roster<>, drift_by_folding(X::info)>
+           type_list<>, drift_by_folding(X::info)>
     attempt<entry<void, folding<OnlyExact>>, X>;
 
 template <class X>
@@ -90,8 +90,8 @@ template <class Phase, class Found, class Entries, class X>
 extern Found search;
 
 template <class Phase, class Entry, class... Rest, class X>
-extern decltype(search<Phase, decltype(attempt<Entry, X>), roster<Rest...>, X>)
-    search<Phase, miss, roster<Entry, Rest...>, X>;
+extern decltype(search<Phase, decltype(attempt<Entry, X>), type_list<Rest...>, X>)
+    search<Phase, miss, type_list<Entry, Rest...>, X>;
 
 struct unknown_reach {
   static constexpr reach of(const term& /*node*/) { return reaches::anything; }

@@ -31,7 +31,7 @@ constexpr auto compose(std::index_sequence<I...> /*positions*/, const Xs&... xs)
   };
   const auto call = [arguments = all(typename formula::roots{})]<class Body>(Body body) {
     if constexpr (Optimizer::is_strict) {
-      return apply_op<call_op>(sealed<decltype(optimize(body, Optimizer{}))>{}, arguments);
+      return apply_op<call_op>(strict_graph<decltype(optimize(body, Optimizer{}))>{}, arguments);
     } else {
       return apply_op<call_op>(body, arguments);
     }

@@ -1,7 +1,7 @@
-// The rules of rewrite/recipe.hpp, on types.
+// The rules of rewrite/rewrite_template.hpp, on types.
 #pragma once
 
-#include <sinter/rewrite/recipe.hpp>
+#include <sinter/rewrite/rewrite_template.hpp>
 #include <sinter/typed/attempt.hpp>
 
 #include <cstddef>
@@ -21,21 +21,22 @@ template <class X, std::uint64_t Way>
 extern nth_operand<decltype(fetched<X, ingredient::kind::part, Way / 2>), Way % 2>
     fetched<X, ingredient::kind::part, Way>;
 
-/// Step I of the recipe `Source::value` for X, as a pattern.
+/// Step I of the rewrite template `Source::value` for X, as a pattern.
 template <class Source, class X, std::size_t I,
           bool IsOperation = Source::value.steps[I].is == ingredient::kind::operation>
-struct cooked {
+struct instantiated {
   using type =
       given<decltype(fetched<X, Source::value.steps[I].is, Source::value.steps[I].payload>)>;
 };
 
 template <class Source, class X, std::size_t I>
-struct cooked<Source, X, I, true> {
+struct instantiated<Source, X, I, true> {
   using op = mp_at_c<typename Source::ops, Source::value.steps[I].op>;
 
   template <std::size_t... Slot>
   static auto of(std::index_sequence<Slot...>)
-      -> pattern<op, typename cooked<Source, X, Source::value.steps[I].operands[Slot]>::type...>;
+      -> pattern<op,
+                 typename instantiated<Source, X, Source::value.steps[I].operands[Slot]>::type...>;
   using type = decltype(of(std::make_index_sequence<op::traits.arity>{}));
 };
 
@@ -43,24 +44,26 @@ template <class Rule, class X>
 inline constexpr auto pairings_of = Rule::pairings_of(X::info);
 
 template <class Rule, class X, std::size_t... Pairing>
-struct recipe_of {
+struct template_of {
   using ops = typename Rule::ops;
-  static constexpr recipe value = Rule::recipe_for(X::info, pairings_of<Rule, X>.at[Pairing]...);
+  static constexpr rewrite_template value =
+      Rule::template_for(X::info, pairings_of<Rule, X>.at[Pairing]...);
 };
 
 template <class Rule, class X>
-struct recipe_of<Rule, X> {
+struct template_of<Rule, X> {
   using ops = typename Rule::ops;
-  static constexpr recipe value = Rule::recipe_for(X::info);
+  static constexpr rewrite_template value = Rule::template_for(X::info);
 };
 
 template <class Rule, class X, class Source>
-using hit_by = hit<typename Rule::name, typename cooked<Source, X, Source::value.size - 1>::type,
-                   roster<>, drift_by<Rule>()>;
+using hit_by =
+    hit<typename Rule::name, typename instantiated<Source, X, Source::value.size - 1>::type,
+        type_list<>, drift_by<Rule>()>;
 
 template <computed_rule Rule, class X>
-  requires(!pairing_rule<Rule>) && (recipe_of<Rule, X>::value.size != 0)
-extern hit_by<Rule, X, recipe_of<Rule, X>> attempt<entry<void, Rule>, X>;
+  requires(!pairing_rule<Rule>) && (template_of<Rule, X>::value.size != 0)
+extern hit_by<Rule, X, template_of<Rule, X>> attempt<entry<void, Rule>, X>;
 
 template <class Entries>
 extern Entries paired_only;
@@ -68,7 +71,7 @@ extern Entries paired_only;
 template <class... Spellings, class... Rules>
 extern join_all<
     kept_if<mp_contains<typename Rules::tags, paired>::value, entry<Spellings, Rules>>...>
-    paired_only<roster<entry<Spellings, Rules>...>>;
+    paired_only<type_list<entry<Spellings, Rules>...>>;
 
 /// Whether a rule for pairs matches an op on these operands. That node joins no graph.
 template <class Phase, class Op, class Left, class Right>
@@ -99,7 +102,7 @@ inline constexpr std::size_t chosen_pairing =
 template <class Phase, pairing_rule Rule, class... Rest, class X>
   requires(pairings_of<Rule, X>.size != 0) &&
           (chosen_pairing<Phase, Rule, X> != pairings_of<Rule, X>.size)
-extern hit_by<Rule, X, recipe_of<Rule, X, chosen_pairing<Phase, Rule, X>>> search<
-    Phase, miss, roster<entry<void, Rule>, Rest...>, X>;
+extern hit_by<Rule, X, template_of<Rule, X, chosen_pairing<Phase, Rule, X>>> search<
+    Phase, miss, type_list<entry<void, Rule>, Rest...>, X>;
 
 } // namespace sinter::detail

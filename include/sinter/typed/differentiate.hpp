@@ -141,7 +141,7 @@ extern truth<false> flat_if<flat_where::nowhere, Tape, 0, 0>;
 
 /// Binds the operands, the adjoint and the result to the variables of a `pullback`.
 template <class Value, class X, class... Xs, std::size_t... I>
-auto bind_for_slopes(std::index_sequence<I...>) -> roster<
+auto bind_for_slopes(std::index_sequence<I...>) -> type_list<
     mp_list<variable<I>, converted<Xs, as_real(Xs::info.type)>>...,
     mp_list<adjoint_variable, converted<Value, widened_for(Value::info.type, X::info.type)>>,
     mp_list<result_variable, converted<X, as_real(X::info.type)>>>;
@@ -240,8 +240,8 @@ struct reverse_sweep {
   template <class X, std::size_t... K>
     requires(sizeof...(K) != 0)
   static auto in_order(std::index_sequence<K...>) -> mp_second<
-      roster<roster<adjoint_for<dependents<X>.order[K], dependents<X>.variable>...>,
-             adjoint_for<dependents<X>.order[sizeof...(K) - 1], dependents<X>.variable>>>;
+      type_list<type_list<adjoint_for<dependents<X>.order[K], dependents<X>.variable>...>,
+                adjoint_for<dependents<X>.order[sizeof...(K) - 1], dependents<X>.variable>>>;
 
   template <class X>
   static auto in_order(std::index_sequence<>) -> no_adjoint;

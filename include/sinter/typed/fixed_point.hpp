@@ -115,7 +115,7 @@ struct as_it_stood {
   template <class X, class Y, class Fired, drift By, class Op, class... Xs>
     requires(has_drifted(By) && can_be_repeated(X::info))
   struct at<X, settled<Y, Fired, By>, node<Op, Xs...>> {
-    using type = make<sealed_op<Op>, typename pass<Xs>::type...>;
+    using type = make<strict_twin<Op>, typename pass<Xs>::type...>;
   };
 
   template <class X, class Y, class Fired, drift By, class Body, class Arguments>
@@ -162,10 +162,10 @@ struct for_slopes {
         if constexpr (std::is_same_v<Y, passed<as_it_stood<Walk>::template pass, X>>) {
           return Y{};
         } else {
-          return make<with_slope_op, Y, make<sealed_op<Op>, decltype(guarded<Xs>())...>>{};
+          return make<with_slope_op, Y, make<strict_twin<Op>, decltype(guarded<Xs>())...>>{};
         }
       } else if constexpr (keeps_written_slope(X::info)) {
-        return make<with_slope_op, Y, make<sealed_op<Op>, typename pass<Xs>::type...>>{};
+        return make<with_slope_op, Y, make<strict_twin<Op>, typename pass<Xs>::type...>>{};
       } else {
         return Y{};
       }
@@ -185,7 +185,7 @@ extern typename moved<
     after<Walk::run::reporting,
           settle<typename Walk::run, 0,
                  make<recover_op, Y,
-                      make<sealed_op<Op>, passed<as_it_stood<Walk>::template pass, Xs>...>>>,
+                      make<strict_twin<Op>, passed<as_it_stood<Walk>::template pass, Xs>...>>>,
           Fired>,
     worse(By, Inherited)>::type
     recovered<Walk, node<Op, Xs...>, settled<Y, Fired, By>, Inherited, true>;

@@ -69,25 +69,25 @@ template <std::same_as<lowering> Rule>
 extern filed<lowerable_op, entry<void, Rule>> file_entry<void, Rule>;
 
 template <class Table, class Roots, class Operands, auto... Test>
-extern filed<some_operand<Operands>, entry<void, shelved<Table, Roots, Operands, Test...>>>
-    file_entry<void, shelved<Table, Roots, Operands, Test...>>;
+extern filed<some_operand<Operands>, entry<void, lazy_rule_set<Table, Roots, Operands, Test...>>>
+    file_entry<void, lazy_rule_set<Table, Roots, Operands, Test...>>;
 
 template <class Rule, class Spellings>
 extern Rule file_spellings;
 
 template <class Rule, std::size_t... I>
-extern roster<decltype(file_entry<spelling<typename Rule::before, I>, Rule>)...>
+extern type_list<decltype(file_entry<spelling<typename Rule::before, I>, Rule>)...>
     file_spellings<Rule, std::index_sequence<I...>>;
 
 /// The `filed` entries of a rule, if it is for the op at hand.
 template <bool Fits, class Rule>
-extern roster<decltype(file_entry<void, Rule>)> entries_of;
+extern type_list<decltype(file_entry<void, Rule>)> entries_of;
 
 template <rewrite_rule Rule>
 extern decltype(file_spellings<Rule, spellings_of<typename Rule::before>>) entries_of<true, Rule>;
 
 template <class Rule>
-extern roster<> entries_of<false, Rule>;
+extern type_list<> entries_of<false, Rule>;
 
 template <class Head, class Strategy>
 extern Strategy by_head;
@@ -106,33 +106,33 @@ template <class Entries, class... Keep>
 extern Entries picked;
 
 template <class... Entries, class... Keep>
-extern join_all<kept_if<Keep::value, Entries>...> picked<roster<Entries...>, Keep...>;
+extern join_all<kept_if<Keep::value, Entries>...> picked<type_list<Entries...>, Keep...>;
 
 /// The entries that could fire on a node of this outline.
 template <class Outline, class Filed>
 extern Filed sift;
 
 template <class Outline, class... Wants, class... Entries>
-extern decltype(picked<roster<Entries...>, decltype(meets<Wants, Outline>)...>)
-    sift<Outline, roster<filed<Wants, Entries>...>>;
+extern decltype(picked<type_list<Entries...>, decltype(meets<Wants, Outline>)...>)
+    sift<Outline, type_list<filed<Wants, Entries>...>>;
 
 /// The entries, with those of each shelf in its place.
 template <class Outline, class Done, class Entries>
 extern Done unshelved;
 
 template <class Outline, class... Done, class Entry, class... Rest>
-extern decltype(unshelved<Outline, roster<Done..., Entry>, roster<Rest...>>)
-    unshelved<Outline, roster<Done...>, roster<Entry, Rest...>>;
+extern decltype(unshelved<Outline, type_list<Done..., Entry>, type_list<Rest...>>)
+    unshelved<Outline, type_list<Done...>, type_list<Entry, Rest...>>;
 
 template <class Outline, class... Done, class Table, class Roots, class Operands, class... Rest>
 extern decltype(unshelved<
                 Outline,
-                decltype(join_three<roster<Done...>,
+                decltype(join_three<type_list<Done...>,
                                     decltype(sift<Outline, decltype(by_head<mp_front<Outline>,
                                                                             opened<Table>>)>)>),
-                roster<Rest...>>)
-    unshelved<Outline, roster<Done...>,
-              roster<entry<void, shelved<Table, Roots, Operands>>, Rest...>>;
+                type_list<Rest...>>)
+    unshelved<Outline, type_list<Done...>,
+              type_list<entry<void, lazy_rule_set<Table, Roots, Operands>>, Rest...>>;
 
 /// What `unshelved` gives if it comes to a shelf with a test, which depends on the node.
 template <auto Test, class Outline, class Done, class Shelf, class... Rest>
@@ -140,17 +140,17 @@ struct undecided;
 
 template <class Outline, class... Done, class Table, class Roots, class Operands, auto Test,
           class... Rest>
-extern undecided<Test, Outline, roster<Done...>, entry<void, shelved<Table, Roots, Operands>>,
-                 Rest...>
-    unshelved<Outline, roster<Done...>,
-              roster<entry<void, shelved<Table, Roots, Operands, Test>>, Rest...>>;
+extern undecided<Test, Outline, type_list<Done...>,
+                 entry<void, lazy_rule_set<Table, Roots, Operands>>, Rest...>
+    unshelved<Outline, type_list<Done...>,
+              type_list<entry<void, lazy_rule_set<Table, Roots, Operands, Test>>, Rest...>>;
 
 /// `Phase::type` is a strategy and its rules.
 template <class Phase, class Outline>
 extern Outline by_outline;
 
 template <class Phase, class Head, class... Heads>
-extern decltype(unshelved<mp_list<Head, Heads...>, roster<>,
+extern decltype(unshelved<mp_list<Head, Heads...>, type_list<>,
                           decltype(sift<mp_list<Head, Heads...>,
                                         decltype(by_head<Head, typename Phase::type>)>)>)
     by_outline<Phase, mp_list<Head, Heads...>>;
@@ -168,7 +168,7 @@ extern Entries not_descending;
 
 template <class... Spellings, class... Rules>
 extern join_all<kept_if<!descends<Rules>, entry<Spellings, Rules>>...>
-    not_descending<roster<entry<Spellings, Rules>...>>;
+    not_descending<type_list<entry<Spellings, Rules>...>>;
 
 /// A phase, at a node that has this reach.
 template <class Phase, reach Use>
@@ -198,8 +198,8 @@ template <class... Rules, reach Use>
 extern repeating<decltype(informed<Rules, Use>)...> informed<repeating<Rules...>, Use>;
 
 template <class... Spellings, class... Rules, reach Use>
-extern roster<entry<Spellings, decltype(informed<Rules, Use>)>...>
-    informed<roster<entry<Spellings, Rules>...>, Use>;
+extern type_list<entry<Spellings, decltype(informed<Rules, Use>)>...>
+    informed<type_list<entry<Spellings, Rules>...>, Use>;
 
 /// The entries for X, from what its outline has settled.
 template <class Entries, class X>
@@ -208,7 +208,7 @@ extern Entries for_node;
 template <auto Test, class Outline, class Done, class Shelf, class... Rest, class X>
 extern decltype(for_node<decltype(unshelved<Outline, Done,
                                             decltype(join_three<kept_if<Test(X::info), Shelf>,
-                                                                roster<Rest...>>)>),
+                                                                type_list<Rest...>>)>),
                          X>) for_node<undecided<Test, Outline, Done, Shelf, Rest...>, X>;
 
 template <class Entries, class X>

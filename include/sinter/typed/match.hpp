@@ -15,21 +15,21 @@ struct mismatch;
 /// Lays a pattern over an expression. The result lists each variable beside what is under it, and
 /// has a `mismatch` for each other place where the two differ.
 template <class P, class X>
-extern roster<mismatch> align;
+extern type_list<mismatch> align;
 
 template <class P, class X>
 using aligned = decltype(align<P, X>);
 
 template <std::size_t I, class X>
-extern roster<mp_list<variable<I>, X>> align<variable<I>, X>;
+extern type_list<mp_list<variable<I>, X>> align<variable<I>, X>;
 
 template <std::size_t I, dtype Type, std::uint64_t Bits>
-extern roster<mp_list<variable<I, true>, constant<Type, Bits>>>
+extern type_list<mp_list<variable<I, true>, constant<Type, Bits>>>
     align<variable<I, true>, constant<Type, Bits>>;
 
 /// A constant matches its own value in any dtype.
 template <dtype Given, std::uint64_t Wanted, dtype Type, std::uint64_t Bits>
-extern mp_if_c<is_same_constant(Wanted, Given, Bits, Type), roster<>, roster<mismatch>>
+extern mp_if_c<is_same_constant(Wanted, Given, Bits, Type), type_list<>, type_list<mismatch>>
     align<constant<Given, Wanted>, constant<Type, Bits>>;
 
 template <class Op, class... Ps, class... Xs>
@@ -58,12 +58,12 @@ template <class Guard, class Alignment>
 inline constexpr bool is_match = false;
 
 template <class Guard, class... Vs, class... Xs>
-inline constexpr bool is_match<Guard, roster<mp_list<Vs, Xs>...>> =
+inline constexpr bool is_match<Guard, type_list<mp_list<Vs, Xs>...>> =
     accepts<Guard, Vs::index...>(Xs::info...);
 
 /// Operand i as variable i, as in the patterns of an op.
 template <class... Xs, std::size_t... I>
-auto bind_in_order(std::index_sequence<I...>) -> roster<mp_list<variable<I>, Xs>...>;
+auto bind_in_order(std::index_sequence<I...>) -> type_list<mp_list<variable<I>, Xs>...>;
 
 template <class... Xs>
 using bound_operands = decltype(bind_in_order<Xs...>(std::index_sequence_for<Xs...>{}));
@@ -85,7 +85,7 @@ using substituted = decltype(substitute<P, Bound>);
 
 template <std::size_t I, bool ConstantsOnly, class... Vs, class... Xs>
 extern pack_at<first_binding<I, Vs::index...>(), Xs...>
-    substitute<variable<I, ConstantsOnly>, roster<mp_list<Vs, Xs>...>>;
+    substitute<variable<I, ConstantsOnly>, type_list<mp_list<Vs, Xs>...>>;
 
 template <class Op, class... Ps, class Bound>
 extern make<Op, substituted<Ps, Bound>...> substitute<pattern<Op, Ps...>, Bound>;

@@ -46,23 +46,23 @@ struct shape_finder<X, node<call_op, Body, Arguments>> {
 };
 
 template <class Op>
-using sealed_op =
-    mp_if_c<op_of<Op>.verbatim || array_kind_of<Op> != array_kind::none, Op, verbatim_op<Op>>;
+using strict_twin =
+    mp_if_c<op_of<Op>.is_strict || array_kind_of<Op> != array_kind::none, Op, strict_op<Op>>;
 
 template <class X>
-struct seal {
+struct make_strict {
   using type = X;
 };
 
 template <class Op, class... Xs>
-struct seal<node<Op, Xs...>> {
-  using type = make<sealed_op<Op>, typename seal<Xs>::type...>;
+struct make_strict<node<Op, Xs...>> {
+  using type = make<strict_twin<Op>, typename make_strict<Xs>::type...>;
 };
 
 template <std::uint64_t High, std::uint64_t Low>
-struct seal<handle<High, Low>> : seal<unfolded<handle<High, Low>>> {};
+struct make_strict<handle<High, Low>> : make_strict<unfolded<handle<High, Low>>> {};
 
 template <class X>
-using sealed = passed<seal, X>;
+using strict_graph = passed<make_strict, X>;
 
 } // namespace sinter::detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sinter/rewrite/measure.hpp>
-#include <sinter/typed/algebra.hpp>
+#include <sinter/typed/algebra_pass.hpp>
 #include <sinter/typed/fixed_point.hpp>
 #include <sinter/typed/walk.hpp>
 

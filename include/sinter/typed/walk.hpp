@@ -47,13 +47,13 @@ template <class Run, class X, class Found, class... Rest>
 extern Found take;
 
 template <class Run, class X, class... Rest>
-extern decltype(choose<Run, X, roster<Rest...>>) take<Run, X, miss, Rest...>;
+extern decltype(choose<Run, X, type_list<Rest...>>) take<Run, X, miss, Rest...>;
 
 template <class Run, class X, class Name, class Replacement, class... Vs, class... Xs, drift By,
           class... Rest>
-extern rewritten<converted<substituted<Replacement, roster<mp_list<Vs, Xs>...>>, X::info.type>,
+extern rewritten<converted<substituted<Replacement, type_list<mp_list<Vs, Xs>...>>, X::info.type>,
                  mp_list<Name>, mp_list<Xs...>>
-    take<Run, X, hit<Name, Replacement, roster<mp_list<Vs, Xs>...>, By>, Rest...>;
+    take<Run, X, hit<Name, Replacement, type_list<mp_list<Vs, Xs>...>, By>, Rest...>;
 
 template <class Run, class X, class Entry>
 extern decltype(attempt<Entry, X>) try_entry;
@@ -86,7 +86,7 @@ extern decltype(repeat<Run, mp_identity<repeating<Rules...>>, rewritten<X, mp_li
 
 template <class Run, class X, class Entry, class... Rest>
 extern decltype(take<Run, X, decltype(try_entry<Run, X, Entry>), Rest...>)
-    choose<Run, X, roster<Entry, Rest...>>;
+    choose<Run, X, type_list<Entry, Rest...>>;
 
 /// An op on the outcomes of its operands.
 template <bool Reporting, class Op, class... Outcomes>

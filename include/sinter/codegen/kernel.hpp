@@ -1,0 +1,270 @@
+// The fused loop: one pass over the arguments for all the results.
+#pragma once
+
+#include <sinter/array/leaves.hpp>
+#include <sinter/codegen/machine.hpp>
+#include <sinter/codegen/remainder.hpp>
+#include <sinter/simd/memory.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+
+namespace sinter::detail::inline SINTER_ISA {
+
+/// The lanes of a loop that computes and stores values of these types.
+struct loop_lanes {
+  /// Four registers of the widest type go through the tape together, to hide latency. Integer ops
+  /// have little to hide, and a complex op or a very long tape has independent work of its own, so
+  /// those take two, and compile sooner.
+  std::size_t wide = 0;
+  /// A short tape on floats of one width has a second loop, of one register, for the ends of its
+  /// arrays: padding a wide pack would take longer than its work.
+  std::size_t narrow = 0;
+
+  constexpr loop_lanes(const auto& inside, std::initializer_list<dtype> results) {
+    std::size_t width = 1;
+    kinds highest = booleans;
+    bool is_short = inside.lengthy == 0 && inside.length <= 24;
+    const auto add = [&](dtype type) {
+      const auto& held = about(about(type).held);
+      is_short = is_short && (held.kind == booleans ||
+                              (held.kind == reals && (width == 1 || width == held.width)));
+      width = std::max(width, held.width);
+      highest = std::max(highest, held.kind);
+    };
+    std::for_each_n(inside.banks, inside.bank_count, add);
+    std::for_each(results.begin(), results.end(), add);
+    const std::size_t one = simd::register_lanes<std::uint8_t> / width;
+    wide = (highest == reals && inside.length <= 256 ? 4 : 2) * one;
+    narrow = is_short && highest == reals ? one : wide;
+  }
+};
+
+/// A number stays itself.
+template <class Source>
+SINTER_INLINE Source advanced(Source source, [[maybe_unused]] std::size_t by) {
+  if constexpr (std::is_pointer_v<Source>) {
+    return source + by;
+  } else {
+    return source;
+  }
+}
+
+/// Null for a number.
+template <class Source>
+SINTER_INLINE const void* address_in([[maybe_unused]] Source source) {
+  if constexpr (std::is_pointer_v<Source>) {
+    return source;
+  } else {
+    return nullptr;
+  }
+}
+
+template <class T, class Source>
+inline constexpr bool is_source_of = !std::is_pointer_v<Source> || std::is_same_v<Source, const T*>;
+
+/// A source is a number, or a pointer to the elements of an array. The roots are lowered.
+template <class Roots, class Sources, class = std::make_index_sequence<mp_size<Roots>::value>>
+class kernel;
+
+template <class... Roots, class... Sources, std::size_t... R>
+class kernel<mp_list<Roots...>, mp_list<Sources...>, std::index_sequence<R...>> {
+  using program = plan<tape_of<Roots...>>;
+  static constexpr const auto& inside = program::layout.parts[1];
+
+  using sources = boost::hana::basic_tuple<Sources...>;
+
+public:
+  /// What is computed before the loop.
+  using uniforms = banks_of<scalar_format, typename program::template banks<false>>;
+
+private:
+  using scalars = scalar_machine<uniforms, sources>;
+
+  static constexpr loop_lanes lanes{inside, {Roots::info.type...}};
+
+  /// Among the spills of lengthy ops, streaming stores cost more than they save.
+  static constexpr bool can_stream =
+      inside.lengthy == 0 && (simd::streamable<storage_t<Roots::info.type>> && ...);
+
+  template <class Source>
+  SINTER_INLINE static void prefetch([[maybe_unused]] Source source, std::size_t index) {
+    if constexpr (std::is_pointer_v<Source>) {
+      simd::prefetch_after<lanes.wide>(source + index);
+    }
+  }
+
+  template <class Format>
+  using vectors =
+      vector_machine<Format, inside.lengthy, scalars, typename program::template banks<true>>;
+
+  /// `count` is a multiple of `Lanes`. Each op does the same to every lane, so an element's bits
+  /// cannot depend on where it is. All loads precede all stores.
+  /// Instructions run in a braced list, since Clang allows a fold expression only 256 terms.
+  /// GCC keeps only a copy of the uniforms in registers, but the copy would delay a short call.
+  template <std::size_t Lanes, std::size_t... K>
+  [[gnu::noinline]] static void loop(std::index_sequence<K...> /*body*/, uniforms& __restrict known,
+                                     std::size_t count, [[maybe_unused]] bool streams,
+                                     Sources... from, storage_t<Roots::info.type>*... to) {
+    mp_if_c<Lanes == lanes.wide, uniforms, uniforms&> own = known;
+    scalars local{sources(from...), own};
+    for (std::size_t index = 0; index < count; index += Lanes) {
+      if constexpr (Lanes == lanes.wide) {
+        (prefetch(from, index), ...);
+      }
+      vectors<lane_format<storage_t<program::layout.carrier>, Lanes>> machine(local, index);
+      [[maybe_unused]] const bool done[] = {
+          (machine.run(typename program::template nth_instruction<true, K>{}), true)..., true};
+      if constexpr (Lanes == lanes.wide && can_stream) {
+        if (streams) {
+          (simd::stream(to + index, machine.read(typename program::template result<R>{})), ...);
+          continue;
+        }
+      }
+      if constexpr (Lanes == lanes.wide) {
+        (prefetch(to, index), ...);
+      }
+      (simd::store(to + index, machine.read(typename program::template result<R>{})), ...);
+    }
+  }
+
+  template <std::size_t... K>
+  SINTER_INLINE static void prepare(std::index_sequence<K...> /*prologue*/,
+                                    [[maybe_unused]] scalars& machine) {
+    [[maybe_unused]] const bool done[] = {
+        (machine.run(typename program::template nth_instruction<false, K>{}), true)..., true};
+  }
+
+  /// The additions are those of `folds::by_packs`.
+  template <class T, std::size_t... K>
+  static void condense(std::index_sequence<K...> /*body*/, uniforms known, std::size_t count,
+                       Sources... from, T* to) {
+    constexpr std::size_t one = simd::register_lanes<T>;
+    using sums = simd::pack<T, one>;
+    scalars local{sources(from...), known};
+    for (std::size_t leaf = 0; leaf < count; leaf += leaf_length, to += leaf_lanes) {
+      for (std::size_t lane = 0; lane < leaf_lanes; lane += one) {
+        sums(-T{0}).store(to + lane);
+      }
+#pragma GCC unroll 1
+      for (std::size_t row = leaf; row < leaf + leaf_length; row += 4 * leaf_lanes) {
+#pragma GCC unroll 1
+        for (std::size_t lane = 0; lane < leaf_lanes; lane += one) {
+          (prefetch(from, row + 4 * lane), ...);
+          vectors<spaced_format<T, leaf_lanes>> machine(local, row + lane);
+          [[maybe_unused]] const bool done[] = {
+              (machine.run(typename program::template nth_instruction<true, K>{}), true)..., true};
+          const auto terms = machine.read(typename program::template result<0>{});
+          const sums four((terms.part[0] + terms.part[1]) + (terms.part[2] + terms.part[3]));
+          (sums::load(to + lane) + four).store(to + lane);
+        }
+      }
+    }
+  }
+
+  /// Fewer elements than a narrow pack has, from `start` on.
+  [[gnu::noinline]] static void run_padded(uniforms& known, std::size_t start, std::size_t count,
+                                           Sources... from, storage_t<Roots::info.type>*... to) {
+    [&](auto&&... results) {
+      loop<lanes.narrow>(typename program::body{}, known, lanes.narrow, false,
+                         padded<Sources, lanes.narrow>(advanced(from, start), count).source...,
+                         results.lanes...);
+      (copy_bytes(to + start, results.lanes, count * sizeof *to), ...);
+    }(spill<storage_t<Roots::info.type>, lanes.narrow>()...);
+  }
+
+  /// In narrow packs. One that reaches beyond these elements, but not beyond the arrays' `length`,
+  /// only does some work twice, unless it is in place.
+  [[gnu::noinline]] static void run_edge(uniforms& known, std::size_t start, std::size_t end,
+                                         std::size_t length, bool in_place, Sources... from,
+                                         storage_t<Roots::info.type>*... to) {
+    const std::size_t whole = (end - start) / lanes.narrow * lanes.narrow;
+    if (whole != 0) {
+      loop<lanes.narrow>(typename program::body{}, known, whole, false, advanced(from, start)...,
+                         to + start...);
+      start += whole;
+    }
+    if (start != end && (in_place || length < lanes.narrow)) {
+      run_padded(known, start, end - start, from..., to...);
+    } else if (start != end) {
+      start = std::min(start, length - lanes.narrow);
+      loop<lanes.narrow>(typename program::body{}, known, lanes.narrow, false,
+                         advanced(from, start)..., to + start...);
+    }
+  }
+
+  /// A store that straddles two lines costs as much as two, so the wide loop starts where the first
+  /// output meets a line, if it is long enough to gain by that. Large outputs that all do so go
+  /// past the caches, unless their lines are there anyway.
+  [[gnu::noinline]] static void run_long(uniforms& known, std::size_t length, Sources... from,
+                                         storage_t<Roots::info.type>*... to) {
+    constexpr std::size_t least_aligned = lanes.narrow == lanes.wide ? 65536 : 1024;
+    const auto is_input = [&]([[maybe_unused]] const void* output) {
+      return ((address_in(from) == output) || ...);
+    };
+    const bool in_place = (is_input(to) || ...);
+    const std::size_t heads[] = {simd::short_of_a_line(to) / sizeof *to...};
+    const std::size_t head = length >= least_aligned ? heads[0] : 0;
+    const std::size_t count = (length - head) / lanes.wide * lanes.wide;
+    const bool streams = can_stream && length * (sizeof *to + ...) >= simd::least_streamed &&
+                         !in_place && ((simd::short_of_a_line(to + head) == 0) && ...);
+    if (head != 0) {
+      run_edge(known, 0, head, length, in_place, from..., to...);
+    }
+    loop<lanes.wide>(typename program::body{}, known, count, streams, advanced(from, head)...,
+                     to + head...);
+    if (streams) {
+      simd::end_streaming();
+    }
+    if (head + count != length) {
+      run_edge(known, head + count, length, length, in_place, from..., to...);
+    }
+  }
+
+public:
+  /// When every source is a number.
+  template <class Result>
+  static Result evaluate(Sources... from) {
+    uniforms known{};
+    scalars machine{sources(from...), known};
+    prepare(typename program::prologue{}, machine);
+    return Result(
+        storage_t<Roots::info.type>(machine.read(typename program::template result<R>{}))...);
+  }
+
+  static uniforms uniforms_for(Sources... from) {
+    uniforms known{};
+    scalars machine{sources(from...), known};
+    prepare(typename program::prologue{}, machine);
+    return known;
+  }
+
+  SINTER_INLINE static void run(uniforms& known, std::size_t length, Sources... from,
+                                storage_t<Roots::info.type>*... to) {
+    if (length <= 2 * lanes.wide && length % lanes.narrow == 0) {
+      loop<lanes.narrow>(typename program::body{}, known, length, false, from..., to...);
+    } else {
+      run_long(known, length, from..., to...);
+    }
+  }
+
+  /// Whether the tape is short, and has one result of the type of all its arrays.
+  static constexpr bool can_condense =
+      sizeof...(Roots) == 1 && lanes.narrow != lanes.wide &&
+      (std::is_floating_point_v<storage_t<Roots::info.type>> && ...) &&
+      (is_source_of<storage_t<mp_front<mp_list<Roots...>>::info.type>, Sources> && ...);
+
+  /// For a sum of its result: makes `leaf_lanes` partial sums of each of some whole leaves, without
+  /// a store for each term.
+  static void condense(uniforms& known, std::size_t count, Sources... from,
+                       storage_t<Roots::info.type>*... to) {
+    condense<storage_t<Roots::info.type>...>(typename program::body{}, known, count, from...,
+                                             to...);
+  }
+};
+
+} // namespace sinter::detail::inline SINTER_ISA

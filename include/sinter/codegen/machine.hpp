@@ -1,0 +1,213 @@
+// What instructions run on. There is no machine at run time: every index is a constant, so the
+// compiler turns the slots into registers.
+#pragma once
+
+#include <sinter/codegen/instructions.hpp>
+#include <sinter/core/numbers.hpp>
+#include <sinter/expr/conversion.hpp>
+#include <sinter/simd/cast.hpp>
+
+#include <boost/hana/basic_tuple.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace sinter::detail::inline SINTER_ISA {
+
+/// How a kernel holds its values. They all have the same lanes, and all masks the width of one
+/// `Carrier`, so only a kernel of mixed widths ever converts one.
+template <class Carrier, std::size_t Lanes>
+struct lane_format {
+  template <class T>
+  using value = typename simd::holder<T, Lanes, Carrier>::type;
+
+  template <class P, class T>
+  SINTER_INLINE static P load(const T* from) {
+    return simd::load<P>(from);
+  }
+};
+
+/// Four registers of floats, whose elements in memory are `Gap` apart.
+template <class T, std::size_t Gap>
+struct spaced_format : lane_format<T, 4 * simd::register_lanes<T>> {
+  template <class P>
+  SINTER_INLINE static P load(const T* from) {
+    using one = typename P::one;
+    return {one::load(from), one::load(from + Gap), one::load(from + 2 * Gap),
+            one::load(from + 3 * Gap)};
+  }
+};
+
+struct scalar_format {
+  template <class T>
+  using value = T;
+};
+
+template <class Value, std::size_t Slots>
+struct bank {
+  Value at[Slots];
+};
+
+template <class Format, class Banks>
+struct banks_of;
+
+template <class Format, class... Ts, std::uint32_t... Slots>
+struct banks_of<Format, mp_list<slots_of<Ts, Slots>...>>
+    : bank<typename Format::template value<Ts>, Slots>... {};
+
+template <class Value, std::uint32_t Slot, std::size_t Slots>
+SINTER_INLINE Value& slot_in(bank<Value, Slots>& values) {
+  return values.at[Slot];
+}
+
+template <class Place>
+struct held_type;
+
+template <template <class, std::uint32_t> class Place, class T, std::uint32_t Slot>
+struct held_type<Place<T, Slot>> {
+  using type = T;
+};
+
+template <dtype Type, std::uint64_t Bits>
+struct held_type<constant<Type, Bits>> {
+  using type = held_t<Type>;
+};
+
+template <class Place>
+using held_at = typename held_type<Place>::type;
+
+template <class Op>
+struct op_without_kernel {
+  static_assert(sizeof(Op) == 0, "sinter: the op named in op_without_kernel<...> has no `lower`, "
+                                 "and no `eval` that takes operands of these types.");
+};
+
+/// By value, so that no slot has its address taken.
+template <class Op, class Result, class... Packs>
+[[gnu::noinline, gnu::flatten]] Result called(Packs... operands) {
+  if constexpr (evaluates<Op, Packs...>) {
+    return Op::eval(operands...);
+  } else if constexpr (evaluates<Op, typename Packs::value_type...>) {
+    return simd::lane_by_lane<Result>(
+        [](auto... lanes) { return as_result<typename Result::value_type>(Op::eval(lanes...)); },
+        operands...);
+  } else {
+    static_assert(voiced<op_without_kernel<Op>>);
+    return {};
+  }
+}
+
+/// What most parameters need, and takes longer on a pack.
+template <class Op, class... Operands>
+inline constexpr bool changes_precision = false;
+
+template <std::floating_point T>
+inline constexpr bool changes_precision<cast_op<dtype::float32>, T> = true;
+
+/// Runs the instructions before the loop. `Sources` has a number or a pointer for each argument.
+template <class Uniforms, class Sources>
+struct scalar_machine {
+  Sources sources;
+  Uniforms& uniforms;
+
+  template <class T, std::uint32_t Slot>
+  SINTER_INLINE T read(uniform_at<T, Slot> /*place*/) {
+    return slot_in<T, Slot>(uniforms);
+  }
+
+  template <dtype Type, std::uint64_t Bits>
+  SINTER_INLINE held_t<Type> read(constant<Type, Bits> /*place*/) {
+    constexpr auto value = held_value<Type>(Bits);
+    return value;
+  }
+
+  template <std::size_t Position, class T, std::uint32_t Slot>
+  SINTER_INLINE void run(fetch<Position, uniform_at<T, Slot>>* /*instruction*/) {
+    slot_in<T, Slot>(uniforms) = boost::hana::at_c<Position>(sources);
+  }
+
+  template <dtype From, dtype To, class T, std::uint32_t Slot, class Operand>
+  SINTER_INLINE void run(admit<From, To, uniform_at<T, Slot>, Operand>* /*instruction*/) {
+    slot_in<T, Slot>(uniforms) = checked_plain<From, To>(read(Operand{}));
+  }
+
+  /// By the same kernel as in the loop, so that a parameter and an element give the same bits.
+  template <class Op, class T, std::uint32_t Slot, class... Operands>
+  [[gnu::flatten]] void run(compute<Op, uniform_at<T, Slot>, Operands...>* /*instruction*/) {
+    using narrowest = mp_if<mp_same<double, T, held_at<Operands>...>, double, float>;
+    using format = lane_format<narrowest, simd::register_lanes<narrowest>>;
+    using result = typename format::template value<T>;
+    if constexpr (changes_precision<Op, held_at<Operands>...>) {
+      slot_in<T, Slot>(uniforms) = static_cast<T>(read(Operands{}...));
+    } else if constexpr (evaluates<Op, typename format::template value<held_at<Operands>>...>) {
+      slot_in<T, Slot>(uniforms) = simd::lanes_of<result>(
+          Op::eval(typename format::template value<held_at<Operands>>(read(Operands{}))...))[0];
+    } else if constexpr (evaluates<Op, held_at<Operands>...>) {
+      slot_in<T, Slot>(uniforms) = as_result<T>(Op::eval(read(Operands{})...));
+    } else {
+      static_assert(voiced<op_without_kernel<Op>>);
+    }
+  }
+};
+
+/// Runs the loop's instructions on the packs that start at element `index`. `Lengthy` of them are.
+template <class Format, std::size_t Lengthy, class Scalars, class Banks>
+struct vector_machine {
+  template <class T>
+  using value = typename Format::template value<T>;
+
+  /// Inlining exp and its like saves a fifth of their time, and costs a copy of each to compile.
+  static constexpr bool calls_lengthy_ops = Lengthy > 12;
+
+  Scalars& scalars;
+  std::size_t index;
+  banks_of<Format, Banks> packs;
+
+  // NOLINTNEXTLINE(*-member-init): a slot is written before it is read
+  SINTER_INLINE vector_machine(Scalars& before, std::size_t at) : scalars(before), index(at) {}
+
+  template <class T, std::uint32_t Slot>
+  SINTER_INLINE const value<T>& read(varying_at<T, Slot> /*place*/) {
+    return slot_in<value<T>, Slot>(packs);
+  }
+
+  template <class Place>
+  SINTER_INLINE value<held_at<Place>> read(Place place) {
+    return scalars.read(place);
+  }
+
+  template <std::size_t Position, class T, std::uint32_t Slot>
+  SINTER_INLINE void run(fetch<Position, varying_at<T, Slot>>* /*instruction*/) {
+    slot_in<value<T>, Slot>(packs) =
+        Format::template load<value<T>>(boost::hana::at_c<Position>(scalars.sources) + index);
+  }
+
+  /// A lengthy op gets copies. If it is not inlined, the address of one slot would keep them all in
+  /// memory.
+  template <class Op, class T, std::uint32_t Slot, class... Operands>
+  [[gnu::flatten]] SINTER_INLINE void
+  run(compute<Op, varying_at<T, Slot>, Operands...>* /*instruction*/) {
+    if constexpr ((calls_lengthy_ops && Op::traits.lengthy) ||
+                  !evaluates<Op, value<held_at<Operands>>...>) {
+      slot_in<value<T>, Slot>(packs) = called<Op, value<T>>(read(Operands{})...);
+    } else if constexpr (Op::traits.lengthy) {
+      slot_in<value<T>, Slot>(packs) = Op::eval(value<held_at<Operands>>(read(Operands{}))...);
+    } else {
+      slot_in<value<T>, Slot>(packs) = Op::eval(read(Operands{})...);
+    }
+  }
+
+  template <class Condition, bool Wanted, class Op, class T, std::uint32_t Slot, class... Operands>
+  SINTER_INLINE void
+  run(only_where<Condition, Wanted, compute<Op, varying_at<T, Slot>, Operands...>*>* /*guarded*/) {
+    if (all(Wanted ? ~read(Condition{}) : read(Condition{}))) {
+      slot_in<value<T>, Slot>(packs) = T{};
+    } else {
+      run(static_cast<compute<Op, varying_at<T, Slot>, Operands...>*>(nullptr));
+    }
+  }
+};
+
+} // namespace sinter::detail::inline SINTER_ISA

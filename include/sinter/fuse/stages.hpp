@@ -1,0 +1,235 @@
+// A formula's schedule, made during compilation, and a kernel for each of its loops.
+#pragma once
+
+#include <sinter/codegen/kernel.hpp>
+#include <sinter/launch/execution.hpp>
+#include <sinter/launch/scheduler.hpp>
+#include <sinter/launch/totals.hpp>
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+namespace sinter::detail::inline SINTER_ISA {
+
+/// What a kernel takes for an operand.
+template <dtype Type, bool IsArray>
+using source_for = mp_if_c<IsArray, const storage_t<Type>*, held_t<Type>>;
+
+/// A kernel, for pointers without their types.
+template <class Roots, class Sources, class = std::make_index_sequence<mp_size<Roots>::value>,
+          class = std::make_index_sequence<mp_size<Sources>::value>>
+struct untyped_kernel;
+
+template <class... Roots, class... Sources, std::size_t... R, std::size_t... S>
+struct untyped_kernel<mp_list<Roots...>, mp_list<Sources...>, std::index_sequence<R...>,
+                      std::index_sequence<S...>> {
+  using code = kernel<mp_list<Roots...>, mp_list<Sources...>>;
+  using state = typename code::uniforms;
+
+  template <class Source>
+  static Source source_at(const void* port) {
+    if constexpr (std::is_pointer_v<Source>) {
+      return static_cast<Source>(port);
+    } else {
+      Source number;
+      std::memcpy(&number, port, sizeof number);
+      return number;
+    }
+  }
+
+  static void prepare(const void* /*code*/, std::byte* memory, [[maybe_unused]] void* const* ports,
+                      bool /*in_place*/) {
+    std::construct_at(reinterpret_cast<state*>(memory),
+                      code::uniforms_for(source_at<Sources>(ports[S])...));
+  }
+
+  static void run(std::byte* memory, void* const* ports, std::size_t count) {
+    code::run(*reinterpret_cast<state*>(memory), count, source_at<Sources>(ports[S])...,
+              static_cast<storage_t<Roots::info.type>*>(ports[sizeof...(S) + R])...);
+  }
+
+  static void condense(std::byte* memory, void* const* ports, std::size_t count) {
+    code::condense(*reinterpret_cast<state*>(memory), count, source_at<Sources>(ports[S])...,
+                   static_cast<storage_t<Roots::info.type>*>(ports[sizeof...(S) + R])...);
+  }
+
+  static constexpr loop_kernel value{nullptr, sizeof(state), prepare, run};
+};
+
+template <class T, std::size_t Room>
+struct fixed_list {
+  T elements[Room]{};
+  std::size_t size = 0;
+
+  constexpr fixed_list(const list<T>& all) : size(all.size()) {
+    std::copy(all.begin(), all.end(), elements);
+  }
+  [[nodiscard]] constexpr const_span<T> span() const { return {elements, size}; }
+};
+
+/// What `Source::make()` returns, in memory that outlasts constant evaluation.
+template <class Source>
+struct frozen {
+  static constexpr std::size_t room = [] {
+    const auto all = Source::make();
+    return 1 + std::max({all.shapes.size(), all.slots.size(), all.stages.size(), all.ports.size(),
+                         all.needs.size(), all.results.size()});
+  }();
+
+  template <class T>
+  using lasting = fixed_list<T, room>;
+
+  static constexpr basic_schedule<lasting> freeze() {
+    const auto all = Source::make();
+    return basic_schedule<lasting>{all.inputs, all.is_map, all.shapes, all.slots,  all.stages,
+                                   all.ports,  all.sinks,  all.needs,  all.results};
+  }
+
+  static constexpr basic_schedule<lasting> tables = freeze();
+  static constexpr schedule route{tables};
+};
+
+/// `Roots` are lowered, and `Shapes` are those of the formula as written, unless it is a map.
+template <class Arguments, class Roots, class Shapes>
+struct stages_of;
+
+template <class... Arguments, class... Roots>
+struct stages_of<mp_list<Arguments...>, mp_list<Roots...>, void> {
+  static constexpr auto make() {
+    const std::array<stage_port, sizeof...(Arguments)> inputs{
+        stage_port{Arguments::info.type, Arguments::info.varying, 0, 0}...};
+    const stage_port results[] = {{Roots::info.type, true, 0, 0}...};
+    const auto& inside = plan<tape_of<Roots...>>::layout.parts[1];
+    return map_schedule(inputs, results, inside.length + 15 * inside.lengthy, false);
+  }
+
+  template <std::size_t Stage>
+  static constexpr loop_kernel kernel_at() {
+    using sources = mp_list<source_for<Arguments::info.type, Arguments::info.varying>...>;
+    return untyped_kernel<mp_list<Roots...>, sources>::value;
+  }
+};
+
+template <class... Arguments, class... Roots, class... Shapes>
+struct stages_of<mp_list<Arguments...>, mp_list<Roots...>, mp_list<Shapes...>> {
+  using tape = tape_of<Arguments..., Roots..., Shapes...>;
+
+  static constexpr auto make() {
+    static_assert(voiced<node_limit<tape::complete>>);
+    return scheduler<>({tape::value.steps, tape::value.size}, tape::value.roots,
+                       sizeof...(Arguments))
+        .route;
+  }
+
+  /// A graph with the operands of a stage as its arguments, and without pins.
+  template <std::size_t Stage>
+  struct cut {
+    static constexpr stage own = frozen<stages_of>::route.stages[Stage];
+    static constexpr const stage_port* ports =
+        frozen<stages_of>::route.ports.data() + own.first_port;
+
+    static constexpr std::size_t position_of(const term& node) {
+      std::size_t i = 0;
+      while (i < own.operands && tape::value.steps[ports[i].step].node->id != node.id) {
+        ++i;
+      }
+      return i;
+    }
+
+    template <class X>
+    struct pass;
+
+    template <class Op, class... Xs>
+    static auto remade(node<Op, Xs...>) -> detail::make<Op, typename pass<Xs>::type...>;
+
+    template <class X>
+    static auto find() {
+      if constexpr (constexpr std::size_t at = position_of(X::info); at < own.operands) {
+        return argument<at, X::info.type, X::info.varying>{};
+      } else if constexpr (is_pin(kind_of(X::info))) {
+        return typename pass<mp_second<unfolded<X>>>::type{};
+      } else if constexpr (X::info.arity == 0 || kind_of(X::info) != array_kind::none) {
+        return X{};
+      } else {
+        return decltype(remade(unfolded<X>{})){};
+      }
+    }
+
+    template <class X>
+    struct pass {
+      using type = decltype(find<X>());
+    };
+
+    template <std::size_t... S, std::size_t... R>
+    static auto code(std::index_sequence<S...>, std::index_sequence<R...>)
+        -> untyped_kernel<mp_list<passed<pass, node_at<tape, ports[sizeof...(S) + R].step>>...>,
+                          mp_list<source_for<ports[S].type, ports[S].is_array>...>>;
+  };
+
+  template <std::size_t Stage>
+  static constexpr loop_kernel kernel_at() {
+    if constexpr (constexpr stage own = cut<Stage>::own; own.results == 0) {
+      return {};
+    } else {
+      using untyped = decltype(cut<Stage>::code(std::make_index_sequence<own.operands>{},
+                                                std::make_index_sequence<own.results>{}));
+      constexpr const schedule& route = frozen<stages_of>::route;
+      loop_kernel all = untyped::value;
+      if constexpr (own.sinks == 1 && route.sinks[own.first_sink].fold == array_kind::sum &&
+                    route.sinks[own.first_sink].gate == no_index && untyped::code::can_condense &&
+                    has_only_totals(route)) {
+        all.condense = untyped::condense;
+      }
+      return all;
+    }
+  }
+};
+
+template <class Stages>
+struct staged {
+  static constexpr const schedule& route = frozen<Stages>::route;
+
+  template <std::size_t Sink>
+  static constexpr const reduction_kernel* reduction_at() {
+    if constexpr (constexpr sink each = route.sinks[Sink]; each.fold == array_kind::none) {
+      return nullptr;
+    } else {
+      return &reduction_kernel_of<each.fold, route.slots[each.slot].type>;
+    }
+  }
+
+  static constexpr auto kernels = []<std::size_t... I>(std::index_sequence<I...>) {
+    return std::array{Stages::template kernel_at<I>()...};
+  }(std::make_index_sequence<route.stages.size()>{});
+
+  static constexpr auto reductions = []<std::size_t... I>(std::index_sequence<I...>) {
+    return std::array{reduction_at<I>()...};
+  }(std::make_index_sequence<route.sinks.size()>{});
+
+  static constexpr stage_code code{kernels.data(), reductions.data()};
+};
+
+/// The rank of a result, or `bad_rank` if an array lacks an axis that it is reduced along.
+inline constexpr std::size_t bad_rank = max_rank + 1;
+
+constexpr std::size_t rank_of_result(const schedule& route, const std::size_t* ranks,
+                                     std::size_t result) {
+  const list<shape> all(1 + route.inputs + route.shapes.size());
+  shape* next = all.begin() + 1;
+  for (; next != all.begin() + 1 + route.inputs; ++next, ++ranks) {
+    while (next->rank() < *ranks) {
+      next->push_back(1);
+    }
+  }
+  for (const shape_step& step : route.shapes) {
+    if (step.is != array_kind::broadcast && !has_axes(all[step.first].rank(), step.constant)) {
+      return bad_rank;
+    }
+    *next++ = shape_rules<>::after(step, all[step.first], all[step.second]);
+  }
+  return all[route.results[result].shape].rank();
+}
+
+} // namespace sinter::detail::inline SINTER_ISA

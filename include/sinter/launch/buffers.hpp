@@ -1,0 +1,162 @@
+// The buffers of a call's buckets, and who lives in them.
+//
+// A bucket's stage has a slot for each slice before it runs, and then one for each after. A value
+// that is made for a slice is its *tenant*: it is made right there. Any other is copied in: an
+// input, a constant, a value that has a slice already, or one that lies in another order. The
+// bucket runs in place, unless a tenant is still needed afterwards.
+#pragma once
+
+#include <sinter/launch/layout.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <sinter/core/bare_span.hpp>
+
+namespace sinter::detail::inline SINTER_ISA {
+
+/// A bucket's stage during a call.
+class bucket_slices {
+public:
+  /// Some slices that follow each other.
+  struct buffer {
+    std::size_t first;
+    std::size_t end;
+    /// With the padding between them.
+    std::size_t elements;
+  };
+
+  bucket_slices(call_layout<>& layout, const stage& own)
+      : slots_(layout.slots), inputs_(layout.route.inputs),
+        operands_(layout.route.operands_of(own)), first_(layout.route.sinks[own.first_sink].slot) {}
+
+  [[nodiscard]] std::size_t size() const { return operands_.size(); }
+  [[nodiscard]] placement& before(std::size_t slice) const { return slots_[first_ + slice]; }
+  [[nodiscard]] placement& after(std::size_t slice) const { return before(size() + slice); }
+
+  [[nodiscard]] region operand(std::size_t slice) const {
+    return slots_[operands_[slice].slot].where.stretched(before(slice).where.extents);
+  }
+
+  /// Each slice starts on a cache line.
+  void for_each_buffer(std::size_t max_bytes, const auto& visit) const {
+    const std::size_t widest = std::max(before(0).where.width, after(0).where.width);
+    buffer own{0, 0, 0};
+    for (; own.end < size(); ++own.end) {
+      const std::size_t count = before(own.end).where.extents.size();
+      const std::size_t most = std::min(max_bytes / widest, most_elements);
+      if (own.elements != 0 && count != 0 && aligned(own.elements) + count > most) {
+        visit(own);
+        own = {own.end, own.end, 0};
+      }
+      own.elements = count == 0 ? own.elements : aligned(own.elements) + count;
+    }
+    visit(own);
+  }
+
+  /// Only once the buffers have been arranged.
+  [[nodiscard]] bool is_copied(std::size_t slice) const {
+    const placement& given = slots_[operands_[slice].slot];
+    return before(slice).where.extents.size() != 0 &&
+           (given.base != before(slice).base || given.shift != before(slice).shift ||
+            !is_dense(slice));
+  }
+
+  /// One slice alone needs no buffer. It is read where it lies, and if it can, overwritten.
+  void arrange(std::size_t max_bytes) const {
+    if (size() != 1) {
+      for_each_buffer(max_bytes, [&](const buffer& each) { arrange(each); });
+      return;
+    }
+    if (is_dense(0)) {
+      before(0).base = operands_[0].slot;
+    }
+    if (placement* made = tenant_for(0); made != nullptr && made->death == before(0).death) {
+      after(0).base = index_of(*made);
+      made->death = after(0).death;
+    }
+  }
+
+private:
+  [[nodiscard]] std::size_t aligned(std::size_t elements) const {
+    const std::size_t line = whole_lines(1) / std::min(before(0).where.width, after(0).where.width);
+    return (elements + line - 1) / line * line;
+  }
+
+  [[nodiscard]] bool is_dense(std::size_t slice) const {
+    return operand(slice).is_laid_out_as(before(slice).where);
+  }
+
+  [[nodiscard]] slot_index index_of(const placement& slot) const {
+    return static_cast<slot_index>(&slot - slots_.data());
+  }
+
+  /// Null if the operand has to be copied.
+  [[nodiscard]] placement* tenant_for(std::size_t slice) const {
+    const slot_index base = slots_[operands_[slice].slot].base;
+    placement& made = slots_[base];
+    const bool fits = base >= inputs_ && made.base == base && made.reserved == 0 &&
+                      is_dense(slice) &&
+                      made.where.extents.size() == before(slice).where.extents.size();
+    return fits ? &made : nullptr;
+  }
+
+  void arrange(const buffer& own) const {
+    bool in_place = before(0).where.width == after(0).where.width;
+    for (std::size_t i = own.first; i < own.end; ++i) {
+      if (placement* made = tenant_for(i)) {
+        made->base = index_of(before(i));
+        in_place = in_place && made->death == before(i).death;
+      }
+    }
+    line_up(own, &before(0));
+    if (in_place) {
+      for (std::size_t i = own.first; i < own.end; ++i) {
+        after(i).base = index_of(before(i));
+      }
+    } else {
+      line_up(own, &after(0));
+    }
+  }
+
+  void line_up(const buffer& own, placement* slices) const {
+    const std::size_t width = slices->where.width;
+    for (std::size_t i = own.first, used = 0; i < own.end; ++i) {
+      const std::size_t count = slices[i].where.extents.size();
+      const std::size_t start = count == 0 ? used : aligned(used);
+      slices[i].base = index_of(slices[own.first]);
+      slices[i].shift = start * width;
+      used = start + count;
+    }
+    slices[own.first].reserved = whole_lines(std::max<std::size_t>(own.elements * width, 1));
+  }
+
+  bare_span<placement> slots_;
+  slot_index inputs_;
+  const_span<stage_port> operands_;
+  slot_index first_;
+};
+
+/// Goes between the layout and the memory plan. A buffer lives from the making of its first tenant
+/// to the last reading of a slice.
+void arrange_buffers(call_layout<>& layout, const auto& max_bytes_of) {
+  const bare_span<placement> slots = layout.slots;
+  for (const result_info& result : layout.route.results) {
+    slots[slots[result.slot].base].death =
+        static_cast<std::uint32_t>(layout.route.stages.size() + 1);
+  }
+  for (const stage& each : layout.route.stages) {
+    if (each.is == array_kind::bucket) {
+      bucket_slices(layout, each).arrange(max_bytes_of(each));
+    }
+  }
+  for (placement& own : slots) {
+    for (; slots[own.base].base != own.base; own.base = slots[own.base].base) {
+      own.shift += slots[own.base].shift;
+    }
+    slots[own.base].birth = std::min(slots[own.base].birth, own.birth);
+    slots[own.base].death = std::max(slots[own.base].death, own.death);
+  }
+}
+
+} // namespace sinter::detail::inline SINTER_ISA

@@ -1,0 +1,232 @@
+// When each node of a graph with array ops is computed, and which are kept in memory.
+//
+// A node's level is the number of loops that must end, one after another, before it can begin. Each
+// is computed at the first level that needs it. A later one computes it again if that is cheap, and
+// otherwise finds it in memory.
+#pragma once
+
+#include <sinter/launch/schedule.hpp>
+#include <sinter/rewrite/measure.hpp>
+#include <sinter/rewrite/tape.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace sinter::detail::inline SINTER_ISA {
+
+/// What only the runtime engine has.
+struct no_routines {
+  static constexpr bool is_value(const term& /*node*/) { return true; }
+  /// An output of a routine with effects.
+  static constexpr bool is_effect(const term& /*node*/) { return false; }
+};
+
+struct node_plan {
+  /// The step under any pins.
+  step_index value = 0;
+  std::uint32_t level = 0;
+  /// The first level that computes it; `no_index` if none does.
+  std::uint32_t needed = no_index;
+  std::uint32_t cost = 0;
+  bool is_live = false;
+  /// A loop writes it to memory.
+  bool is_stored = false;
+  /// It has a loop of its own, which its users wait for.
+  bool is_apart = false;
+  /// It is made of reductions along axes alone, and so is smaller than their operands.
+  bool is_small = false;
+  bool is_slow = false;
+  bool is_needed_later = false;
+};
+
+template <class Routines>
+class levels {
+public:
+  const step* steps;
+  list<node_plan> nodes;
+
+  constexpr levels(const_span<step> tape, const_span<step_index> results)
+      : steps(tape.data()), nodes(tape.size()) {
+    for (step_index i = 0; i < nodes.size(); ++i) {
+      nodes[i].value = is_pin(kind(i)) ? operand(i, 0) : i;
+    }
+    for (const step_index result : results) {
+      const step_index value = nodes[result].value;
+      step_index base = value;
+      while (is_view(kind(base))) {
+        base = operand(base, 0);
+      }
+      nodes[value].is_live = true;
+      nodes[value].is_stored = !is_made(value) || steps[base].node->kind == role::argument;
+    }
+    find_live();
+    find_apart();
+    find_levels();
+    find_needed();
+    find_stored();
+  }
+
+  [[nodiscard]] constexpr array_kind kind(step_index i) const { return kind_of(*steps[i].node); }
+  [[nodiscard]] constexpr bool varies(step_index i) const { return steps[i].node->varying; }
+
+  /// The operands whose values it needs. A slice needs only its bucket.
+  [[nodiscard]] constexpr std::size_t width(step_index i) const {
+    if (kind(i) == array_kind::slice) {
+      return 1;
+    }
+    return kind(i) == array_kind::none ? steps[i].node->arity : about(kind(i)).values;
+  }
+  [[nodiscard]] constexpr step_index operand(step_index i, std::size_t slot) const {
+    return nodes[steps[i].operands[slot]].value;
+  }
+
+  /// Those of a bucket are in a list. They still have their pins.
+  constexpr void for_each_operand(step_index i, const auto& visit) const {
+    for (std::size_t slot = 0; slot < width(i); ++slot) {
+      visit(steps[i].operands[slot]);
+    }
+    if (kind(i) == array_kind::bucket) {
+      for (i = steps[i].operands[0]; steps[i].node->arity != 0; i = steps[i].operands[1]) {
+        visit(steps[i].operands[0]);
+      }
+    }
+  }
+
+  /// An array op leaves it in memory.
+  [[nodiscard]] constexpr bool is_made(step_index i) const { return kind(i) >= array_kind::count; }
+
+  [[nodiscard]] constexpr bool is_in_memory(step_index i) const {
+    return is_made(i) || (steps[i].node->kind == role::argument && varies(i));
+  }
+
+  /// Whether a loop of this level reads it, and does not compute it.
+  [[nodiscard]] constexpr bool is_source(step_index i, std::uint32_t level) const {
+    return is_made(i) || steps[i].node->kind == role::argument ||
+           (nodes[i].is_stored && nodes[i].needed < level && can_be_kept(i));
+  }
+
+  /// The total in a reduction of `rarely(~is_normal(total), x, 0)`, or else `no_step`. The
+  /// reduction can be skipped if that is normal throughout.
+  [[nodiscard]] constexpr step_index gate_of(step_index i) const {
+    if (!is_reduction(kind(i)) || kind(i) == array_kind::prod) {
+      return no_step;
+    }
+    const term& choice = *steps[operand(i, 0)].node;
+    if (class_of(choice) != op_class::rare_choice || choice.operands[0]->arity != 1 ||
+        class_of(*choice.operands[0]->operands[0]) != op_class::normal_test ||
+        choice.operands[2]->kind != role::constant || choice.operands[2]->payload != 0) {
+      return no_step;
+    }
+    const step_index total = operand(operand(operand(operand(i, 0), 0), 0), 0);
+    const dtype type = steps[total].node->type;
+    return (type == dtype::float32 || type == dtype::float64) && steps[total].node->arity != 0 &&
+                   (nodes[total].is_small || !varies(total))
+               ? total
+               : no_step;
+  }
+
+private:
+  /// Any more work than this, in additions, takes longer than a store and a load.
+  static constexpr std::uint32_t cheap = 15;
+
+  /// A float16 would be rounded.
+  [[nodiscard]] constexpr bool can_be_kept(step_index i) const {
+    const term& node = *steps[i].node;
+    return node.arity != 0 && !is_made(i) && node.type != dtype::float16 &&
+           Routines::is_value(node);
+  }
+
+  [[nodiscard]] constexpr bool takes_whole_arrays(step_index i) const {
+    return kind(i) > array_kind::all;
+  }
+
+  constexpr void find_live() {
+    for (step_index i = nodes.size(); i-- > 0;) {
+      if (nodes[i].is_live) {
+        for_each_operand(i, [&](step_index given) {
+          node_plan& part = nodes[nodes[given].value];
+          part.is_live = true;
+          part.is_stored = part.is_stored || (takes_whole_arrays(i) && !is_in_memory(part.value));
+        });
+      }
+    }
+  }
+
+  /// An effect must run once for each element, and so should a function of a row's total.
+  constexpr void find_apart() {
+    for (step_index i = 0; i < nodes.size(); ++i) {
+      node_plan& own = nodes[i];
+      const bool is_elementwise = own.is_live && kind(i) == array_kind::none && width(i) != 0;
+      own.is_small = varies(i) && (is_elementwise || is_reduction(kind(i)));
+      own.is_slow = is_elementwise && steps[i].node->op->lengthy;
+      own.is_apart = is_elementwise && Routines::is_effect(*steps[i].node);
+      for (std::size_t slot = 0; is_elementwise && slot < width(i); ++slot) {
+        const node_plan& part = nodes[operand(i, slot)];
+        own.is_small = own.is_small && (part.is_small || !varies(part.value));
+        own.is_slow = own.is_slow || (part.is_slow && part.is_small);
+      }
+      for (std::size_t slot = 0; is_elementwise && !own.is_small && slot < width(i); ++slot) {
+        node_plan& part = nodes[operand(i, slot)];
+        part.is_apart = part.is_apart || (part.is_small && part.is_slow && can_be_kept(part.value));
+      }
+      if (own.is_live && gate_of(i) != no_step && !is_made(gate_of(i))) {
+        nodes[gate_of(i)].is_apart = true;
+      }
+    }
+  }
+
+  /// Other stages go before the loops of their level. Buckets keep the order of the tape.
+  constexpr void find_levels() {
+    std::uint32_t last_bucket = 0;
+    for (step_index i = 0; i < nodes.size(); ++i) {
+      node_plan& own = nodes[i];
+      own.is_stored = own.is_stored || own.is_apart;
+      if (own.is_live) {
+        for_each_operand(i, [&](step_index given) {
+          const node_plan& part = nodes[nodes[given].value];
+          const bool waits = part.is_apart || is_reduction(kind(part.value)) ||
+                             (takes_whole_arrays(i) && !is_in_memory(part.value));
+          own.level = std::max(own.level, part.level + (waits ? 1 : 0));
+        });
+      }
+      if (kind(i) == array_kind::bucket) {
+        own.level = last_bucket = std::max(own.level, last_bucket);
+      }
+    }
+  }
+
+  constexpr void find_needed() {
+    for (step_index i = nodes.size(); i-- > 0;) {
+      node_plan& own = nodes[i];
+      own.needed = own.is_live && (own.is_stored || is_made(i)) ? own.level : own.needed;
+      // A loop that may be skipped leaves nothing for a later one.
+      const bool counts = own.needed != no_index && gate_of(i) == no_step;
+      for (std::size_t slot = 0; counts && slot < width(i); ++slot) {
+        node_plan& part = nodes[operand(i, slot)];
+        part.is_needed_later =
+            part.is_needed_later || (part.needed != no_index && part.needed != own.needed);
+        part.needed = std::min(part.needed, own.needed);
+      }
+    }
+  }
+
+  constexpr void find_stored() {
+    for (step_index i = 0; i < nodes.size(); ++i) {
+      node_plan& own = nodes[i];
+      if (!own.is_live || kind(i) != array_kind::none || width(i) == 0) {
+        continue;
+      }
+      own.cost = static_cast<std::uint32_t>(estimated_cost::of(*steps[i].node));
+      for (std::size_t slot = 0; slot < width(i); ++slot) {
+        const node_plan& part = nodes[operand(i, slot)];
+        const bool is_free =
+            (part.is_stored && can_be_kept(part.value)) || varies(part.value) != varies(i);
+        own.cost = std::min(own.cost + (is_free ? 0 : part.cost), countless);
+      }
+      const std::uint32_t limit = varies(i) ? cheap : 16 * cheap;
+      own.is_stored = own.is_stored || (own.is_needed_later && own.cost > limit && can_be_kept(i));
+    }
+  }
+};
+
+} // namespace sinter::detail::inline SINTER_ISA

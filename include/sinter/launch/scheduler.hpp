@@ -1,0 +1,283 @@
+// From a lowered graph with array ops to a schedule. All that one level makes of the same arrays
+// goes into one loop.
+#pragma once
+
+#include <sinter/array/shape.hpp>
+#include <sinter/expr/conversion.hpp>
+#include <sinter/launch/jobs.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace sinter::detail::inline SINTER_ISA {
+
+/// The tape's roots are the inputs, the results, and then the results' shapes as written.
+template <class Routines = no_routines>
+class scheduler : job_list<Routines> {
+  using base = job_list<Routines>;
+  using base::jobs, base::kind, base::nodes, base::operand, base::steps, base::varies, base::width;
+
+public:
+  basic_schedule<list> route;
+
+  constexpr scheduler(const_span<step> tape, const_span<step_index> roots, std::uint32_t inputs)
+      : base(tape, roots.subspan(inputs, (roots.size() - inputs) / 2)), route{inputs},
+        marks_(tape.size()) {
+    for (const step_index input : roots.first(inputs)) {
+      marks_[input].own = route.slots.add({steps[input].node->type, 0});
+      marks_[input].shape = varies(input) ? route.slots.size() : 0;
+    }
+    list_shapes();
+    for (std::uint32_t first = 0, last = 0; first < jobs.size(); first = last) {
+      while (last < jobs.size() && jobs[last].turn == jobs[first].turn) {
+        ++last;
+      }
+      add_turn(first, last);
+    }
+    const std::size_t count = (roots.size() - inputs) / 2;
+    for (std::size_t i = inputs; i < inputs + count; ++i) {
+      const mark& result = marks_[nodes[roots[i]].value];
+      route.results.add(
+          {result.stored != no_index ? result.stored : result.own, marks_[roots[i + count]].shape});
+    }
+  }
+
+private:
+  struct mark {
+    shape_index shape = 0;
+    /// Where an input or an array op has it, and where a loop has put it.
+    slot_index own = no_index;
+    slot_index stored = no_index;
+    /// What the search with this number has found for it.
+    std::uint32_t search = 0;
+    std::uint32_t found = 0;
+    std::uint64_t needs = 0;
+  };
+
+  /// A node, and the next of its operands.
+  struct visit {
+    step_index at;
+    std::size_t slot;
+  };
+
+  struct edge {
+    step_index user;
+    step_index operand;
+  };
+
+  [[nodiscard]] constexpr shape_index shape_at(step_index i, std::size_t slot) const {
+    return marks_[steps[i].operands[slot]].shape;
+  }
+
+  constexpr void list_shapes() {
+    for (step_index i = 0; i < nodes.size(); ++i) {
+      const array_kind_info& slots = about(kind(i));
+      if (is_shape(kind(i))) {
+        if (nodes[i].is_live) {
+          refuse("%.*s is a shape, and has no value", static_cast<int>(slots.name.size()),
+                 &slots.name.front());
+        }
+        const term& last = *steps[i].node->operands[steps[i].node->arity - 1];
+        const std::int64_t constant =
+            slots.constants == 0 ? 0 : index_value(last.payload, last.type);
+        marks_[i].shape =
+            1 + route.inputs +
+            route.shapes.add({kind(i), shape_at(i, 0), shape_at(i, slots.shapes - 1), constant});
+      } else if (slots.values != 0) {
+        marks_[i].shape = shape_at(i, slots.values);
+      }
+    }
+  }
+
+  constexpr void add_turn(std::uint32_t first, std::uint32_t last) {
+    level_ = jobs[first].turn / 2;
+    if (jobs[first].turn % 2 == 0) {
+      for (std::uint32_t i = first; i < last; ++i) {
+        if (jobs[i].is < array_kind::bucket) {
+          add_array_op(jobs[i].step);
+        } else if constexpr (!std::is_same_v<Routines, no_routines>) {
+          add_bucket(jobs[i].step);
+        }
+      }
+      return;
+    }
+    this->group(first, last);
+    for (std::uint32_t i = first; i < last; ++i) {
+      if (jobs[i].leader == i) {
+        add_loop(i);
+      }
+    }
+  }
+
+  // Loops
+
+  constexpr std::uint32_t add_operand(step_index i, slot_index slot) {
+    route.slots[slot].last_read = route.stages.size() + 1;
+    return route.ports.add({steps[i].node->type, varies(i), slot, i});
+  }
+
+  [[nodiscard]] constexpr slot_index slot_of(step_index i) const {
+    return marks_[i].own != no_index ? marks_[i].own : marks_[i].stored;
+  }
+
+  /// Lists the nodes under a root that are new to the loop, each after its operands.
+  constexpr void explore(step_index root, stage& loop) {
+    for (pending_.add({root, 0}); pending_.size() != 0;) {
+      const auto [at, slot] = pending_.take_last();
+      const term& node = *steps[at].node;
+      const bool is_source = this->is_source(at, level_);
+      if (marks_[at].search == search_) {
+        continue;
+      }
+      if (!is_source && slot < width(at)) {
+        pending_.add({at, slot + 1});
+        pending_.add({operand(at, slot), 0});
+        continue;
+      }
+      marks_[at].search = search_;
+      marks_[at].found = is_source ? add_operand(at, slot_of(at)) - loop.first_port : no_index;
+      region_.add(at);
+      if (!is_source && node.arity != 0) {
+        for (std::size_t each = 0; each < slot; ++each) {
+          edges_.add({at, operand(at, each)});
+        }
+        loop.cost += varies(at) ? static_cast<std::uint32_t>(estimated_cost::of(node)) : 0;
+        loop.has_effects = loop.has_effects || Routines::is_effect(node);
+        loop.may_refuse = loop.may_refuse || needs_admission(node);
+      }
+    }
+  }
+
+  constexpr void add_loop(std::uint32_t leader) {
+    stage loop{
+        array_kind::none, route.ports.size(), 0, 0, route.sinks.size(), 0, 0, false, false, 0};
+    ++search_;
+    region_.clear();
+    edges_.clear();
+    for (std::uint32_t i = leader; i != no_index; i = jobs[i].next) {
+      explore(jobs[i].value, loop);
+    }
+    loop.operands = route.ports.size() - loop.first_port;
+    const std::uint32_t words = (loop.operands + 63) / 64;
+    for (std::uint32_t i = leader; i != no_index; i = jobs[i].next, ++loop.sinks) {
+      add_sink(jobs[i], loop, route.needs.size() + loop.sinks * words);
+    }
+    for (std::uint32_t i = 0; i < loop.sinks * words; ++i) {
+      route.needs.add(0);
+    }
+    for (std::uint32_t word = 0; word < words; ++word) {
+      find_needs(loop, word);
+    }
+    route.stages.add(loop);
+  }
+
+  /// A reduction of an operand reads it where it is. Any other value is a result of the kernel.
+  constexpr void add_sink(const job& work, stage& loop, std::uint32_t needs) {
+    const bool folds = work.is != array_kind::none;
+    std::uint32_t port = marks_[work.value].found;
+    if (port == no_index || (port < loop.operands && (!folds || !varies(work.value)))) {
+      route.ports.add({steps[work.value].node->type, true, no_index, work.value});
+      port = loop.operands + loop.results++;
+      marks_[work.value].found = std::min(marks_[work.value].found, port);
+    }
+    const slot_index slot = route.slots.add({steps[work.step].node->type, 0});
+    (folds ? marks_[work.step].own : marks_[work.step].stored) = slot;
+    const step_index gate = folds ? this->gate_of(work.step) : no_step;
+    if (gate != no_step) {
+      route.slots[slot_of(gate)].last_read = route.stages.size() + 1;
+    }
+    route.sinks.add({slot, port, work.is, folds ? shape_at(work.step, 0) : no_index,
+                     folds ? marks_[work.step].shape : no_index, needs,
+                     gate == no_step ? no_index : slot_of(gate)});
+  }
+
+  /// For 64 of the operands.
+  constexpr void find_needs(const stage& loop, std::uint32_t word) {
+    for (const step_index at : region_) {
+      mark& own = marks_[at];
+      const bool is_operand = own.found < loop.operands;
+      own.needs = is_operand && own.found / 64 == word ? std::uint64_t{1} << own.found % 64 : 0;
+    }
+    for (const edge& each : edges_) {
+      marks_[each.user].needs |= marks_[each.operand].needs;
+    }
+    for (std::uint32_t i = loop.first_sink; i < route.sinks.size(); ++i) {
+      const sink& each = route.sinks[i];
+      route.needs[each.needs + word] = marks_[route.ports[loop.first_port + each.port].step].needs;
+    }
+  }
+
+  // Other stages
+
+  [[nodiscard]] constexpr slot_index whole_slot_of(step_index i) const {
+    return this->is_in_memory(i) ? marks_[i].own : marks_[i].stored;
+  }
+
+  constexpr slot_index add_stage(array_kind is, step_index i, const_span<slot_index> operands,
+                                 shape_index domain, shape_index target, std::int64_t axis = 0) {
+    const std::uint32_t first = route.ports.size();
+    for (const slot_index slot : operands) {
+      route.ports[add_operand(i, slot)].type = route.slots[slot].type;
+    }
+    const slot_index slot = route.slots.add({steps[i].node->type, 0});
+    const bool has_indices = is == array_kind::gather || is == array_kind::scatter;
+    route.stages.add({is, first, route.ports.size() - first, 0, route.sinks.size(), 1, 0, false,
+                      has_indices, axis});
+    route.sinks.add({slot, 0, array_kind::none, domain, target, 0});
+    return slot;
+  }
+
+  /// An operand that is pinned is first seen through a view of that shape.
+  constexpr void add_array_op(step_index i) {
+    slot_index operands[2]{};
+    std::int64_t axis = 0;
+    for (std::size_t k = 0; k < width(i); ++k) {
+      const step_index given = steps[i].operands[k];
+      const step_index value = operand(i, k);
+      operands[k] = whole_slot_of(value);
+      if (given != value) {
+        operands[k] = add_stage(array_kind::pin, given, {operands + k, 1}, 0, marks_[given].shape);
+      }
+      if (kind(given) == array_kind::along) {
+        const term& constant = *steps[given].node->operands[2];
+        axis = index_value(constant.payload, constant.type);
+      }
+    }
+    const bool counts = kind(i) == array_kind::count;
+    marks_[i].own = add_stage(kind(i), i, {operands, width(i)}, shape_at(i, 0),
+                              counts ? shape_at(i, 1) : marks_[i].shape, axis);
+  }
+
+  /// launch/buffers.hpp says what its slots are. A slice has no stage.
+  constexpr void add_bucket(step_index i) {
+    if (kind(i) == array_kind::slice) {
+      marks_[i].own = marks_[operand(i, 0)].own + static_cast<slot_index>(steps[i].node->payload);
+      return;
+    }
+    const std::uint32_t first = route.ports.size();
+    this->for_each_operand(i, [&](step_index given) {
+      add_operand(nodes[given].value, whole_slot_of(nodes[given].value));
+    });
+    const std::uint32_t count = route.ports.size() - first;
+    route.stages.add(
+        {array_kind::bucket, first, count, 0, route.sinks.size(), 2 * count, 0, true, true, i});
+    marks_[i].own = route.slots.size() + count;
+    for (const dtype type : {route.ports[first].type, steps[steps[i].user].node->type}) {
+      this->for_each_operand(i, [&](step_index given) {
+        route.sinks.add(
+            {route.slots.add({type, 0}), 0, array_kind::none, 0, marks_[given].shape, 0});
+      });
+    }
+  }
+
+  list<mark> marks_;
+  list<step_index> region_;
+  list<edge> edges_;
+  list<visit> pending_;
+  std::uint32_t search_ = 0;
+  std::uint32_t level_ = 0;
+};
+
+} // namespace sinter::detail::inline SINTER_ISA

@@ -1,0 +1,80 @@
+// Rules whose replacement a constexpr function works out, for what no pattern can say.
+//
+// Such a rule has `ops`, a list of those that it uses, and `template_for(node)`. Both engines call
+// that, and follow the rewrite template.
+#pragma once
+
+#include <sinter/expr/term.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+namespace sinter::detail {
+
+/// The way from a node down to a part of it: a 1, and then a bit for each operand taken.
+using path = std::uint32_t;
+
+inline constexpr path the_node = 1;
+
+constexpr path operand_path(path above, std::size_t slot) {
+  return above << 1 | static_cast<path>(slot);
+}
+
+constexpr bool leads_to(path above, path below) {
+  return below >= above && below >> (std::countl_zero(above) - std::countl_zero(below)) == above;
+}
+
+constexpr const term& at_path(const term& node, path way) {
+  return way == the_node ? node : *at_path(node, way >> 1).operands[way & 1];
+}
+
+struct ingredient {
+  enum class kind : std::uint8_t { constant, part, operation };
+
+  kind is{};
+  /// An op's position in the rule's `ops`, and those of its operands in the rewrite template.
+  std::uint8_t op = 0;
+  std::uint8_t operands[2]{};
+  /// A path, or the bits of a constant of the node's dtype.
+  std::uint64_t payload = 0;
+};
+
+/// The last step is the replacement. If it has none, the rule does not apply.
+struct rewrite_template {
+  using index = std::uint8_t;
+
+  ingredient steps[56]{};
+  index size = 0;
+
+  constexpr index add(ingredient next) {
+    steps[size] = next;
+    return size++;
+  }
+  constexpr index part(path way) { return add({.is = ingredient::kind::part, .payload = way}); }
+  constexpr index operation(std::uint8_t op, index x, index y = 0) {
+    return add({ingredient::kind::operation, op, {x, y}});
+  }
+};
+
+/// Two operands and an op between them, which a rearrangement would bring together.
+struct pairing {
+  std::uint8_t op = 0;
+  ingredient left{};
+  ingredient right{};
+  /// It pays even if no rule matches it.
+  bool is_certain = false;
+};
+
+/// A rule that rearranges a node only so that another rule matches. It has `pairings_of(node)`,
+/// with a `size` and `at[i]`, and `template_for(node, at[i])`. The first pairing is taken that a
+/// rule with this among its tags would rewrite.
+struct paired;
+
+template <class Rule>
+concept computed_rule = requires { typename Rule::ops; };
+
+template <class Rule>
+concept pairing_rule = requires { Rule::pairings_of; };
+
+} // namespace sinter::detail

@@ -1,0 +1,72 @@
+// What a compiled function runs, as its callers see it. The calls are virtual, so that a file for
+// one instruction set may call what a file for another has compiled. runtime/compile/call.hpp
+// implements them.
+#pragma once
+
+#include <sinter/launch/call_plan.hpp>
+#include <sinter/launch/threads.hpp>
+#include <sinter/runtime/compile/flat_argument.hpp>
+#include <sinter/runtime/graph/arena.hpp>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace sinter::detail::runtime::exec {
+
+struct call_options {
+  team threads;
+  /// Null unless it was told.
+  std::shared_ptr<const communicator> ranks;
+  /// The executable's, while it runs on one thread of one rank. A call through it reads nothing of
+  /// the model, and so leaves the cache to the arrays.
+  native_function shortcut = nullptr;
+};
+
+/// Not a std::span, whose constructor would compile the iterators of any array that is passed.
+using argument_list = bare_span<const any_argument>;
+
+/// A call that has been checked and planned.
+class repeatable {
+public:
+  /// Without arguments, it takes the last ones again.
+  virtual void run(argument_list arguments) = 0;
+
+protected:
+  ~repeatable() = default;
+};
+
+class executable {
+public:
+  [[nodiscard]] virtual std::vector<any_array> results(argument_list arguments,
+                                                       const call_options& options) const = 0;
+  virtual void into(argument_list arguments, argument_list outputs,
+                    const call_options& options) const = 0;
+  [[nodiscard]] virtual call_plan plan(argument_list arguments, argument_list outputs,
+                                       const call_options& options) const = 0;
+  [[nodiscard]] virtual std::shared_ptr<repeatable>
+  bind(argument_list arguments, argument_list outputs, const call_options& options) const = 0;
+
+  /// On one thread of one rank; see runtime/compile/brief_call.hpp. False if it has written
+  /// nothing.
+  [[nodiscard]] virtual bool briefly(flat_list arguments, flat_list outputs) const = 0;
+
+  /// Null unless all of it is native, and one rank may call it alone.
+  [[nodiscard]] virtual native_function shortcut() const = 0;
+
+  /// Why some loop is interpreted; empty if none is.
+  [[nodiscard]] virtual const std::string& obstacle() const = 0;
+
+protected:
+  ~executable() = default;
+};
+
+class loop_compiler;
+
+/// The code for lowered roots, which refers to no node. They stand for those that were `written`.
+std::shared_ptr<const executable> plan(arena& nodes, const node_list& inputs, node_list roots,
+                                       const node_list& written, node_list shapes,
+                                       loop_compiler* native = nullptr);
+
+} // namespace sinter::detail::runtime::exec

@@ -1,0 +1,206 @@
+// From the roots of a graph to their model, and what is checked on the way.
+#pragma once
+
+#include <sinter/launch/scheduler.hpp>
+#include <sinter/runtime/compile/native_target.hpp>
+#include <sinter/runtime/compile/scheduled_code.hpp>
+#include <sinter/runtime/interpret/selector.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sinter::detail::runtime::exec::inline SINTER_ISA {
+
+struct graph_routines {
+  static bool is_value(const term& node) { return !is_hidden(&node); }
+  static bool is_effect(const term& node) {
+    return routine_of(&node) != nullptr && routine_of(&node)->effects;
+  }
+};
+
+inline std::shared_ptr<model> map_model(program whole, const node_list& roots) {
+  list<stage_port> ports[2];
+  for (const port& input : whole.inputs) {
+    ports[0].add({input.type, input.is_array, 0, 0});
+  }
+  for (const port& output : whole.outputs) {
+    ports[1].add({output.type, true, 0, 0});
+  }
+  const auto cost = static_cast<std::uint32_t>(
+      total(roots, [](const term& node) { return node.varying ? estimated_cost::of(node) : 0; }));
+  const bool has_effects = std::ranges::any_of(whole.routines, &routine::effects);
+  const auto all = std::make_shared<model>(
+      std::move(whole), map_schedule(ports[0].span(), ports[1].span(), cost, has_effects));
+  all->kernels.push_back(interpreted::kernel_for(all->whole));
+  return all;
+}
+
+/// The constants among the inputs that the roots need. Throws if they need one that is not listed,
+/// or an op that cannot be run.
+[[gnu::cold]] inline node_list tables_in(const arena& nodes, const node_list& inputs,
+                                         const node_list& roots) {
+  node_map<bool> is_listed;
+  for (const node_ref input : inputs) {
+    is_listed[input] = true;
+  }
+  node_list tables;
+  for (const node_ref node : in_order(roots)) {
+    const auto refuse = [&](message cause) {
+      throw argument_error(nodes.sources.cite(vertex_at(node).from, joined(cause)));
+    };
+    if (bucket_of(node) != nullptr) {
+      continue;
+    }
+    if (node->kind == role::argument && !is_listed[node]) {
+      if (nodes.table_of(node) == nullptr) {
+        refuse({"an output needs ", name_of_input(node), ", which is not among the inputs"});
+      }
+      tables.push_back(node);
+    } else if (kind_of(*node) == array_kind::mean) {
+      refuse({"mean has no kernel; the optimizer should have replaced it"});
+    } else if (kind_of(*node) >= array_kind::matmul && nodes.gemm == nullptr) {
+      refuse({"a matrix product needs BLAS; include <sinter/blas.hpp>, and call use_blas(graph)"});
+    } else if (kind_of(*node) >= array_kind::matmul && !is_inexact(node->type)) {
+      refuse({"BLAS multiplies no matrices of ", node->type, "; cast one of them to a float"});
+    } else if (kind_of(*node) >= array_kind::gather && kind_of(*node) <= array_kind::scatter &&
+               node->operands[1]->type != dtype::int64) {
+      refuse({"indices must be int64 here"});
+    }
+  }
+  return tables;
+}
+
+/// For a formula that was written without array ops, and now has buckets: each result has the shape
+/// of all the inputs.
+[[gnu::cold]] inline node_list shapes_of_a_map(arena& nodes, const node_list& inputs,
+                                               const node_list& roots) {
+  if (std::ranges::none_of(in_order(roots),
+                           [](node_ref node) { return bucket_of(node) != nullptr; })) {
+    reject({"a rule has brought an array op into a formula that had none"});
+  }
+  node_ref common = nodes.constant(no_axes::info.type, 0);
+  for (const node_ref input : inputs) {
+    common = nodes.make(entry_of(array_kind::broadcast), {common, input});
+  }
+  node_list all(roots.size(), common);
+  return all;
+}
+
+[[gnu::cold]] inline void make_native(model& code, arena& nodes, const function_nodes& function,
+                                      loop_compiler& compiler) {
+  code.native = compiler.build(nodes, function);
+  for (std::size_t i = 0; i < function.stages.size(); ++i) {
+    if (code.is_native(i)) {
+      code.kernels[i] = kernel_for(*code.native.loops[i]);
+    }
+  }
+}
+
+inline std::shared_ptr<const model> model_for(arena& nodes, const node_list& inputs,
+                                              node_list roots, const node_list& written,
+                                              node_list shapes, loop_compiler* native) {
+  const bool was_a_map = shapes.empty();
+  if (was_a_map && std::ranges::none_of(roots, &term::shaped)) {
+    const auto code = map_model(program_for(nodes, inputs, roots, written), roots);
+    if (native != nullptr) {
+      make_native(*code, nodes, {{inputs, roots}, {}, {{inputs, roots}}, instruction_set()},
+                  *native);
+    }
+    return code;
+  }
+  if (was_a_map) {
+    shapes = shapes_of_a_map(nodes, inputs, roots);
+  }
+  roots = with_whole_waits(nodes, std::move(roots));
+  program ports(inputs.size(), roots.size());
+  for (std::uint32_t i = 0; i < inputs.size(); ++i) {
+    describe_input(ports, i, inputs[i]);
+  }
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    describe_output(ports.outputs[i], roots[i], written[i]->type);
+  }
+
+  node_list all = roots;
+  all.insert(all.end(), shapes.begin(), shapes.end());
+  const node_list tables = tables_in(nodes, inputs, all);
+  all.insert(all.begin(), tables.begin(), tables.end());
+  all.insert(all.begin(), inputs.begin(), inputs.end());
+  // These lead the tape, which so has them in their order.
+  const std::vector<listed_collective> collectives = collectives_in(roots);
+  all.insert(all.begin(), collectives.size(), nullptr);
+  std::ranges::transform(collectives, all.begin(), &listed_collective::first);
+  const tape<> graph(all);
+  const auto count = static_cast<std::uint32_t>(inputs.size() + tables.size());
+  scheduler<graph_routines> planned(graph.steps, std::span(graph.roots).subspan(collectives.size()),
+                                    count);
+  planned.route.fills_outputs = was_a_map;
+  // All ranks must send their elements in one order.
+  planned.route.is_row_major = !collectives.empty();
+  const auto code = std::make_shared<model>(std::move(ports), std::move(planned.route));
+  code->buckets = bucket_list(nodes, graph, collectives);
+  // A rank whose constants have left it no collective must still tell the others so.
+  code->buckets.widest = widest_in(written);
+  code->buckets.widest = code->buckets.widest != nullptr ? code->buckets.widest : widest_in(roots);
+
+  std::vector<region_nodes> stages;
+  for (const stage& each : code->route.stages) {
+    auto& [operands, results] = stages.emplace_back();
+    for (std::size_t i = 0; each.results != 0 && i < each.operands + each.results; ++i) {
+      (i < each.operands ? operands : results)
+          .push_back(graph.steps[code->route.ports[each.first_port + i].step].node);
+    }
+    code->kernels.push_back(each.results == 0
+                                ? loop_kernel{}
+                                : interpreted::kernel_for(code->loops.emplace_back(
+                                      program_for(nodes, operands, results, results))));
+  }
+  if (native != nullptr) {
+    make_native(*code, nodes, {{inputs, roots}, shapes, std::move(stages), instruction_set()},
+                *native);
+  }
+  for (const node_ref table : tables) {
+    code->tables.push_back(nodes.table_of(table));
+  }
+  code->gemm = nodes.gemm;
+  return code;
+}
+
+/// The shapes of roots that are yet to be optimized; none if they have no array op or constant.
+inline node_list shapes_as_written(arena& nodes, const node_list& roots) {
+  const auto is_table = [&](node_ref node) { return nodes.table_of(node) != nullptr; };
+  node_list shapes;
+  if (std::ranges::any_of(roots, &term::shaped) ||
+      (nodes.has_tables() && std::ranges::any_of(in_order(roots), is_table))) {
+    for (const node_ref root : roots) {
+      shapes.push_back(nodes.shape_of(root));
+    }
+  }
+  return shapes;
+}
+
+/// The roots in dtypes that can be stored. Throws unless the inputs are that, and distinct.
+[[gnu::cold]] inline node_list storable(arena& nodes, const node_list& inputs, node_list roots) {
+  node_map<bool> is_listed;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    nodes.sources.current = vertex_at(inputs[i]).from;
+    if (inputs[i]->kind != role::argument) {
+      nodes.refuse(
+          joined({"value ", i + 1, " in the list of inputs is not an input or a parameter"}));
+    }
+    if (std::exchange(is_listed[inputs[i]], true)) {
+      nodes.refuse(joined({name_of_input(inputs[i]), " is in the list of inputs twice"}));
+    }
+  }
+  const dtype default_real = default_real_of(inputs, [](node_ref input) { return input->type; });
+  for (node_ref& root : roots) {
+    nodes.sources.current = vertex_at(root).from;
+    root = nodes.convert(root, stored_as(root->type, default_real));
+  }
+  return roots;
+}
+
+} // namespace sinter::detail::runtime::exec::inline SINTER_ISA

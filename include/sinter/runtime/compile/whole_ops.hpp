@@ -1,0 +1,262 @@
+// The stages that take whole arrays: gather, scatter and matrix products.
+#pragma once
+
+#include <sinter/runtime/compile/scheduled_code.hpp>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace sinter::detail::runtime::exec::inline SINTER_ISA {
+
+/// An operand that a stage cannot use as it lies is first copied, row-major, to its working memory.
+class operand_copies {
+public:
+  std::size_t room = 0;
+
+  explicit operand_copies(std::byte* memory) : memory_(memory) {}
+
+  region unless(bool suits, const region& given) {
+    if (suits) {
+      return given;
+    }
+    const region copy =
+        region::dense(memory_ == nullptr ? nullptr : memory_ + room, given.width, given.extents);
+    room += whole_lines(given.extents.size() * given.width);
+    if (memory_ != nullptr) {
+      copy_region(copy, given);
+    }
+    return copy;
+  }
+
+private:
+  std::byte* memory_;
+};
+
+/// Calls `move(row of the indexed array, row of the other, elements in a row)`, in the indices'
+/// order. Throws first if an index is out of range.
+void for_indexed_rows(const region& indexed, const region& indices, std::int64_t along,
+                      std::byte* other, const auto& move) {
+  const std::size_t axis = axis_of(indexed.extents, along);
+  std::size_t sizes[2]{1, 1};
+  for (std::size_t i = 0; i < indexed.extents.rank(); ++i) {
+    sizes[i < axis ? 0 : 1] *= i == axis ? 1 : indexed.extents[i];
+  }
+  const auto extent = static_cast<std::int64_t>(indexed.extents[axis]);
+  const std::size_t count = indices.extents.size();
+  const auto index_at = [&](std::size_t i) {
+    return folds<array_kind::min, std::int64_t>::at(indices.data, i);
+  };
+  for (std::size_t i = 0; i < count; ++i) {
+    if (index_at(i) < -extent || index_at(i) >= extent) {
+      refuse("index %lld is outside axis %zu of an array of shape %s",
+             static_cast<long long>(index_at(i)), axis, +shape_text(indexed.extents).text);
+    }
+  }
+  const std::size_t row = sizes[1] * indexed.width;
+  for (std::size_t outer = 0; outer < sizes[0] && row * count != 0; ++outer) {
+    for (std::size_t i = 0; i < count; ++i, other += row) {
+      const auto index = static_cast<std::size_t>(index_at(i) + (index_at(i) < 0 ? extent : 0));
+      move(indexed.data + (outer * indexed.extents[axis] + index) * row, other, sizes[1]);
+    }
+  }
+}
+
+inline void clear(const region& array) {
+  if (array.extents.size() != 0) {
+    std::memset(array.data, 0, array.extents.size() * array.width);
+  }
+}
+
+/// A sum of conditions is their `or`.
+inline auto adder_for(dtype type) {
+  switch (is_integer(type) ? at_least(dtype::uint8, about(type).width) : type) {
+  case dtype::boolean:
+    return reduction_kernel_for(array_kind::any, type)->combine;
+  case dtype::uint8:
+    return &folds<array_kind::sum, std::uint8_t>::combine;
+  case dtype::uint16:
+    return &folds<array_kind::sum, std::uint16_t>::combine;
+  case dtype::uint32:
+    return &folds<array_kind::sum, std::uint32_t>::combine;
+  default:
+    return reduction_kernel_for(array_kind::sum, type)->combine;
+  }
+}
+
+inline void scatter(const stage& op, dtype type, const region& values, const region& indices,
+                    const region& result) {
+  const auto add = adder_for(type);
+  // The first round only checks the indices, so that a refusal writes nothing.
+  for_indexed_rows(result, indices, op.axis, values.data, [](auto... /*rows*/) {});
+  clear(result);
+  for_indexed_rows(
+      result, indices, op.axis, values.data,
+      [&](std::byte* to, const std::byte* from, std::size_t count) { add(to, from, count, 1); });
+}
+
+/// An array with an axis of extent 1 put in before one of its own, or at the end.
+inline region with_axis(const region& given, std::size_t at) {
+  region wider{given.data, given.width};
+  for (std::size_t axis = 0; axis <= given.extents.rank(); ++axis) {
+    const std::size_t from = axis < at ? axis : axis - 1;
+    wider.strides[axis] = axis == at ? 0 : given.strides[from];
+    wider.extents.push_back(axis == at ? 1 : given.extents[from]);
+  }
+  return wider;
+}
+
+/// How BLAS sees the last two axes. Its leading dimension is 0 if it cannot.
+inline matrix_product::factor factor_of(const region& matrices, bool transposes) {
+  for (const std::size_t turned : {0U, 1U}) {
+    const std::size_t across = matrices.extents.rank() - 1 - turned;
+    const std::size_t down = matrices.extents.rank() - 2 + turned;
+    const auto width = static_cast<std::ptrdiff_t>(matrices.width);
+    const auto least =
+        static_cast<std::ptrdiff_t>(std::max<std::size_t>(matrices.extents[across], 1));
+    const std::ptrdiff_t leading =
+        matrices.extents[down] <= 1 ? least : matrices.strides[down] / width;
+    if ((matrices.extents[across] <= 1 || matrices.strides[across] == width) && leading >= least &&
+        leading <= INT_MAX) {
+      return {matrices.data, static_cast<std::size_t>(leading), (turned == 1) != transposes};
+    }
+  }
+  return {};
+}
+
+/// a, b and c of c = a b, as stacks of matrices.
+inline std::array<region, 3> as_matrices(region a, region b, region c) {
+  if (b.extents.rank() == 1) {
+    b = with_axis(b, 1);
+    c = with_axis(c, c.extents.rank());
+  }
+  if (a.extents.rank() == 1) {
+    a = with_axis(a, 0);
+    c = with_axis(c, c.extents.rank() - 1);
+  }
+  return {a, b, c};
+}
+
+inline std::byte* matrix_at(const region& matrices, const shape& stack, std::size_t index) {
+  std::byte* data = matrices.data;
+  for (std::size_t back = 0; back + 2 < matrices.extents.rank();
+       index /= from_last(stack, back++)) {
+    const std::size_t axis = matrices.extents.rank() - 3 - back;
+    const std::size_t own = matrices.extents[axis] == 1 ? 0 : index % from_last(stack, back);
+    data += static_cast<std::ptrdiff_t>(own) * matrices.strides[axis];
+  }
+  return data;
+}
+
+/// c += a b, without the terms in which the factor that is an adjoint is 0.
+template <class T>
+void add_nonzero_terms(const matrix_product& call, bool a_is_adjoint) {
+  const auto at = [](const matrix_product::factor& of, std::size_t row, std::size_t column) {
+    return static_cast<const T*>(
+        of.data)[of.is_transposed ? column * of.leading + row : row * of.leading + column];
+  };
+  T* sums = static_cast<T*>(call.c);
+  for (std::size_t i = 0; i < call.rows; ++i, sums += call.columns) {
+    for (std::size_t k = 0; k < call.depth; ++k) {
+      const T x = at(call.a, i, k);
+      for (std::size_t j = 0; j < call.columns; ++j) {
+        const T y = at(call.b, k, j);
+        sums[j] += (a_is_adjoint ? x : y) == T{} ? T{} : x * y;
+      }
+    }
+  }
+}
+
+template <class T>
+bool has_nan(const region& dense) {
+  const T* const all = reinterpret_cast<const T*>(dense.data);
+  bool found = false;
+  for (std::size_t i = 0, size = dense.extents.size(); i < size; ++i) {
+    found |= all[i] != all[i];
+  }
+  return found;
+}
+
+/// Where the result has fewer matrices than the stack, their products add up.
+inline void multiply(const model& code, array_kind is, dtype type, const region& first,
+                     const region& second, const region& result, operand_copies& copies,
+                     bool runs) {
+  const bool is_left = is == array_kind::matmul_left;
+  const bool is_right = is == array_kind::matmul_right;
+  const region& not_made = is_left ? first : second;
+  const std::array roles = as_matrices(is_left ? result : first, is_right ? result : second,
+                                       is_left || is_right ? not_made : result);
+  const region& to = roles[2 - (is_left ? 2U : 0U) - (is_right ? 1U : 0U)];
+  const auto usable = [&](const region& given) {
+    return copies.unless(factor_of(given, false).leading != 0, given);
+  };
+  const region a = usable(roles[is_left ? 2 : 0]);
+  const region b = usable(roles[is_right ? 2 : 1]);
+  const shape stack = shape_rules<>::stack_of(roles[2].extents);
+  matrix_product call{type,
+                      from_last(to.extents, 1),
+                      from_last(to.extents, 0),
+                      from_last(a.extents, is_right ? 1 : 0),
+                      factor_of(a, is_right),
+                      factor_of(b, is_left),
+                      nullptr,
+                      stack.size() != shape_rules<>::stack_of(to.extents).size()};
+  if (!runs) {
+    return;
+  }
+  const auto for_each_matrix = [&](bool clears, const auto& product) {
+    if (clears) {
+      clear(to);
+    }
+    for (std::size_t i = 0; call.depth != 0 && to.extents.size() != 0 && i < stack.size(); ++i) {
+      call.a.data = matrix_at(a, stack, i);
+      call.b.data = matrix_at(b, stack, i);
+      call.c = matrix_at(to, stack, i);
+      product(call);
+    }
+  };
+  for_each_matrix(call.adds || call.depth == 0, code.gemm);
+  // An adjoint is 0 where it has been masked, and must then hide a NaN in the other factor.
+  boost::mp11::mp_with_index<4>(index_of(about(type).held) - index_of(dtype::float32), [&](auto i) {
+    using element = storage_t<static_cast<dtype>(index_of(dtype::float32) + i)>;
+    if ((is_left || is_right) && has_nan<element>(to)) {
+      for_each_matrix(true,
+                      [&](const matrix_product& one) { add_nonzero_terms<element>(one, is_left); });
+    }
+  });
+}
+
+/// Without memory, it only says how much it needs.
+inline std::size_t run_in(const void* context, const stage& op, dtype type, const region& first,
+                          const region& second, const region& result, std::byte* memory) {
+  operand_copies copies(memory);
+  if (op.is >= array_kind::matmul) {
+    multiply(*static_cast<const model*>(context), op.is, type, first, second, result, copies,
+             memory != nullptr);
+    return copies.room;
+  }
+  const region values = copies.unless(first.is_row_major(), first);
+  const region indices = copies.unless(second.is_row_major(), second);
+  if (memory != nullptr && op.is == array_kind::scatter) {
+    scatter(op, type, values, indices, result);
+  } else if (memory != nullptr) {
+    for_indexed_rows(values, indices, op.axis, result.data,
+                     [&](const std::byte* from, std::byte* to, std::size_t count) {
+                       std::memcpy(to, from, count * result.width);
+                     });
+  }
+  return copies.room;
+}
+
+/// See `stage_code::whole`.
+inline std::size_t run_whole_op(const void* context, const stage& op, dtype type,
+                                const region& first, const region& second, const region& result,
+                                bool runs) {
+  const std::size_t room = run_in(context, op, type, first, second, result, nullptr);
+  return runs ? run_in(context, op, type, first, second, result, scratch<4096>(room).next) : room;
+}
+
+} // namespace sinter::detail::runtime::exec::inline SINTER_ISA

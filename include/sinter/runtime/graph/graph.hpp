@@ -1,0 +1,166 @@
+// A graph that is built at run time, and how ops apply to its values.
+// runtime/graph/graph_definitions.hpp defines what is only declared here.
+#pragma once
+
+#include <sinter/expr/outputs.hpp>
+#include <sinter/runtime/graph/convert.hpp>
+#include <sinter/runtime/graph/value.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace sinter {
+namespace detail::runtime {
+
+/// What can be an operand of a runtime value.
+template <class X>
+concept graph_operand = operand<X> && domain_of<X> != domain::pattern;
+
+template <class... Xs>
+concept graph_operands = (graph_operand<Xs> && ...) && (std::same_as<Xs, value> || ...);
+
+template <graph_operand X>
+node_ref node_in(arena& nodes, const X& x) {
+  if constexpr (std::same_as<X, value>) {
+    return access::node_in(nodes, x);
+  } else {
+    const auto written = as_draft(x);
+    static_assert(voiced<literal_limit<is_overfull<shape_of<X>>>>);
+    return converter(nodes, first_literal(written.literals)).template convert<shape_of<X>>();
+  }
+}
+
+/// Puts a name before those that are given while it lives.
+class [[nodiscard]] name_scope {
+public:
+  name_scope(std::shared_ptr<arena> nodes, std::string_view name);
+  name_scope(const name_scope&) = delete;
+  name_scope& operator=(const name_scope&) = delete;
+  ~name_scope() { nodes_->sources.scope = std::move(outer_); }
+
+private:
+  std::shared_ptr<arena> nodes_;
+  std::string outer_;
+};
+
+inline const std::shared_ptr<arena>& arena_of(const graph& g);
+
+value applied(const op_entry& op, const operand_refs& operands, const std::shared_ptr<arena>& nodes,
+              site where);
+
+} // namespace detail::runtime
+
+template <>
+struct detail::builder<detail::domain::runtime> {
+  template <class Op, class... Xs>
+  static runtime::value apply(const Xs&... xs) {
+    using runtime::access;
+    const runtime::value& witness = access::witness(xs...);
+    const auto& nodes = access::arena_of(witness);
+    const runtime::site where = access::locate(witness);
+    const runtime::operand_refs operands{runtime::node_in(*nodes, xs)...};
+    return runtime::applied(runtime::entry_of<Op>(), operands, nodes, where);
+  }
+};
+
+/// Copies of a graph are the same graph. One thread at a time may use it.
+class graph {
+  using site = detail::runtime::site;
+  using access = detail::runtime::access;
+
+public:
+  using value = detail::runtime::value;
+
+  graph();
+  // A graph that has been moved from is still that graph.
+  graph(const graph&) = default;
+  graph& operator=(const graph&) = default;
+  ~graph() = default;
+
+  /// An array.
+  value input(std::string_view name, dtype type = dtype::float64, site where = site()) {
+    return declare(name, type, true, where);
+  }
+
+  /// A number that is the same for every element.
+  value parameter(std::string_view name, dtype type = dtype::float64, site where = site()) {
+    return declare(name, type, false, where);
+  }
+
+  /// A plain number or a compile-time expression, as a value. Its symbols are found by name, or
+  /// else become inputs.
+  template <detail::runtime::graph_operand X>
+  value convert(const X& x, site where = site()) {
+    locate(where);
+    return access::wrap(nodes_, detail::runtime::node_in(*nodes_, x), where);
+  }
+
+  template <class... Xs>
+  auto convert(const detail::output_list<Xs...>& all, site where = site()) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      value each[] = {convert(all.template get<I>(), where)...};
+      return outputs(std::move(each[I])...);
+    }(std::index_sequence_for<Xs...>{});
+  }
+
+  /// A number of exactly this dtype, converted as by `cast`.
+  template <detail::number T>
+  value constant(T number, dtype type, site where = site()) {
+    return converted(convert(number, where), type, where);
+  }
+
+  /// An array that is part of the graph, and so of what is compiled or saved.
+  value constant(std::string_view name, any_array elements, site where = site());
+
+  /// Arrays and parameters, in the order in which they were declared.
+  [[nodiscard]] std::vector<value> inputs() const;
+
+  /// The input or named value with this whole name.
+  [[nodiscard]] std::optional<value> find(std::string_view name) const;
+
+  /// While the result lives, new names and new nodes are in the scope `name/`.
+  detail::runtime::name_scope scope(std::string_view name) { return {nodes_, name}; }
+
+private:
+  friend value;
+  friend const std::shared_ptr<detail::runtime::arena>& detail::runtime::arena_of(const graph& g);
+
+  explicit graph(std::shared_ptr<detail::runtime::arena> nodes) : nodes_(std::move(nodes)) {}
+
+  void locate(site where);
+  value converted(const value& plain, dtype type, site where);
+  value declare(std::string_view name, dtype type, bool varying, site where);
+
+  std::shared_ptr<detail::runtime::arena> nodes_;
+};
+
+inline const std::shared_ptr<detail::runtime::arena>& detail::runtime::arena_of(const graph& g) {
+  return g.nodes_;
+}
+
+inline graph graph::value::owner() const { return graph(access::arena_of(*this)); }
+
+// The templates for two operands of one type take references, which do not tell where they are
+// used.
+
+inline graph::value min(graph::value x, graph::value y) { return apply_op<detail::min_op>(x, y); }
+inline graph::value max(graph::value x, graph::value y) { return apply_op<detail::max_op>(x, y); }
+
+/// x, but whatever uses it runs after the others have been computed, for the same element.
+template <class X, std::same_as<graph::value>... Earlier>
+  requires detail::runtime::graph_operand<X>
+graph::value after(X x, graph::value first, Earlier... rest) {
+  if constexpr (sizeof...(Earlier) == 0) {
+    return apply_op<detail::runtime::after_op>(x, first);
+  } else {
+    return after(after(x, rest...), first);
+  }
+}
+
+} // namespace sinter

@@ -1,0 +1,167 @@
+// A routine: an op that is defined at run time, with any number of operands and outputs.
+//
+// Terms have three operands and one result, so a use of a routine is several of them: a list
+// `arguments(x, arguments(y, ...))` that a constant ends, a `call` of that list, and an `output` of
+// that call for each result, whose payload says which. Users see only the outputs.
+//
+// The output of a bucket is an array op, `slice(call, operand, shape)`. Its slope goes straight to
+// that operand, as the call is typed as a condition, through which none passes.
+#pragma once
+
+#include <sinter/runtime/graph/bucket.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace sinter::detail::runtime {
+
+struct routine {
+  struct operand {
+    dtype type;
+    /// If not, it takes only values that depend on no array.
+    bool is_array;
+  };
+
+  std::string name;
+  declared_name declared{name};
+  std::vector<operand> operands;
+  /// A routine with none has one output all the same: `true`, for ordering.
+  std::vector<dtype> results;
+
+  /// It never merges, and runs once for each element.
+  bool effects = false;
+
+  /// On `count` elements of each operand and result. No result overlaps another, or an operand.
+  /// Without it, the routine is a composite, which an optimizer replaces by its body.
+  std::function<void(const void* const* operands, void* const* results, std::size_t count)> run;
+
+  /// If it has a formula: one for each result, in a graph whose inputs are the operands.
+  std::shared_ptr<arena> body_nodes;
+  node_list body;
+
+  /// For a bucket, whose `run` takes one operand and one result: a buffer, which may be the same.
+  std::unique_ptr<const bucket> whole;
+
+  op_entry call;
+  op_entry output;
+
+  explicit routine(std::string_view given) : name(given) {
+    call.name = name;
+    call.id = absorb(digest_of(name), 2);
+    call.lengthy = true;
+    call.owner = this;
+    output = call;
+    output.id = absorb(digest_of(name), 3);
+    output.lengthy = false;
+  }
+
+  routine(std::string_view given, bucket slices, dtype from, dtype to, decltype(run) on_buffer)
+      : routine(given) {
+    operands.assign(slices.slices.size(), {from, true});
+    results.assign(slices.slices.size(), to);
+    run = std::move(on_buffer);
+    whole = std::make_unique<bucket>(std::move(slices));
+    call.array = array_kind::bucket;
+    output.array = array_kind::slice;
+    output.arity = 3;
+  }
+
+  routine(const routine&) = delete;
+  routine& operator=(const routine&) = delete;
+  ~routine() = default;
+
+  [[nodiscard]] bool is_collective() const { return whole != nullptr && whole->ranks != nullptr; }
+
+  [[nodiscard]] bool is_shaped() const {
+    return whole != nullptr || std::ranges::any_of(body, &term::shaped);
+  }
+};
+
+/// The routine of which this node is an output, or null.
+inline const routine* routine_of(node_ref node) {
+  const routine* owner = node->op == nullptr ? nullptr : op_at(node).owner;
+  return owner != nullptr && node->op == &owner->output ? owner : nullptr;
+}
+
+/// The bucket of which this node is the call or a slice, or null.
+inline const bucket* bucket_of(node_ref node) {
+  return kind_of(*node) >= array_kind::bucket ? op_at(node).owner->whole.get() : nullptr;
+}
+
+inline bool is_collective(node_ref node) {
+  return bucket_of(node) != nullptr && op_at(node).owner->is_collective();
+}
+
+/// If the node is what `all_reduce` returned, which for float16 is a cast.
+inline void name_collective(node_ref node, const std::string& name) {
+  node = node->type == dtype::float16 && node->arity == 1 && node->op->is_cast ? node->operands[0]
+                                                                               : node;
+  if (is_collective(node) && bucket_of(node)->slices[node->payload].name.empty() &&
+      bucket_of(node)->slices.size() == 1) {
+    bucket_of(node)->slices[0].name = name;
+  }
+}
+
+inline bool is_call(node_ref node) {
+  return node->op != nullptr && op_at(node).owner != nullptr && routine_of(node) == nullptr;
+}
+
+/// A list ends in a condition with these bits, which are those of neither false nor true.
+inline constexpr std::uint64_t end_of_list = 1;
+
+/// Whether it is a call or a part of its list, and so not a value.
+inline bool is_hidden(node_ref node) {
+  return node->kind == role::constant ? node->type == dtype::boolean && node->payload == end_of_list
+                                      : is_a<arguments_op>(*node) || is_call(node);
+}
+
+inline node_list arguments_of(node_ref call) {
+  node_list all;
+  for (node_ref list = call->operands[0]; list->arity != 0; list = list->operands[1]) {
+    all.push_back(list->operands[0]);
+  }
+  return all;
+}
+
+/// The name of its op or routine; or "input", "parameter" or "constant".
+inline std::string_view op_name(node_ref node) {
+  if (node->kind == role::argument) {
+    return node->varying ? "input" : "parameter";
+  }
+  return node->kind == role::constant ? "constant" : node->op->name;
+}
+
+/// The values that a value is made from, those that it waits for among them.
+inline node_list direct_operands(node_ref node) {
+  return routine_of(node) != nullptr ? arguments_of(node->operands[0])
+                                     : node_list(node->operands, node->operands + node->arity);
+}
+
+/// A value's operands, as users see them.
+inline node_list data_operands(node_ref node) {
+  if (!is_a<after_op>(*node)) {
+    return direct_operands(node);
+  }
+  while (is_a<after_op>(*node)) {
+    node = node->operands[0];
+  }
+  return {node};
+}
+
+/// `after(x, a, b)` is `after(after(x, b), a)`.
+inline node_list waited_for(node_ref node) {
+  node_list all;
+  for (; is_a<after_op>(*node); node = node->operands[0]) {
+    all.push_back(node->operands[1]);
+  }
+  return all;
+}
+
+} // namespace sinter::detail::runtime

@@ -1,0 +1,179 @@
+// Running the compiler: with its words as they are, with its files in one folder, and for no longer
+// than a time limit or than this program lives.
+#pragma once
+
+#include <sinter/runtime/native/options.hpp>
+
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#if !defined(__GLIBC__)
+extern "C" char** environ;
+#endif
+
+namespace sinter::detail::native {
+
+/// As `exec` takes them.
+inline std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> all(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    all[i] = words[i].data();
+  }
+  return all;
+}
+
+/// Those of this program, but for the standard three.
+inline std::vector<int> open_descriptors() {
+  std::vector<int> all;
+  for (const auto& each : std::filesystem::directory_iterator("/dev/fd")) {
+    if (const int number = std::stoi(each.path().filename()); number > 2) {
+      all.push_back(number);
+    }
+  }
+  return all;
+}
+
+/// Starts a program in a process group, where 0 makes a new one. It reads from the descriptor
+/// `input`, writes to the log, and inherits no other descriptor and no setting of a signal. Its
+/// temporary files go beside its log, and so are removed with that.
+inline pid_t start(std::vector<std::string> command, pid_t group, int input,
+                   const std::filesystem::path& log) {
+  std::vector<std::string> variables{"TMPDIR=" + log.parent_path().string(), "LC_ALL=C"};
+  for (char** next = environ; next != nullptr && *next != nullptr; ++next) {
+    if (const std::string_view each = *next;
+        !each.starts_with("TMPDIR=") && !each.starts_with("LC_ALL=")) {
+      variables.emplace_back(each);
+    }
+  }
+  const std::vector<char*> arguments = pointers_to(command);
+  const std::vector<char*> settings = pointers_to(variables);
+  const std::vector<int> unwanted = open_descriptors();
+
+  int error = 0;
+  const auto succeeds = [&](int result) { return (error = result) == 0; };
+  sigset_t none;
+  sigset_t all;
+  sigemptyset(&none);
+  sigfillset(&all);
+  posix_spawn_file_actions_t files;
+  posix_spawnattr_t attributes;
+  const auto redirects = [&] {
+    const bool done =
+        succeeds(input < 0 ? ::posix_spawn_file_actions_addopen(&files, 0, "/dev/null", O_RDONLY, 0)
+                           : ::posix_spawn_file_actions_adddup2(&files, input, 0));
+    for (const int number : unwanted) {
+      (void)::posix_spawn_file_actions_addclose(&files, number);
+    }
+    return done &&
+           succeeds(::posix_spawn_file_actions_addopen(&files, 1, log.c_str(),
+                                                       O_WRONLY | O_CREAT | O_TRUNC, 0600)) &&
+           succeeds(::posix_spawn_file_actions_adddup2(&files, 1, 2));
+  };
+  pid_t child = 0;
+  if (succeeds(::posix_spawn_file_actions_init(&files))) {
+    if (succeeds(::posix_spawnattr_init(&attributes))) {
+      (void)(redirects() && succeeds(::posix_spawnattr_setsigmask(&attributes, &none)) &&
+             succeeds(::posix_spawnattr_setsigdefault(&attributes, &all)) &&
+             succeeds(::posix_spawnattr_setpgroup(&attributes, group)) &&
+             succeeds(::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP |
+                                                                  POSIX_SPAWN_SETSIGMASK |
+                                                                  POSIX_SPAWN_SETSIGDEF)) &&
+             succeeds(::posix_spawn(&child, arguments[0], &files, &attributes, arguments.data(),
+                                    settings.data())));
+      ::posix_spawnattr_destroy(&attributes);
+    }
+    ::posix_spawn_file_actions_destroy(&files);
+  }
+  if (error != 0) {
+    refuse((group == 0 ? "" : "the compiler ") + command[0] + " could not be run", error);
+  }
+  return child;
+}
+
+inline void reap(pid_t child) {
+  while (::waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+/// A process group that ends with this object, or with this program, however that ends. Its leader
+/// is a shell, which kills the group when a pipe from this program closes.
+class process_group {
+public:
+  explicit process_group(const std::filesystem::path& log) {
+    if (::pipe(pipe_.ends) != 0 || ::fcntl(pipe_.ends[0], F_SETFD, FD_CLOEXEC) != 0 ||
+        ::fcntl(pipe_.ends[1], F_SETFD, FD_CLOEXEC) != 0) {
+      refuse("cannot make a pipe");
+    }
+    leader_ = start({"/bin/sh", "-c", "read line; kill -s KILL 0"}, 0, pipe_.ends[0], log);
+  }
+  process_group(const process_group&) = delete;
+  process_group& operator=(const process_group&) = delete;
+  ~process_group() {
+    kill();
+    reap(leader_);
+  }
+
+  [[nodiscard]] pid_t id() const { return leader_; }
+
+  void kill() {
+    if (!std::exchange(is_killed_, true)) {
+      ::kill(-leader_, SIGKILL);
+    }
+  }
+
+private:
+  struct owned_pipe {
+    int ends[2]{-1, -1};
+    ~owned_pipe() {
+      ::close(ends[0]);
+      ::close(ends[1]);
+    }
+  } pipe_;
+  pid_t leader_ = 0;
+  bool is_killed_ = false;
+};
+
+/// Runs a compiler. Returns how it failed, as the end of a sentence, or nothing if it did not. It
+/// polls, since the signal of a child belongs to the application.
+inline std::string run(const std::vector<std::string>& command, const std::filesystem::path& log,
+                       std::chrono::milliseconds limit) {
+  process_group group(log);
+  const pid_t child = start(command, group.id(), -1, log);
+  using clock = std::chrono::steady_clock;
+  const clock::time_point begun = clock::now();
+  int status = 0;
+  for (pid_t ended = 0; (ended = ::waitpid(child, &status, WNOHANG)) != child;) {
+    if (ended < 0 && errno != EINTR) {
+      return "left no exit status, as this program ignores SIGCHLD or has taken it";
+    }
+    if (std::chrono::duration_cast<std::chrono::milliseconds>(clock::now() - begun) >= limit) {
+      group.kill();
+      reap(child);
+      return "did not finish in " + std::to_string(limit.count()) + " ms";
+    }
+    ::poll(nullptr, 0, 1);
+  }
+  if (WIFSIGNALED(status)) {
+    return "was ended by signal " + std::to_string(WTERMSIG(status));
+  }
+  // POSIX lets `posix_spawn` tell of a failed `exec` in this way too.
+  if (WEXITSTATUS(status) == 127) {
+    return "could not be run, or could not run a program that it needs";
+  }
+  return WEXITSTATUS(status) == 0 ? ""
+                                  : "failed with status " + std::to_string(WEXITSTATUS(status));
+}
+
+} // namespace sinter::detail::native

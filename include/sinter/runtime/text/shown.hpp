@@ -1,0 +1,34 @@
+// A graph as text and drawings show it. A routine takes its arguments directly, and is one node,
+// unless it has several outputs: then each of those is a node that takes the call.
+#pragma once
+
+#include <sinter/runtime/graph/traverse.hpp>
+
+#include <span>
+
+namespace sinter::detail::runtime::io {
+
+inline bool has_several_outputs(node_ref node) {
+  return node->op != nullptr && op_at(node).owner != nullptr &&
+         op_at(node).owner->results.size() > 1;
+}
+
+inline bool is_one_of_several(node_ref node) { return has_several_outputs(node) && !is_call(node); }
+
+inline node_list shown_operands(node_ref node) {
+  if (node->op == nullptr || op_at(node).owner == nullptr || is_one_of_several(node)) {
+    return {node->operands, node->operands + (is_one_of_several(node) ? 1 : node->arity)};
+  }
+  return arguments_of(is_call(node) ? node : node->operands[0]);
+}
+
+/// Each once, after its operands. Constants are left out, since they are shown at each use.
+inline node_list shown_nodes(std::span<const node_ref> roots) {
+  node_list order = in_order(roots);
+  std::erase_if(order, [](node_ref node) {
+    return node->kind == role::constant || (is_hidden(node) && !has_several_outputs(node));
+  });
+  return order;
+}
+
+} // namespace sinter::detail::runtime::io

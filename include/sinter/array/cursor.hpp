@@ -1,5 +1,5 @@
 // Going through a strided array in blocks of elements, in row-major order.
-// Classes here and in schedule/ are templates, so that a file which needs none only parses them.
+// Classes here and in launch/ are templates, so that a file which needs none only parses them.
 #pragma once
 
 #include <sinter/array/region.hpp>
@@ -60,7 +60,8 @@ void move_runs(std::byte* block, std::byte* array, const std::ptrdiff_t* strides
 template <class Step = std::ptrdiff_t>
 class cursor {
 public:
-  cursor() = default;
+  /// It only has an address.
+  explicit cursor(std::byte* data = nullptr) : data_(data) {}
 
   explicit cursor(const region& array)
       : data_(array.data), width_(static_cast<Step>(array.width)), strides_{width_} {
@@ -78,6 +79,13 @@ public:
     }
   }
 
+  [[nodiscard]] std::byte* data() const { return data_; }
+
+  /// How many elements at a time lie side by side.
+  [[nodiscard]] std::size_t contiguous_run() const {
+    return strides_[0] == width_ ? extents_[0] : 1;
+  }
+
   [[nodiscard]] bool is_dense() const { return last_ == 0 && strides_[0] == width_; }
 
   /// After how many elements it repeats itself; 0 if it does not.
@@ -89,23 +97,24 @@ public:
     return count;
   }
 
-  /// Where these elements are, if they lie side by side; otherwise null.
-  [[nodiscard]] std::byte* in_place(std::size_t start, std::size_t count) const {
+  /// Where these elements are, if they lie side by side; otherwise null. Here and below,
+  /// `shift` is added to the address of each element.
+  [[nodiscard]] std::byte* in_place(std::size_t start, std::size_t count, Step shift) const {
     if (is_dense()) {
-      return data_ + static_cast<Step>(start) * width_;
+      return data_ + (static_cast<Step>(start) * width_ + shift);
     }
     if (strides_[0] != width_ || count > extents_[0] || start % extents_[0] + count > extents_[0]) {
       return nullptr;
     }
     std::size_t indices[max_rank];
-    return data_ + locate(start, indices);
+    return data_ + (locate(start, indices) + shift);
   }
 
-  void read(std::byte* block, std::size_t start, std::size_t count) const {
-    move(block, start, count, false);
+  void read(std::byte* block, std::size_t start, std::size_t count, Step shift = 0) const {
+    move(block, start, count, shift, false);
   }
-  void write(std::byte* block, std::size_t start, std::size_t count) const {
-    move(block, start, count, true);
+  void write(std::byte* block, std::size_t start, std::size_t count, Step shift = 0) const {
+    move(block, start, count, shift, true);
   }
 
 private:
@@ -120,13 +129,13 @@ private:
     return offset + static_cast<Step>(index) * strides_[last_];
   }
 
-  [[gnu::noinline]] void move(std::byte* block, std::size_t start, std::size_t count,
+  [[gnu::noinline]] void move(std::byte* block, std::size_t start, std::size_t count, Step shift,
                               bool writes) const {
     constexpr decltype(&move_runs<1>) movers[] = {move_runs<1>, move_runs<2>, move_runs<4>,
                                                   move_runs<8>, move_runs<16>};
     const auto mover = movers[__builtin_ctzll(static_cast<unsigned long long>(width_))];
     std::size_t indices[max_rank];
-    for (Step offset = locate(start, indices); count != 0;) {
+    for (Step offset = locate(start, indices) + shift; count != 0;) {
       const std::size_t run = std::min(count, extents_[0] - indices[0]);
       const std::size_t runs =
           last_ == 0 || run != extents_[0] ? 1 : std::min(count / run, extents_[1] - indices[1]);

@@ -19,7 +19,7 @@ constexpr std::size_t room_for(std::size_t count) {
   return whole_lines(count * sizeof(T)); // NOLINT(*-sizeof-expression): T may be a pointer
 }
 
-/// Hands out the parts of some memory, whose elements have no value yet.
+/// Hands out consecutive parts of some memory, uninitialized and each on a cache line.
 struct bump_allocator {
   std::byte* next = nullptr;
 
@@ -33,12 +33,7 @@ template <std::size_t OnStack>
 class scratch : public bump_allocator {
 public:
   // NOLINTNEXTLINE(*-member-init): every part is written before it is read
-  explicit scratch(std::size_t size) {
-    next = local_;
-    if (size > OnStack) {
-      borrow(size);
-    }
-  }
+  explicit scratch(std::size_t size = 0) { reserve(size); }
   scratch(const scratch&) = delete;
   scratch& operator=(const scratch&) = delete;
 
@@ -48,6 +43,15 @@ public:
     } else {
       delete borrowed_;
     }
+  }
+
+  /// For one that was made without a size.
+  std::byte* reserve(std::size_t size) {
+    next = local_;
+    if (size > OnStack) {
+      borrow(size);
+    }
+    return next;
   }
 
 private:

@@ -1,9 +1,8 @@
-// From a tape to two lists of instructions: those before the loop, and those in it.
-// Code comes from these flat lists and never from the tree, so a shared node is computed once.
+// A loop program as types: one for each statement, which names its op and the slots that it uses.
+// Code comes from these lists and never from the tree, so a shared node is computed once.
 #pragma once
 
-#include <sinter/codegen/allocation.hpp>
-#include <sinter/codegen/branches.hpp>
+#include <sinter/codegen/planner.hpp>
 #include <sinter/typed/flatten.hpp>
 
 #include <cstddef>
@@ -25,8 +24,8 @@ struct uniform_at {};
 template <class Op, class Result, class... Operands>
 struct compute;
 
-/// It may be skipped, unless the condition is `Wanted` in some lane.
-template <class Condition, bool Wanted, class Instruction>
+/// A region. It may be skipped, unless the condition is `Wanted` in some lane.
+template <class Condition, bool Wanted, class... Instructions>
 struct only_where;
 
 template <std::size_t Position, class Result>
@@ -43,11 +42,11 @@ template <class Plan, step_index I, bool IsConstant, bool Varying>
 extern constant<Plan::steps[I].node->type, Plan::steps[I].node->payload> locate;
 
 template <class Plan, step_index I>
-extern uniform_at<held_t<Plan::steps[I].node->type>, Plan::layout.slot[I]>
+extern uniform_at<held_t<Plan::steps[I].node->type>, Plan::program.homes[I].slot>
     locate<Plan, I, false, false>;
 
 template <class Plan, step_index I>
-extern varying_at<held_t<Plan::steps[I].node->type>, Plan::layout.slot[I]>
+extern varying_at<held_t<Plan::steps[I].node->type>, Plan::program.homes[I].slot>
     locate<Plan, I, false, true>;
 
 template <class Plan, step_index I>
@@ -68,42 +67,43 @@ extern admit<X::info.type, node<Op, X>::info.type, place<Plan, I>,
              place<Plan, Plan::steps[I].operands[0]>>*
     instruct<Plan, I, node<Op, X>, std::index_sequence<0>>;
 
-/// That pointer, or one to the same instruction in the branch that it serves.
-template <class Plan, class Instruction, std::uint32_t Branch, bool IsTrunk>
-extern Instruction guarded_by;
+/// A pointer to the instruction for the K-th statement of the program.
+template <class Plan, std::size_t K, step_index I, class Nested>
+extern decltype(instruct<Plan, I, unfolded<node_at<typename Plan::tape, I>>,
+                         std::make_index_sequence<Plan::steps[I].node->arity>>) expand;
 
-template <class Plan, class Instruction, std::uint32_t Branch>
-extern only_where<place<Plan, Plan::steps[Branch / 2].operands[0]>, Branch % 2 == 0, Instruction>*
-    guarded_by<Plan, Instruction, Branch, false>;
+template <class Plan, std::size_t K>
+using instruction_at =
+    decltype(expand<Plan, K, Plan::program.statements[K].step,
+                    std::make_index_sequence<Plan::program.statements[K].nested.size>>);
+
+template <class Plan, std::size_t K, step_index I, std::size_t... J>
+  requires(sizeof...(J) != 0)
+extern only_where<place<Plan, I>, Plan::program.statements[K].wanted,
+                  instruction_at<Plan, Plan::program.statements[K].nested.first + J>...>*
+    expand<Plan, K, I, std::index_sequence<J...>>;
 
 template <class Tape>
 struct plan {
+  using tape = Tape;
   static constexpr const step* steps = Tape::value.steps;
-  static constexpr allocation<Tape::value.size> layout{steps};
-  static constexpr branches<Tape::value.size> branch{steps};
+  static constexpr auto program = plan_loop<Tape::value.size>(steps);
 
-  template <step_index I>
-  using instruction =
-      decltype(guarded_by<plan,
-                          decltype(instruct<plan, I, unfolded<node_at<Tape, I>>,
-                                            std::make_index_sequence<steps[I].node->arity>>),
-                          branch.of[I], branch.of[I] == branches<Tape::value.size>::trunk>);
+  template <bool InBody, std::size_t... K>
+  static auto list_banks(std::index_sequence<K...>) -> mp_list<
+      slots_of<storage_t<program.sections[InBody].banks[K]>,
+               program.sections[InBody].slots[index_of(program.sections[InBody].banks[K])]>...>;
 
-  template <bool Inside, std::size_t... K>
-  static auto list_banks(std::index_sequence<K...>)
-      -> mp_list<slots_of<storage_t<layout.parts[Inside].banks[K]>,
-                          layout.parts[Inside].slots[index_of(layout.parts[Inside].banks[K])]>...>;
-
-  template <bool Inside>
+  template <bool InBody>
   using banks =
-      decltype(list_banks<Inside>(std::make_index_sequence<layout.parts[Inside].bank_count>{}));
+      decltype(list_banks<InBody>(std::make_index_sequence<program.sections[InBody].bank_count>{}));
 
-  /// The K-th instruction before the loop, or in it.
-  template <bool Inside, std::size_t K>
-  using nth_instruction = instruction<layout.parts[Inside].steps[K]>;
+  /// The K-th instruction of the prologue, or of the body.
+  template <bool InBody, std::size_t K>
+  using nth_instruction = instruction_at<plan, program.sections[InBody].code.first + K>;
 
-  using prologue = std::make_index_sequence<layout.parts[0].length>;
-  using body = std::make_index_sequence<layout.parts[1].length>;
+  using prologue = std::make_index_sequence<program.sections[0].code.size>;
+  using body = std::make_index_sequence<program.sections[1].code.size>;
 
   template <std::size_t Root>
   using result = place<plan, Tape::value.roots[Root]>;

@@ -25,10 +25,10 @@ struct loop_lanes {
   /// arrays: padding a wide pack would take longer than its work.
   std::size_t narrow = 0;
 
-  constexpr loop_lanes(const auto& inside, std::initializer_list<dtype> results) {
+  constexpr loop_lanes(const loop_section& inside, std::initializer_list<dtype> results) {
     std::size_t width = 1;
     kinds highest = booleans;
-    bool is_short = inside.lengthy == 0 && inside.length <= 24;
+    bool is_short = inside.expensive == 0 && inside.length <= 24;
     const auto add = [&](dtype type) {
       const auto& held = about(about(type).held);
       is_short = is_short && (held.kind == booleans ||
@@ -73,23 +73,23 @@ class kernel;
 
 template <class... Roots, class... Sources, std::size_t... R>
 class kernel<mp_list<Roots...>, mp_list<Sources...>, std::index_sequence<R...>> {
-  using program = plan<tape_of<Roots...>>;
-  static constexpr const auto& inside = program::layout.parts[1];
+  using planned = plan<tape_of<Roots...>>;
+  static constexpr const auto& inside = planned::program.sections[1];
 
   using sources = boost::hana::basic_tuple<Sources...>;
 
 public:
   /// What is computed before the loop.
-  using uniforms = banks_of<scalar_format, typename program::template banks<false>>;
+  using uniforms = banks_of<scalar_format, typename planned::template banks<false>>;
 
 private:
   using scalars = scalar_machine<uniforms, sources>;
 
   static constexpr loop_lanes lanes{inside, {Roots::info.type...}};
 
-  /// Among the spills of lengthy ops, streaming stores cost more than they save.
+  /// Among the spills of expensive ops, streaming stores cost more than they save.
   static constexpr bool can_stream =
-      inside.lengthy == 0 && (simd::streamable<storage_t<Roots::info.type>> && ...);
+      inside.expensive == 0 && (simd::streamable<storage_t<Roots::info.type>> && ...);
 
   template <class Source>
   SINTER_INLINE static void prefetch([[maybe_unused]] Source source, std::size_t index) {
@@ -100,7 +100,7 @@ private:
 
   template <class Format>
   using vectors =
-      vector_machine<Format, inside.lengthy, scalars, typename program::template banks<true>>;
+      vector_machine<Format, inside.expensive, scalars, typename planned::template banks<true>>;
 
   /// `count` is a multiple of `Lanes`. Each op does the same to every lane, so an element's bits
   /// cannot depend on where it is. All loads precede all stores.
@@ -116,19 +116,19 @@ private:
       if constexpr (Lanes == lanes.wide) {
         (prefetch(from, index), ...);
       }
-      vectors<lane_format<storage_t<program::layout.carrier>, Lanes>> machine(local, index);
+      vectors<lane_format<storage_t<planned::program.carrier>, Lanes>> machine(local, index);
       [[maybe_unused]] const bool done[] = {
-          (machine.run(typename program::template nth_instruction<true, K>{}), true)..., true};
+          (machine.run(typename planned::template nth_instruction<true, K>{}), true)..., true};
       if constexpr (Lanes == lanes.wide && can_stream) {
         if (streams) {
-          (simd::stream(to + index, machine.read(typename program::template result<R>{})), ...);
+          (simd::stream(to + index, machine.read(typename planned::template result<R>{})), ...);
           continue;
         }
       }
       if constexpr (Lanes == lanes.wide) {
         (prefetch(to, index), ...);
       }
-      (simd::store(to + index, machine.read(typename program::template result<R>{})), ...);
+      (simd::store(to + index, machine.read(typename planned::template result<R>{})), ...);
     }
   }
 
@@ -136,13 +136,13 @@ private:
   SINTER_INLINE static void prepare(std::index_sequence<K...> /*prologue*/,
                                     [[maybe_unused]] scalars& machine) {
     [[maybe_unused]] const bool done[] = {
-        (machine.run(typename program::template nth_instruction<false, K>{}), true)..., true};
+        (machine.run(typename planned::template nth_instruction<false, K>{}), true)..., true};
   }
 
   /// The additions are those of `folds::by_packs`.
   template <class T, std::size_t... K>
-  static void condense(std::index_sequence<K...> /*body*/, uniforms known, std::size_t count,
-                       Sources... from, T* to) {
+  static void sum_leaves(std::index_sequence<K...> /*body*/, uniforms known, std::size_t count,
+                         Sources... from, T* to) {
     constexpr std::size_t one = simd::register_lanes<T>;
     using sums = simd::pack<T, one>;
     scalars local{sources(from...), known};
@@ -157,8 +157,8 @@ private:
           (prefetch(from, row + 4 * lane), ...);
           vectors<spaced_format<T, leaf_lanes>> machine(local, row + lane);
           [[maybe_unused]] const bool done[] = {
-              (machine.run(typename program::template nth_instruction<true, K>{}), true)..., true};
-          const auto terms = machine.read(typename program::template result<0>{});
+              (machine.run(typename planned::template nth_instruction<true, K>{}), true)..., true};
+          const auto terms = machine.read(typename planned::template result<0>{});
           const sums four((terms.part[0] + terms.part[1]) + (terms.part[2] + terms.part[3]));
           (sums::load(to + lane) + four).store(to + lane);
         }
@@ -170,7 +170,7 @@ private:
   [[gnu::noinline]] static void run_padded(uniforms& known, std::size_t start, std::size_t count,
                                            Sources... from, storage_t<Roots::info.type>*... to) {
     [&](auto&&... results) {
-      loop<lanes.narrow>(typename program::body{}, known, lanes.narrow, false,
+      loop<lanes.narrow>(typename planned::body{}, known, lanes.narrow, false,
                          padded<Sources, lanes.narrow>(advanced(from, start), count).source...,
                          results.lanes...);
       (copy_bytes(to + start, results.lanes, count * sizeof *to), ...);
@@ -184,7 +184,7 @@ private:
                                          storage_t<Roots::info.type>*... to) {
     const std::size_t whole = (end - start) / lanes.narrow * lanes.narrow;
     if (whole != 0) {
-      loop<lanes.narrow>(typename program::body{}, known, whole, false, advanced(from, start)...,
+      loop<lanes.narrow>(typename planned::body{}, known, whole, false, advanced(from, start)...,
                          to + start...);
       start += whole;
     }
@@ -192,7 +192,7 @@ private:
       run_padded(known, start, end - start, from..., to...);
     } else if (start != end) {
       start = std::min(start, length - lanes.narrow);
-      loop<lanes.narrow>(typename program::body{}, known, lanes.narrow, false,
+      loop<lanes.narrow>(typename planned::body{}, known, lanes.narrow, false,
                          advanced(from, start)..., to + start...);
     }
   }
@@ -215,7 +215,7 @@ private:
     if (head != 0) {
       run_edge(known, 0, head, length, in_place, from..., to...);
     }
-    loop<lanes.wide>(typename program::body{}, known, count, streams, advanced(from, head)...,
+    loop<lanes.wide>(typename planned::body{}, known, count, streams, advanced(from, head)...,
                      to + head...);
     if (streams) {
       simd::end_streaming();
@@ -231,39 +231,39 @@ public:
   static Result evaluate(Sources... from) {
     uniforms known{};
     scalars machine{sources(from...), known};
-    prepare(typename program::prologue{}, machine);
+    prepare(typename planned::prologue{}, machine);
     return Result(
-        storage_t<Roots::info.type>(machine.read(typename program::template result<R>{}))...);
+        storage_t<Roots::info.type>(machine.read(typename planned::template result<R>{}))...);
   }
 
   static uniforms uniforms_for(Sources... from) {
     uniforms known{};
     scalars machine{sources(from...), known};
-    prepare(typename program::prologue{}, machine);
+    prepare(typename planned::prologue{}, machine);
     return known;
   }
 
   SINTER_INLINE static void run(uniforms& known, std::size_t length, Sources... from,
                                 storage_t<Roots::info.type>*... to) {
     if (length <= 2 * lanes.wide && length % lanes.narrow == 0) {
-      loop<lanes.narrow>(typename program::body{}, known, length, false, from..., to...);
+      loop<lanes.narrow>(typename planned::body{}, known, length, false, from..., to...);
     } else {
       run_long(known, length, from..., to...);
     }
   }
 
   /// Whether the tape is short, and has one result of the type of all its arrays.
-  static constexpr bool can_condense =
+  static constexpr bool can_sum_leaves =
       sizeof...(Roots) == 1 && lanes.narrow != lanes.wide &&
       (std::is_floating_point_v<storage_t<Roots::info.type>> && ...) &&
       (is_source_of<storage_t<mp_front<mp_list<Roots...>>::info.type>, Sources> && ...);
 
   /// For a sum of its result: makes `leaf_lanes` partial sums of each of some whole leaves, without
   /// a store for each term.
-  static void condense(uniforms& known, std::size_t count, Sources... from,
-                       storage_t<Roots::info.type>*... to) {
-    condense<storage_t<Roots::info.type>...>(typename program::body{}, known, count, from...,
-                                             to...);
+  static void sum_leaves(uniforms& known, std::size_t count, Sources... from,
+                         storage_t<Roots::info.type>*... to) {
+    sum_leaves<storage_t<Roots::info.type>...>(typename planned::body{}, known, count, from...,
+                                               to...);
   }
 };
 

@@ -99,7 +99,7 @@ template <class Op, class Result, class... Packs>
   }
 }
 
-/// What most parameters need, and takes longer on a pack.
+/// Most parameters need this cast, which is quicker on a number than on a pack.
 template <class Op, class... Operands>
 inline constexpr bool changes_precision = false;
 
@@ -152,14 +152,15 @@ struct scalar_machine {
   }
 };
 
-/// Runs the loop's instructions on the packs that start at element `index`. `Lengthy` of them are.
-template <class Format, std::size_t Lengthy, class Scalars, class Banks>
+/// Runs the loop's instructions on the packs that start at element `index`. `Expensive` is
+/// the number of its expensive ops.
+template <class Format, std::size_t Expensive, class Scalars, class Banks>
 struct vector_machine {
   template <class T>
   using value = typename Format::template value<T>;
 
   /// Inlining exp and its like saves a fifth of their time, and costs a copy of each to compile.
-  static constexpr bool calls_lengthy_ops = Lengthy > 12;
+  static constexpr bool calls_expensive_ops = Expensive > 12;
 
   Scalars& scalars;
   std::size_t index;
@@ -184,12 +185,12 @@ struct vector_machine {
         Format::template load<value<T>>(boost::hana::at_c<Position>(scalars.sources) + index);
   }
 
-  /// A lengthy op gets copies. If it is not inlined, the address of one slot would keep them all in
-  /// memory.
+  /// An expensive op gets copies. If it is not inlined, the address of one slot would keep them all
+  /// in memory.
   template <class Op, class T, std::uint32_t Slot, class... Operands>
   [[gnu::flatten]] SINTER_INLINE void
   run(compute<Op, varying_at<T, Slot>, Operands...>* /*instruction*/) {
-    if constexpr ((calls_lengthy_ops && Op::traits.lengthy) ||
+    if constexpr ((calls_expensive_ops && Op::traits.lengthy) ||
                   !evaluates<Op, value<held_at<Operands>>...>) {
       slot_in<value<T>, Slot>(packs) = called<Op, value<T>>(read(Operands{})...);
     } else if constexpr (Op::traits.lengthy) {
@@ -199,15 +200,23 @@ struct vector_machine {
     }
   }
 
-  template <class Condition, bool Wanted, class Op, class T, std::uint32_t Slot, class... Operands>
-  SINTER_INLINE void
-  run(only_where<Condition, Wanted, compute<Op, varying_at<T, Slot>, Operands...>*>* /*guarded*/) {
+  template <class Condition, bool Wanted, class... Instructions>
+  SINTER_INLINE void run(only_where<Condition, Wanted, Instructions...>* /*region*/) {
     if (all(Wanted ? ~read(Condition{}) : read(Condition{}))) {
-      slot_in<value<T>, Slot>(packs) = T{};
+      [[maybe_unused]] const bool done[] = {(skip(Instructions{}), true)...};
     } else {
-      run(static_cast<compute<Op, varying_at<T, Slot>, Operands...>*>(nullptr));
+      [[maybe_unused]] const bool done[] = {(run(Instructions{}), true)...};
     }
   }
+
+private:
+  /// The choice after a region reads its result, though no lane takes it.
+  template <class Op, class T, std::uint32_t Slot, class... Operands>
+  SINTER_INLINE void skip(compute<Op, varying_at<T, Slot>, Operands...>* /*instruction*/) {
+    slot_in<value<T>, Slot>(packs) = T{};
+  }
+
+  SINTER_INLINE void skip(const void* /*region*/) {}
 };
 
 } // namespace sinter::detail::inline SINTER_ISA

@@ -70,6 +70,10 @@ struct own_traits : op_traits {
   precedence binding = precedence::atom;
 };
 
+/// A term has at most three operands and one result. An op with more is several terms: a `list` of
+/// its operands, a `call` of that list, and a `result` of that call for each value that is used.
+enum class op_form : std::uint8_t { plain, list, call, result };
+
 /// An op without its type.
 struct op_info : own_traits {
   digest id;
@@ -79,6 +83,7 @@ struct op_info : own_traits {
   /// It is an array op, or stands for a graph that has some.
   bool is_shaped = false;
   behaviour behaves{};
+  op_form part = op_form::plain;
 };
 
 template <array_kind Kind>
@@ -106,12 +111,20 @@ template <class Op>
 inline constexpr behaviour behaviour_of<Op> = Op::behaves;
 
 template <class Op>
+inline constexpr op_form form_of_op = op_form::plain;
+
+template <class Op>
+  requires std::is_same_v<decltype(Op::part), const op_form>
+inline constexpr op_form form_of_op<Op> = Op::part;
+
+template <class Op>
 inline constexpr op_info op_of{{Op::traits},
                                op_digest({Op::traits}),
                                graph_op<Op>,
                                array_kind_of<Op>,
                                array_kind_of<Op> != array_kind::none || std::is_same_v<Op, grad_op>,
-                               behaviour_of<Op>};
+                               behaviour_of<Op>,
+                               form_of_op<Op>};
 
 } // namespace detail
 } // namespace sinter

@@ -38,6 +38,7 @@ struct call_op {
 
 /// A list of arguments: the first, and the list of the rest. Any constant ends it.
 struct arguments_op {
+  static constexpr op_form part = op_form::list;
   static constexpr op_traits traits{.name = "arguments", .arity = 2, .typing = typing::like<0>};
 };
 

@@ -141,6 +141,10 @@ constexpr array_kind kind_of(const term& node) {
   return node.arity == 0 ? array_kind::none : node.op->array;
 }
 
+constexpr op_form form_of(const term& node) {
+  return node.op == nullptr ? op_form::plain : node.op->part;
+}
+
 constexpr op_class class_of(const term& node) {
   return node.arity == 0 ? op_class::opaque : node.op->behaves.is;
 }

@@ -1,8 +1,8 @@
 // `fuse`, which puts the parts together: trace, optimize, lower, and launch.
 #pragma once
 
-#include <sinter/fuse/launch.hpp>
-#include <sinter/fuse/shaped_launch.hpp>
+#include <sinter/fuse/flat_call.hpp>
+#include <sinter/fuse/shaped_call.hpp>
 #include <sinter/fuse/signature.hpp>
 #include <sinter/rewrite/print.hpp>
 #include <sinter/rules/optimizers.hpp>
@@ -58,11 +58,11 @@ struct compilation<F, Optimizer, Signature, mp_list<Arguments...>> {
 
   template <class Roots, class... Given>
   using flat_code =
-      launcher<lowered_roots<Roots>, decltype(input_of<Arguments>(std::declval<Given>()))...>;
+      flat_call<lowered_roots<Roots>, decltype(input_of<Arguments>(std::declval<Given>()))...>;
 
   template <class Roots, class... Given>
   using shaped_code =
-      shaped_launcher<mp_list<Arguments...>, lowered_roots<Roots>, shapes, rank_of<Given>()...>;
+      shaped_call<mp_list<Arguments...>, lowered_roots<Roots>, shapes, rank_of<Given>()...>;
 
   template <class... Ts>
   using returned = mp_if_c<formula::is_single, mp_front<mp_list<Ts...>>, std::tuple<Ts...>>;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <sinter/codegen/kernel.hpp>
-#include <sinter/launch/execution.hpp>
+#include <sinter/launch/dense.hpp>
 #include <sinter/launch/scheduler.hpp>
-#include <sinter/launch/totals.hpp>
+#include <sinter/launch/shapes.hpp>
 
 #include <array>
 #include <cstddef>
@@ -39,8 +39,8 @@ struct untyped_kernel<mp_list<Roots...>, mp_list<Sources...>, std::index_sequenc
     }
   }
 
-  static void prepare(const void* /*code*/, std::byte* memory, [[maybe_unused]] void* const* ports,
-                      bool /*in_place*/) {
+  static void prepare(const void* /*code*/, std::byte* memory,
+                      [[maybe_unused]] void* const* ports) {
     std::construct_at(reinterpret_cast<state*>(memory),
                       code::uniforms_for(source_at<Sources>(ports[S])...));
   }
@@ -50,9 +50,9 @@ struct untyped_kernel<mp_list<Roots...>, mp_list<Sources...>, std::index_sequenc
               static_cast<storage_t<Roots::info.type>*>(ports[sizeof...(S) + R])...);
   }
 
-  static void condense(std::byte* memory, void* const* ports, std::size_t count) {
-    code::condense(*reinterpret_cast<state*>(memory), count, source_at<Sources>(ports[S])...,
-                   static_cast<storage_t<Roots::info.type>*>(ports[sizeof...(S) + R])...);
+  static void sum_leaves(std::byte* memory, void* const* ports, std::size_t count) {
+    code::sum_leaves(*reinterpret_cast<state*>(memory), count, source_at<Sources>(ports[S])...,
+                     static_cast<storage_t<Roots::info.type>*>(ports[sizeof...(S) + R])...);
   }
 
   static constexpr loop_kernel value{nullptr, sizeof(state), prepare, run};
@@ -75,7 +75,7 @@ struct frozen {
   static constexpr std::size_t room = [] {
     const auto all = Source::make();
     return 1 + std::max({all.shapes.size(), all.slots.size(), all.stages.size(), all.ports.size(),
-                         all.needs.size(), all.results.size()});
+                         all.results.size()});
   }();
 
   template <class T>
@@ -83,12 +83,12 @@ struct frozen {
 
   static constexpr basic_schedule<lasting> freeze() {
     const auto all = Source::make();
-    return basic_schedule<lasting>{all.inputs, all.is_map, all.shapes, all.slots,  all.stages,
-                                   all.ports,  all.sinks,  all.needs,  all.results};
+    return basic_schedule<lasting>{all.inputs, all.is_map, all.shapes, all.slots,
+                                   all.stages, all.ports,  all.sinks,  all.results};
   }
 
   static constexpr basic_schedule<lasting> tables = freeze();
-  static constexpr schedule route{tables};
+  static constexpr array_schedule schedule{tables};
 };
 
 /// `Roots` are lowered, and `Shapes` are those of the formula as written, unless it is a map.
@@ -101,8 +101,8 @@ struct stages_of<mp_list<Arguments...>, mp_list<Roots...>, void> {
     const std::array<stage_port, sizeof...(Arguments)> inputs{
         stage_port{Arguments::info.type, Arguments::info.varying, 0, 0}...};
     const stage_port results[] = {{Roots::info.type, true, 0, 0}...};
-    const auto& inside = plan<tape_of<Roots...>>::layout.parts[1];
-    return map_schedule(inputs, results, inside.length + 15 * inside.lengthy, false);
+    const auto& inside = plan<tape_of<Roots...>>::program.sections[1];
+    return map_schedule(inputs, results, inside.length + 15 * inside.expensive, false);
   }
 
   template <std::size_t Stage>
@@ -120,15 +120,15 @@ struct stages_of<mp_list<Arguments...>, mp_list<Roots...>, mp_list<Shapes...>> {
     static_assert(voiced<node_limit<tape::complete>>);
     return scheduler<>({tape::value.steps, tape::value.size}, tape::value.roots,
                        sizeof...(Arguments))
-        .route;
+        .schedule;
   }
 
   /// A graph with the operands of a stage as its arguments, and without pins.
   template <std::size_t Stage>
   struct cut {
-    static constexpr stage own = frozen<stages_of>::route.stages[Stage];
+    static constexpr stage own = frozen<stages_of>::schedule.stages[Stage];
     static constexpr const stage_port* ports =
-        frozen<stages_of>::route.ports.data() + own.first_port;
+        frozen<stages_of>::schedule.ports.data() + own.first_port;
 
     static constexpr std::size_t position_of(const term& node) {
       std::size_t i = 0;
@@ -175,12 +175,12 @@ struct stages_of<mp_list<Arguments...>, mp_list<Roots...>, mp_list<Shapes...>> {
     } else {
       using untyped = decltype(cut<Stage>::code(std::make_index_sequence<own.operands>{},
                                                 std::make_index_sequence<own.results>{}));
-      constexpr const schedule& route = frozen<stages_of>::route;
+      constexpr const array_schedule& schedule = frozen<stages_of>::schedule;
       loop_kernel all = untyped::value;
-      if constexpr (own.sinks == 1 && route.sinks[own.first_sink].fold == array_kind::sum &&
-                    route.sinks[own.first_sink].gate == no_index && untyped::code::can_condense &&
-                    has_only_totals(route)) {
-        all.condense = untyped::condense;
+      if constexpr (own.sinks == 1 && schedule.sinks[own.first_sink].fold == array_kind::sum &&
+                    schedule.sinks[own.first_sink].gate == no_index &&
+                    untyped::code::can_sum_leaves && has_only_totals(schedule)) {
+        all.sum_leaves = untyped::sum_leaves;
       }
       return all;
     }
@@ -189,24 +189,24 @@ struct stages_of<mp_list<Arguments...>, mp_list<Roots...>, mp_list<Shapes...>> {
 
 template <class Stages>
 struct staged {
-  static constexpr const schedule& route = frozen<Stages>::route;
+  static constexpr const array_schedule& schedule = frozen<Stages>::schedule;
 
   template <std::size_t Sink>
   static constexpr const reduction_kernel* reduction_at() {
-    if constexpr (constexpr sink each = route.sinks[Sink]; each.fold == array_kind::none) {
+    if constexpr (constexpr sink each = schedule.sinks[Sink]; each.fold == array_kind::none) {
       return nullptr;
     } else {
-      return &reduction_kernel_of<each.fold, route.slots[each.slot].type>;
+      return &reduction_kernel_of<each.fold, schedule.slots[each.slot].type>;
     }
   }
 
   static constexpr auto kernels = []<std::size_t... I>(std::index_sequence<I...>) {
     return std::array{Stages::template kernel_at<I>()...};
-  }(std::make_index_sequence<route.stages.size()>{});
+  }(std::make_index_sequence<schedule.stages.size()>{});
 
   static constexpr auto reductions = []<std::size_t... I>(std::index_sequence<I...>) {
     return std::array{reduction_at<I>()...};
-  }(std::make_index_sequence<route.sinks.size()>{});
+  }(std::make_index_sequence<schedule.sinks.size()>{});
 
   static constexpr stage_code code{kernels.data(), reductions.data()};
 };
@@ -214,22 +214,22 @@ struct staged {
 /// The rank of a result, or `bad_rank` if an array lacks an axis that it is reduced along.
 inline constexpr std::size_t bad_rank = max_rank + 1;
 
-constexpr std::size_t rank_of_result(const schedule& route, const std::size_t* ranks,
+constexpr std::size_t rank_of_result(const array_schedule& schedule, const std::size_t* ranks,
                                      std::size_t result) {
-  const list<shape> all(1 + route.inputs + route.shapes.size());
+  const list<shape> all(1 + schedule.inputs + schedule.shapes.size());
   shape* next = all.begin() + 1;
-  for (; next != all.begin() + 1 + route.inputs; ++next, ++ranks) {
+  for (; next != all.begin() + 1 + schedule.inputs; ++next, ++ranks) {
     while (next->rank() < *ranks) {
       next->push_back(1);
     }
   }
-  for (const shape_step& step : route.shapes) {
+  for (const shape_step& step : schedule.shapes) {
     if (step.is != array_kind::broadcast && !has_axes(all[step.first].rank(), step.constant)) {
       return bad_rank;
     }
     *next++ = shape_rules<>::after(step, all[step.first], all[step.second]);
   }
-  return all[route.results[result].shape].rank();
+  return all[schedule.results[result].shape].rank();
 }
 
 } // namespace sinter::detail::inline SINTER_ISA

@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <sinter/core/bare_span.hpp>
 
 namespace sinter::detail::inline SINTER_ISA {
 
@@ -27,15 +26,16 @@ public:
   };
 
   bucket_slices(call_layout<>& layout, const stage& own)
-      : slots_(layout.slots), inputs_(layout.route.inputs),
-        operands_(layout.route.operands_of(own)), first_(layout.route.sinks[own.first_sink].slot) {}
+      : slots_(layout.slots), inputs_(layout.schedule.inputs),
+        operands_(layout.schedule.operands_of(own)),
+        first_(layout.schedule.sinks[own.first_sink].slot) {}
 
   [[nodiscard]] std::size_t size() const { return operands_.size(); }
   [[nodiscard]] placement& before(std::size_t slice) const { return slots_[first_ + slice]; }
   [[nodiscard]] placement& after(std::size_t slice) const { return before(size() + slice); }
 
-  [[nodiscard]] region operand(std::size_t slice) const {
-    return slots_[operands_[slice].slot].where.stretched(before(slice).where.extents);
+  [[nodiscard]] const region& operand(std::size_t slice) const {
+    return slots_[operands_[slice].slot].where;
   }
 
   /// Each slice starts on a cache line.
@@ -84,7 +84,9 @@ private:
   }
 
   [[nodiscard]] bool is_dense(std::size_t slice) const {
-    return operand(slice).is_laid_out_as(before(slice).where);
+    return operand(slice)
+        .stretched(before(slice).where.extents)
+        .is_laid_out_as(before(slice).where);
   }
 
   [[nodiscard]] slot_index index_of(const placement& slot) const {
@@ -141,11 +143,7 @@ private:
 /// to the last reading of a slice.
 void arrange_buffers(call_layout<>& layout, const auto& max_bytes_of) {
   const bare_span<placement> slots = layout.slots;
-  for (const result_info& result : layout.route.results) {
-    slots[slots[result.slot].base].death =
-        static_cast<std::uint32_t>(layout.route.stages.size() + 1);
-  }
-  for (const stage& each : layout.route.stages) {
+  for (const stage& each : layout.schedule.stages) {
     if (each.is == array_kind::bucket) {
       bucket_slices(layout, each).arrange(max_bytes_of(each));
     }

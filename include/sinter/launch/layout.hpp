@@ -1,8 +1,8 @@
 // The shape and the strides of every value of one call. Whatever is wrong with them is found here.
 #pragma once
 
-#include <sinter/array/extent.hpp>
 #include <sinter/array/scratch.hpp>
+#include <sinter/launch/loop_order.hpp>
 #include <sinter/launch/shapes.hpp>
 
 #include <algorithm>
@@ -11,9 +11,11 @@
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
-#include <sinter/core/bare_span.hpp>
 
 namespace sinter::detail::inline SINTER_ISA {
+
+/// How the stages of a tiled group may read a slot; see launch/tiles.hpp.
+enum class row_access : std::uint8_t { any, same_rows, none };
 
 /// A slot during a call. Stages are counted from 1, and an input is born in 0.
 struct placement {
@@ -22,15 +24,25 @@ struct placement {
   slot_index base = 0;
   std::uint32_t birth = 0;
   std::uint32_t death = 0;
-  /// A loop stores it, element by element, in its only run.
+  /// A loop stores it, element by element, in its only pass.
   bool is_streamed = false;
   /// Its stage has nothing to do.
   bool is_view = false;
+
+  /// For a sink of a loop: the first of those that share its pass, and the first of the next pass.
+  std::uint32_t pass = no_index;
+  std::uint32_t next_pass = no_index;
+  inner_order order = inner_order::as_given;
 
   // These two are for launch/buffers.hpp: where it starts in that memory, and the bytes of the
   // buffer that it heads.
   std::size_t shift = 0;
   std::size_t reserved = 0;
+
+  // These two are for launch/tiles.hpp. If only a tile of it is ever in memory, that has so many
+  // rows.
+  row_access access = row_access::any;
+  std::size_t tile_rows = 0;
 
   // The rest is for launch/memory.hpp.
   std::uint32_t output = no_index;
@@ -41,75 +53,69 @@ struct placement {
   bool has_heir = false;
   bool has_offset = false;
   std::size_t offset = 0;
-
-  [[nodiscard]] std::size_t bytes() const {
-    return reserved != 0 ? reserved : whole_lines(where.extents.size() * where.width);
-  }
 };
 
 template <class Rules = shape_rules<>>
 class call_layout {
 public:
-  const schedule& route;
+  const array_schedule& schedule;
   bare_span<shape> shapes;
   bare_span<placement> slots;
-  /// Loops take the axes from the first to the last, and values are column-major.
+  /// Loops take the first axis innermost, and values are column-major.
   bool reversed = false;
+  /// The passes of all loops, their ports, and the elements of the largest.
+  std::size_t passes = 0;
+  std::size_t pass_ports = 0;
+  std::size_t largest_pass = 0;
 
-  static std::size_t room(const schedule& route) {
-    return room_for<shape>(1 + route.inputs + route.shapes.size()) +
-           room_for<placement>(route.slots.size());
+  static std::size_t room(const array_schedule& schedule) {
+    return room_for<shape>(1 + schedule.inputs + schedule.shapes.size()) +
+           room_for<placement>(schedule.slots.size());
   }
 
-  /// A part of a call is given the order of the `whole`.
-  call_layout(const schedule& given, bump_allocator& memory, const region* inputs,
-              const call_layout* whole)
-      : route(given), shapes(memory.take<shape>(1 + route.inputs + route.shapes.size())),
-        slots(memory.take<placement>(route.slots.size())) {
+  call_layout(const array_schedule& given, bump_allocator& memory, const region* inputs)
+      : schedule(given), shapes(memory.take<shape>(1 + schedule.inputs + schedule.shapes.size())),
+        slots(memory.take<placement>(schedule.slots.size())) {
     shapes[0] = {};
     std::size_t largest = 0;
-    for (slot_index i = 0; i < route.inputs; ++i) {
-      slots[i] = {inputs[i], i, 0, route.slots[i].last_read};
+    for (slot_index i = 0; i < schedule.inputs; ++i) {
+      slots[i] = {inputs[i], i, 0, schedule.slots[i].last_read};
       shapes[1 + i] = inputs[i].extents;
       if (const int order = order_of(inputs[i]); order != 0 && shapes[1 + i].size() > largest) {
         largest = shapes[1 + i].size();
         reversed = order < 0;
       }
     }
-    reversed = whole != nullptr ? whole->reversed : reversed && !route.is_row_major;
-    Rules::infer(route, shapes.data());
-    for (const stage& each : route.stages) {
+    reversed = reversed && !schedule.is_row_major;
+    Rules::infer(schedule, shapes.data());
+    for (const stage& each : schedule.stages) {
       ++now_;
       if (each.is == array_kind::none) {
         lay_out_loop(each);
       } else if (each.is == array_kind::bucket) {
         lay_out_bucket(each);
       } else {
-        lay_out_array_op(each, route.sinks[each.first_sink]);
+        lay_out_array_op(each, schedule.sinks[each.first_sink]);
       }
     }
-    for (const result_info& result : route.results) {
+    for (const result_info& result : schedule.results) {
       require_broadcast(slots[result.slot].where.extents, shapes[result.shape]);
+      slots[slots[result.slot].base].death = now_ + 1;
     }
   }
 
-  /// The shape that a loop runs over for a sink.
-  [[nodiscard]] const shape& domain_of(const sink& each) const {
-    return each.fold == array_kind::none ? slots[each.slot].where.extents : shapes[each.domain];
+  /// Visits the first sink of each pass. A loop has a pass for each domain and order of axes among
+  /// its sinks.
+  void for_each_pass(const stage& loop, const auto& visit) const {
+    for (std::uint32_t i = loop.first_sink; i != no_index;
+         i = slots[schedule.sinks[i].slot].next_pass) {
+      visit(i);
+    }
   }
 
-  /// In the order of its loops.
+  /// Whether it has no gaps, and lies in the order of the loops.
   [[nodiscard]] bool is_dense(const region& array) const {
     return array.is_laid_out_as(region::dense(nullptr, array.width, array.extents, reversed));
-  }
-
-  /// Once they have their addresses. For a loop with very many operands and results it says yes,
-  /// which is always safe, and quicker than comparing each with each.
-  [[nodiscard]] bool lies_on_operand(slot_index result, const stage& loop) const {
-    return is_crowded(loop.operands, loop.results) ||
-           std::ranges::any_of(route.operands_of(loop), [&](const stage_port& port) {
-             return slots[port.slot].where.data == slots[result].where.data;
-           });
   }
 
 private:
@@ -131,40 +137,58 @@ private:
     }
   }
 
-  placement& add(slot_index slot, const shape& extents, bool is_reversed) {
-    const slot_info& info = route.slots[slot];
-    return slots[slot] = {region::dense(nullptr, bytes_of(info.type), extents, is_reversed), slot,
-                          now_, std::max(now_, info.last_read)};
+  placement& add(slot_index slot, bool is_reversed) {
+    const slot_info& info = schedule.slots[slot];
+    return slots[slot] = {
+               region::dense(nullptr, bytes_of(info.type), shapes[info.shape], is_reversed), slot,
+               now_, std::max(now_, info.last_read)};
   }
 
   void lay_out_loop(const stage& loop) {
-    bool runs_once = true;
-    for (const sink& each : route.sinks_of(loop)) {
-      shape domain;
-      route.for_each_need(loop, each, [&](const stage_port& operand) {
-        domain = broadcast(domain, slots[operand.slot].where.extents);
-      });
-      if (each.domain != no_index) {
-        require_broadcast(domain, shapes[each.domain]);
-        require_broadcast(shapes[each.target], shapes[each.domain]);
-        (void)shapes[each.domain].size();
+    const const_span<sink> sinks = schedule.sinks_of(loop);
+    for (const sink& each : sinks) {
+      const shape& domain = shapes[each.domain];
+      largest_pass = std::max(largest_pass, domain.size());
+      placement& own = add(each.slot, reversed);
+      if (each.fold != array_kind::none) {
+        require_broadcast(shapes[each.source], domain);
+        require_broadcast(own.where.extents, domain);
+        own.order = domain.rank() < 3 ? own.order
+                                      : loop_order(domain, reversed).wanted_for(own.where.extents);
       }
-      add(each.slot, each.domain == no_index ? domain : shapes[each.target], reversed);
       if ((each.fold == array_kind::min || each.fold == array_kind::max) && each.gate == no_index) {
-        require_elements(shapes[each.domain], shapes[each.target]);
+        require_elements(domain, own.where.extents);
       }
-      runs_once = runs_once && domain_of(each) == domain_of(route.sinks[loop.first_sink]);
+      assign_pass(loop, each);
     }
-    for (const sink& each : route.sinks_of(loop)) {
-      slots[each.slot].is_streamed = runs_once && each.fold == array_kind::none;
+    for (const sink& each : sinks) {
+      slots[each.slot].is_streamed =
+          slots[sinks[0].slot].next_pass == no_index && each.fold == array_kind::none;
     }
+  }
+
+  void assign_pass(const stage& loop, const sink& each) {
+    const auto index = static_cast<std::uint32_t>(&each - schedule.sinks.data());
+    placement& own = slots[each.slot];
+    for (own.pass = loop.first_sink; own.pass != index;) {
+      const sink& other = schedule.sinks[own.pass];
+      placement& first = slots[other.slot];
+      if (shapes[other.domain] == shapes[each.domain] &&
+          (first.order == inner_order::swapped) == (own.order == inner_order::swapped)) {
+        first.order = std::min(first.order, own.order);
+        return;
+      }
+      own.pass = first.next_pass = std::min(first.next_pass, index);
+    }
+    ++passes;
+    pass_ports += loop.operands + loop.results;
   }
 
   void lay_out_bucket(const stage& own) {
     for (std::uint32_t i = 0; i < own.sinks; ++i) {
-      const sink& each = route.sinks[own.first_sink + i];
-      require_broadcast(slots[route.operands_of(own)[i % own.operands].slot].where.extents,
-                        add(each.slot, shapes[each.target], reversed).where.extents);
+      const sink& each = schedule.sinks[own.first_sink + i];
+      require_broadcast(slots[schedule.operands_of(own)[i % own.operands].slot].where.extents,
+                        add(each.slot, reversed).where.extents);
     }
   }
 
@@ -178,14 +202,15 @@ private:
   }
 
   void lay_out_array_op(const stage& op, const sink& result) {
-    const shape& to = shapes[result.target];
-    placement& own = add(result.slot, op.is == array_kind::count ? shape{} : to, false);
+    placement& own = add(result.slot, false);
+    const shape& to = own.where.extents;
     if (op.is == array_kind::count) {
       return;
     }
-    const placement& first = slots[route.operands_of(op)[0].slot];
+    const placement& first = slots[schedule.operands_of(op)[0].slot];
     if (op.is >= array_kind::gather) {
-      check_whole(op, first.where.extents, slots[route.operands_of(op)[1].slot].where.extents, to);
+      check_whole(op, first.where.extents, slots[schedule.operands_of(op)[1].slot].where.extents,
+                  to);
     } else if (see_as(op.is, first.where, own.where)) {
       own.base = first.base;
       own.is_view = true;

@@ -3,15 +3,15 @@
 // A result is made in the caller's output, unless that could spoil an input which is yet to be
 // read, or be left half done by an error. A loop writes over an operand that it is the last to
 // read, so a value may also live in the output that it will become. The rest share one buffer, in
-// which each takes the first gap that is free for its lifetime.
+// which each takes the first gap that is free for its lifetime. The tiles of each thread share
+// another.
 #pragma once
 
-#include <sinter/launch/outputs.hpp>
+#include <sinter/launch/tiles.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <sinter/core/bare_span.hpp>
 #include <utility>
 
 namespace sinter::detail::inline SINTER_ISA {
@@ -19,58 +19,64 @@ namespace sinter::detail::inline SINTER_ISA {
 template <class Layout = call_layout<>>
 class memory_plan {
 public:
-  /// The size of the shared buffer.
-  std::size_t peak = 0;
+  /// The size of the shared buffer, and of that for one thread's tiles.
+  std::size_t shared_bytes = 0;
+  std::size_t tile_bytes = 0;
 
-  static std::size_t room(const schedule& route) {
-    return room_for<slot_index>(route.slots.size()) + span_index::room(route.inputs);
+  static std::size_t room(const array_schedule& schedule) {
+    return room_for<slot_index>(schedule.slots.size()) + span_index::room(schedule.inputs);
   }
 
-  memory_plan(Layout& layout, bare_span<const output_region> outputs, bump_allocator& memory)
-      : route_(layout.route), slots_(layout.slots), outputs_(outputs),
-        inputs_(memory, route_.inputs, [&](std::size_t i) { return slots_[i].where.bytes(); }) {
-    const auto end = static_cast<std::uint32_t>(route_.stages.size() + 1);
+  memory_plan(Layout& layout, const tiling<Layout>& tiles, bare_span<const output_region> outputs,
+              bump_allocator& memory)
+      : schedule_(layout.schedule), slots_(layout.slots), tiles_(tiles), outputs_(outputs),
+        inputs_(memory, schedule_.inputs, [&](std::size_t i) { return slots_[i].where.bytes(); }) {
+    const auto end = static_cast<std::uint32_t>(schedule_.stages.size() + 1);
     for (std::uint32_t now = 1; now < end; ++now) {
-      for (const stage_port& port : route_.operands_of(route_.stages[now - 1])) {
+      for (const stage_port& port : schedule_.operands_of(schedule_.stages[now - 1])) {
         if (const slot_index base = slots_[port.slot].base; base != port.slot) {
           slots_[base].last_view_read = now;
         }
       }
       // A bucket may fail when it has begun to write.
-      if (const stage& each = route_.stages[now - 1]; each.may_refuse) {
+      if (const stage& each = schedule_.stages[now - 1]; each.may_refuse) {
         last_refusal_ = each.is == array_kind::bucket ? now + 1 : now;
       }
     }
     for (std::uint32_t i = 0; i < outputs.size(); ++i) {
       place_result(i);
-      slots_[slots_[route_.results[i].slot].base].death = end;
     }
     for (std::uint32_t now = end; --now > 0;) {
-      const_span<stage_port> operands = route_.operands_of(route_.stages[now - 1]);
-      for (const sink& each : route_.sinks_of(route_.stages[now - 1])) {
+      const_span<stage_port> operands = schedule_.operands_of(schedule_.stages[now - 1]);
+      for (const sink& each : schedule_.sinks_of(schedule_.stages[now - 1])) {
         while (!operands.empty() && !may_donate(operands[0], now)) {
           operands = operands.subspan(1);
         }
         find_donor(each.slot, operands);
       }
     }
-    allocate(memory.take<slot_index>(slots_.size()).data());
+    extend_lifetimes_over_groups();
+    slot_index* const live = memory.take<slot_index>(slots_.size()).data();
+    shared_bytes = allocate(live, false);
+    tile_bytes = tiles.groups.empty() ? 0 : allocate(live, true);
   }
 
 private:
-  /// It is not a view, and has nothing to do with a buffer.
+  /// It is not a view, and is in no bucket's buffer.
   [[nodiscard]] bool is_alone(slot_index slot) const {
     return slots_[slot].base == slot && slots_[slot].reserved == 0;
   }
 
   void place_result(std::uint32_t index) {
-    const slot_index slot = route_.results[index].slot;
+    const slot_index slot = schedule_.results[index].slot;
     placement& own = slots_[slot];
     const output_region& output = outputs_[index];
-    const bool takes_any_strides = own.is_streamed && route_.slots[slot].last_read == 0;
-    if (is_alone(slot) && own.output == no_index && output.type == route_.slots[slot].type &&
+    // A loop can scatter and convert such a result on its way out.
+    const bool takes_any_strides = own.is_streamed && schedule_.slots[slot].last_read == 0;
+    if (is_alone(slot) && own.output == no_index &&
         (takes_any_strides ? output.where.extents == own.where.extents
-                           : output.where.is_laid_out_as(own.where)) &&
+                           : output.type == schedule_.slots[slot].type &&
+                                 output.where.is_laid_out_as(own.where)) &&
         may_write(output.where, own.birth, own.is_streamed)) {
       own.output = index;
       own.where = output.where;
@@ -101,7 +107,7 @@ private:
 
   /// Whether a later result of the loop that reads it could still overwrite it.
   [[nodiscard]] bool may_donate(const stage_port& port, std::uint32_t now) const {
-    return port.is_array && port.slot >= route_.inputs && is_alone(port.slot) &&
+    return port.is_array && port.slot >= schedule_.inputs && is_alone(port.slot) &&
            !slots_[port.slot].has_heir && slots_[port.slot].death == now;
   }
 
@@ -110,23 +116,52 @@ private:
     if (!own.is_streamed || !is_alone(slot)) {
       return;
     }
+    const stage_group* const group = tiles_.group_at(own.birth);
     for (const stage_port& port : operands) {
       placement& donor = slots_[port.slot];
-      if (may_donate(port, own.birth) && is_read_in_step(port.slot, own.where, own.birth) &&
+      // An earlier stage of a group may read an older value again for each tile.
+      if ((group == nullptr || donor.birth > group->first) && may_donate(port, own.birth) &&
+          is_read_in_step(port.slot, own.where, own.birth) &&
           (own.output == no_index || may_write(own.where, donor.birth, false))) {
         own.donor = port.slot;
         donor.has_heir = true;
         donor.output = own.output;
         donor.where.data = own.where.data;
         donor.death = own.death;
+        donor.tile_rows = own.tile_rows;
         return;
       }
     }
   }
 
-  /// `live` lists the slots that have memory, in the order of their offsets. A buffer gets its
-  /// memory with its first tenant.
-  void allocate(slot_index* live) {
+  /// The stages of a group take turns, so a whole value that one of them uses is alive in all.
+  void extend_lifetimes_over_groups() {
+    for (std::size_t i = 0; i < slots_.size() && !tiles_.groups.empty(); ++i) {
+      placement& own = slots_[i];
+      if (const stage_group* group = tiles_.group_at(own.birth);
+          group != nullptr && own.tile_rows == 0) {
+        own.birth = group->first + 1;
+      }
+      if (const stage_group* group = tiles_.group_at(own.death);
+          group != nullptr && own.tile_rows == 0) {
+        own.death = group->end;
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t bytes_of(const placement& own) const {
+    const std::size_t whole = own.where.extents.size() * own.where.width;
+    if (own.tile_rows != 0) {
+      return whole_lines(whole / tiles_.group_at(own.birth)->rows * own.tile_rows);
+    }
+    return own.reserved != 0 ? own.reserved : whole_lines(whole);
+  }
+
+  /// Gives offsets to the tiles, or to the other values, and returns the bytes that they take.
+  /// `live` lists the slots that have memory, in the order of their offsets. A bucket's buffer gets
+  /// its memory with the first value that is made in it.
+  std::size_t allocate(slot_index* live, bool of_tiles) {
+    std::size_t peak = 0;
     slot_index* end = live;
     // Those before `packed` leave no gap up to the offset `filled`, and none dies before `soonest`.
     slot_index* packed = live;
@@ -134,8 +169,8 @@ private:
     std::uint32_t soonest = no_index;
     for (const placement& made : slots_) {
       placement& own = slots_[made.base];
-      if (made.base < route_.inputs || own.output != no_index ||
-          std::exchange(own.has_offset, true)) {
+      if (made.base < schedule_.inputs || own.output != no_index ||
+          (own.tile_rows != 0) != of_tiles || std::exchange(own.has_offset, true)) {
         continue;
       }
       if (own.donor != no_index) {
@@ -150,26 +185,28 @@ private:
         soonest = own.birth;
       }
       for (; packed != end && slots_[*packed].offset == filled; ++packed) {
-        filled += slots_[*packed].bytes();
+        filled += bytes_of(slots_[*packed]);
       }
       soonest = std::min(soonest, own.death);
       own.offset = filled;
       slot_index* next = packed;
-      for (; next != end && own.offset + own.bytes() > slots_[*next].offset; ++next) {
-        own.offset = std::max(own.offset, slots_[*next].offset + slots_[*next].bytes());
+      for (; next != end && own.offset + bytes_of(own) > slots_[*next].offset; ++next) {
+        own.offset = std::max(own.offset, slots_[*next].offset + bytes_of(slots_[*next]));
       }
       std::copy_backward(next, end, end + 1);
       *next = made.base;
       ++end;
-      if (own.bytes() > PTRDIFF_MAX / 2 - own.offset || own.offset > PTRDIFF_MAX / 2) {
+      if (bytes_of(own) > PTRDIFF_MAX / 2 - own.offset || own.offset > PTRDIFF_MAX / 2) {
         refuse("this call would need more memory than can be addressed");
       }
-      peak = std::max(peak, own.offset + own.bytes());
+      peak = std::max(peak, own.offset + bytes_of(own));
     }
+    return peak;
   }
 
-  const schedule& route_;
+  const array_schedule& schedule_;
   bare_span<placement> slots_;
+  const tiling<Layout>& tiles_;
   bare_span<const output_region> outputs_;
   span_index inputs_;
   std::uint32_t last_refusal_ = 0;

@@ -5,7 +5,6 @@
 #include <sinter/launch/span_index.hpp>
 
 #include <cstddef>
-#include <sinter/core/bare_span.hpp>
 
 namespace sinter::detail::inline SINTER_ISA {
 
@@ -15,18 +14,24 @@ struct output_region {
   dtype type{};
 };
 
-/// `memory` has room for an index of the outputs.
+template <class Index = span_index>
+Index spans_of(bare_span<const output_region> outputs, bump_allocator& memory) {
+  return {memory, outputs.size(), [&](std::size_t i) {
+            return outputs[i].where.data == nullptr ? byte_span{} : outputs[i].where.bytes();
+          }};
+}
+
+/// Throws unless the results fit the outputs, and those share no element. `memory` has room for an
+/// index of them.
 template <class Layout>
 void require_fit(const Layout& layout, bare_span<const output_region> outputs,
                  bump_allocator& memory) {
-  const span_index spans(memory, outputs.size(), [&](std::size_t i) {
-    return outputs[i].where.data == nullptr ? byte_span{} : outputs[i].where.bytes();
-  });
+  const span_index spans = spans_of(outputs, memory);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const region& output = outputs[i].where;
-    const shape& result = layout.shapes[layout.route.results[i].shape];
+    const shape& result = layout.shapes[layout.schedule.results[i].shape];
     if (!broadcasts_to(result, output.extents) ||
-        (!layout.route.fills_outputs && output.extents.size() != result.size())) {
+        (!layout.schedule.fills_outputs && output.extents.size() != result.size())) {
       refuse("output %zu has shape %s, and its result has shape %s", i + 1,
              +shape_text(output.extents).text, +shape_text(result).text);
     }

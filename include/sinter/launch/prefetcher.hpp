@@ -1,4 +1,4 @@
-// Memory that is needed soon. Loops ask for it bit by bit, so that it arrives during their work.
+// Prefetches memory that is needed next, bit by bit, so that it arrives during the work at hand.
 #pragma once
 
 #include <sinter/core/isa.hpp>
@@ -10,20 +10,21 @@ namespace sinter::detail::inline SINTER_ISA {
 
 class prefetcher {
 public:
-  /// Over so many loops, each of about as many elements as each array has.
-  explicit prefetcher(std::size_t loops = 1) : loops_(loops) {}
+  /// `work` is the sum of what `advance` will be given.
+  explicit prefetcher(std::size_t work = 1) : work_(std::max<std::size_t>(work, 1)) {}
 
-  /// It keeps only the first few.
-  void expect(const std::byte* data, std::size_t elements, std::size_t width) {
-    if (count_ < most) {
-      arrays_[count_++] = {data, elements * width, width};
+  /// It keeps only the first few ranges, and each once.
+  void expect(const std::byte* data, std::size_t bytes) {
+    const auto is_same = [&](const range& other) { return other.next == data; };
+    if (count_ < most && std::none_of(ranges_, ranges_ + count_, is_same)) {
+      ranges_[count_++] = {data, bytes, (bytes << 8) / work_ + 1};
     }
   }
 
-  void advance(std::size_t elements) {
+  void advance(std::size_t work) {
     for (std::size_t i = 0; i < count_; ++i) {
-      auto& [next, bytes, width] = arrays_[i];
-      const std::size_t share = std::min(bytes, (elements * width / loops_ / line + 1) * line);
+      auto& [next, bytes, rate] = ranges_[i];
+      const std::size_t share = std::min(bytes, ((work * rate >> 8) / line + 1) * line);
       for (std::size_t offset = 0; offset < share; offset += line) {
         __builtin_prefetch(next + offset, 0, 2);
       }
@@ -36,14 +37,15 @@ private:
   static constexpr std::size_t most = 8;
   static constexpr std::size_t line = 64;
 
-  struct rest {
+  struct range {
     const std::byte* next;
     std::size_t bytes;
-    std::size_t width;
+    /// The bytes for 256 units of work.
+    std::size_t rate;
   };
 
-  std::size_t loops_;
-  rest arrays_[most]{};
+  std::size_t work_;
+  range ranges_[most]{};
   std::size_t count_ = 0;
 };
 

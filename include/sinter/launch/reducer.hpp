@@ -41,17 +41,18 @@ struct cascade {
     const std::size_t end = position + rows;
     std::byte* const totals = is_last ? target + offset * loops->width : level(0);
     if (position == leaf * group) {
-      std::memcpy(totals, from, bytes);
-      from += bytes;
-      --rows;
+      loops->combine(totals, from, from + bytes, count, rows - 1);
+    } else {
+      loops->combine(totals, totals, from, count, rows);
     }
-    loops->combine(totals, from, count, rows);
     if (end != (leaf + 1) * group && end != length) {
       return;
     }
     std::size_t height = 0;
     for (; is_last ? leaf >> height != 0 : (leaf >> height & 1) != 0; ++height) {
-      loops->combine(totals, level(1 + height), count, leaf >> height & 1);
+      if ((leaf >> height & 1) != 0) {
+        loops->combine(totals, totals, level(1 + height), count, 1);
+      }
     }
     if (!is_last) {
       std::memcpy(level(1 + height), totals, bytes);
@@ -94,19 +95,23 @@ public:
     return needs_partials() ? 0 : inner();
   }
 
-  [[nodiscard]] std::size_t results() const { return product(0); }
-  [[nodiscard]] std::size_t room() const {
-    return staging_room() + levels_room() + in_columns().room();
+  [[nodiscard]] const Kernel& kernel() const { return *loops_; }
+
+  /// How many results the first elements of the operand complete, if they are whole parts.
+  [[nodiscard]] std::size_t results_in(std::size_t count) const {
+    return needs_partials() ? 0 : count / (row_ * product(1));
   }
 
-  /// Gets ready for these elements of the operand, whose results go to the target or its part.
-  void begin(std::size_t start, std::size_t count, std::byte* target, std::byte* memory) {
-    if (runs_ == 0) {
-      row_ = count;
-    } else {
-      extents_[runs_ - 1] = count / inner();
-      target += needs_partials() ? 0 : start / count_per_result() * loops_->width;
-    }
+  /// The bytes that it works in, for a part of so many elements.
+  [[nodiscard]] std::size_t room(std::size_t count) const {
+    reducer part = *this;
+    part.limit_to(count);
+    return part.staging_room() + part.levels_room() + part.in_columns().room();
+  }
+
+  /// Gets ready for a part of so many elements, whose results go to the target.
+  void begin(std::size_t count, std::byte* target, std::byte* memory) {
+    limit_to(count);
     staging_ = memory;
     columns_ = in_columns();
     columns_.target = target;
@@ -143,7 +148,13 @@ private:
     }
     return all;
   }
-  [[nodiscard]] std::size_t count_per_result() const { return row_ * product(1); }
+  void limit_to(std::size_t count) {
+    if (runs_ == 0) {
+      row_ = count;
+    } else {
+      extents_[runs_ - 1] = count / inner();
+    }
+  }
   [[nodiscard]] std::size_t inner() const {
     std::size_t all = row_;
     for (std::size_t run = 0; run + 1 < runs_; ++run) {
@@ -159,10 +170,10 @@ private:
     return row_ == 1 ? 0 : room_of_leaves(row_, loops_->width);
   }
   [[nodiscard]] cascade<Kernel> in_columns() const {
-    return {loops_, results(), product(1), rows_in_leaf};
+    return {loops_, product(0), product(1), rows_in_leaf};
   }
 
-  /// Up to the end of some leaf. One that comes in pieces is first put together.
+  /// Takes elements up to the end of some leaf. A leaf that comes in pieces is first put together.
   std::size_t take_in_row(const std::byte* from, std::size_t count) {
     const std::size_t filled = along_ % leaf_length;
     const std::size_t rest = row_ - along_;
@@ -172,11 +183,11 @@ private:
     std::size_t taken = std::min(count, length - filled);
     if (taken == length) {
       taken = count >= rest ? rest : count / leaf_length * leaf_length;
-      loops_->climb(total, levels, from, along_ / leaf_length, taken, leaf_length);
+      loops_->add_leaves(total, levels, from, along_ / leaf_length, taken, leaf_length);
     } else {
       std::memcpy(staging_ + filled * loops_->width, from, taken * loops_->width);
       if (filled + taken == length) {
-        loops_->climb(total, levels, staging_, along_ / leaf_length, length, leaf_length);
+        loops_->add_leaves(total, levels, staging_, along_ / leaf_length, length, leaf_length);
       }
     }
     along_ += taken;
@@ -187,7 +198,24 @@ private:
     return taken;
   }
 
-  /// Those of the next rows.
+  /// Where one short axis is reduced between two that are kept, a group of rows that arrives whole
+  /// needs no bookkeeping. Returns how many elements it has taken.
+  std::size_t take_whole_groups(const std::byte* from, std::size_t count) {
+    const std::size_t group = extents_[0] * extents_[1];
+    if (runs_ != 3 || extents_[1] > rows_in_leaf || count < group || done_ % group != 0) {
+      return 0;
+    }
+    const std::size_t bytes = extents_[0] * loops_->width;
+    std::byte* to = columns_.target + done_ / group * bytes;
+    std::size_t taken = 0;
+    for (; taken + group <= count; taken += group, to += bytes, from += extents_[1] * bytes) {
+      loops_->combine(to, from, from + bytes, extents_[0], extents_[1] - 1);
+    }
+    done_ += taken;
+    return taken;
+  }
+
+  /// Takes the totals of the next rows, or the elements themselves if the last axis is kept.
   void take_totals(const std::byte* from, std::size_t count) {
     if (runs_ < 2 && count != 0) {
       std::memcpy(columns_.target + done_ * loops_->width, from, count * loops_->width);
@@ -195,7 +223,12 @@ private:
       return;
     }
     while (count != 0) {
-      // Among the results, and in the sequence.
+      if (const std::size_t taken = take_whole_groups(from, count); taken != 0) {
+        from += taken * loops_->width;
+        count -= taken;
+        continue;
+      }
+      // The element's index among the results, and among those that make its result.
       std::size_t places[2]{};
       std::size_t units[2]{1, 1};
       for (std::size_t run = 0, rest = done_; run < runs_; rest /= extents_[run++]) {

@@ -19,7 +19,7 @@
 
 namespace sinter::detail::inline SINTER_ISA {
 
-/// For a finished subtree of each height, over the leaves of a row.
+/// The bytes for a finished subtree of each height, over the leaves of a row.
 constexpr std::size_t room_of_leaves(std::size_t length, std::size_t width) {
   return whole_lines((1 + static_cast<std::size_t>(std::bit_width((length - 1) / leaf_length))) *
                      width);
@@ -32,13 +32,15 @@ struct reduction_kernel {
   const void* of_nothing;
   /// One result for each of some rows, which are not empty.
   void (*fold)(std::byte* results, const std::byte* rows, std::size_t length, std::size_t count);
-  /// Takes each of some rows into the totals, element by element.
-  void (*combine)(std::byte* totals, const std::byte* rows, std::size_t length, std::size_t count);
+  /// Combines a `first` row and `count` more into the totals, element by element. The first may be
+  /// the totals themselves.
+  void (*combine)(std::byte* totals, const std::byte* first, const std::byte* rows,
+                  std::size_t length, std::size_t count);
   /// Takes `count` elements of a long row, from the start of some leaf on, into a binary tree that
   /// is complete on the left. Gives the total of the row so far. A leaf is `each` of these
   /// elements.
-  void (*climb)(std::byte* total, std::byte* levels, const std::byte* from, std::size_t leaf,
-                std::size_t count, std::size_t each);
+  void (*add_leaves)(std::byte* total, std::byte* levels, const std::byte* from, std::size_t leaf,
+                     std::size_t count, std::size_t each);
 };
 
 /// `Kind` is sum, prod, min or max. Integers that are added or multiplied are unsigned.
@@ -88,6 +90,26 @@ struct folds {
   static constexpr std::size_t lanes = leaf_lanes;
 
   using pack = simd::pack<mp_if<std::is_floating_point<T>, T, float>, lanes>;
+  using one =
+      simd::pack<typename pack::value_type, simd::register_lanes<typename pack::value_type>>;
+
+  /// `by_halves` on as many short rows as a register has lanes, which are `stride` elements apart.
+  template <std::size_t... Lane>
+  [[gnu::noinline]] static one across_rows(const T* rows, std::size_t length, std::size_t stride,
+                                           std::index_sequence<Lane...> each) {
+    if (length > 16) {
+      return both(across_rows(rows, length / 2, stride, each),
+                  across_rows(rows + length / 2, length - length / 2, stride, each));
+    }
+    const auto column = [&](std::size_t i) {
+      return one(typename one::one::vector{rows[Lane * stride + i]...});
+    };
+    one total = column(0);
+    for (std::size_t i = 1; i < length; ++i) {
+      total = both(total, column(i));
+    }
+    return total;
+  }
 
   /// The last pack ends with the row, and leaves out the lanes that another has had.
   SINTER_INLINE static T by_packs(const T* row, std::size_t length) {
@@ -98,7 +120,7 @@ struct folds {
       }
       return all;
     }();
-    // Comparisons go faster without a thought for NaN, which this sum then has too.
+    // Comparisons are faster if they ignore NaN. This sum shows whether there was one.
     pack witness = 0;
     const auto next = [&](std::size_t from) {
       const pack loaded = pack::load(row + from);
@@ -133,7 +155,6 @@ struct folds {
     for (std::size_t half = std::size(totals.part) / 2; half != 0; half /= 2) {
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < half; ++i) {
-        using one = simd::pack<T, simd::register_lanes<T>>;
         totals.part[i] = both<false>(one(totals.part[i]), one(totals.part[i + half])).part[0];
       }
     }
@@ -160,7 +181,16 @@ struct folds {
 
   [[gnu::flatten, gnu::noinline]] static void fold(std::byte* results, const std::byte* rows,
                                                    std::size_t length, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i, rows += length * sizeof(T)) {
+    std::size_t i = 0;
+    if constexpr (std::floating_point<T>) {
+      for (; length < lanes && i + one::lanes <= count;
+           i += one::lanes, rows += one::lanes * length * sizeof(T)) {
+        across_rows(reinterpret_cast<const T*>(rows), length, length,
+                    std::make_index_sequence<one::lanes>{})
+            .store(reinterpret_cast<T*>(results) + i);
+      }
+    }
+    for (; i < count; ++i, rows += length * sizeof(T)) {
       T total;
       if constexpr (std::floating_point<T>) {
         total = length < lanes ? by_halves(rows, length)
@@ -172,8 +202,8 @@ struct folds {
     }
   }
 
-  static void climb(std::byte* total, std::byte* levels, const std::byte* from, std::size_t leaf,
-                    std::size_t count, std::size_t each) {
+  static void add_leaves(std::byte* total, std::byte* levels, const std::byte* from,
+                         std::size_t leaf, std::size_t count, std::size_t each) {
     constexpr std::size_t most = 8;
     T subtree{};
     std::size_t height = 0;
@@ -198,21 +228,24 @@ struct folds {
     std::memcpy(total, &subtree, sizeof(T));
   }
 
-  static void combine(std::byte* totals, const std::byte* rows, std::size_t length,
-                      std::size_t count) {
-    for (; count != 0; --count, rows += length * sizeof(T)) {
-      std::size_t i = 0;
-      if constexpr (std::floating_point<T>) {
-        using one = simd::pack<T, simd::register_lanes<T>>;
-        for (T* const to = reinterpret_cast<T*>(totals); i + one::lanes <= length;
-             i += one::lanes) {
-          both(one::load(to + i), one::load(reinterpret_cast<const T*>(rows) + i)).store(to + i);
+  static void combine(std::byte* totals, const std::byte* first, const std::byte* rows,
+                      std::size_t length, std::size_t count) {
+    std::size_t i = 0;
+    if constexpr (std::floating_point<T>) {
+      for (; i + one::lanes <= length; i += one::lanes) {
+        one total = one::load(reinterpret_cast<const T*>(first) + i);
+        for (std::size_t row = 0; row < count; ++row) {
+          total = both(total, one::load(reinterpret_cast<const T*>(rows) + row * length + i));
         }
+        total.store(reinterpret_cast<T*>(totals) + i);
       }
-      for (; i < length; ++i) {
-        const T total = both(at(totals, i), at(rows, i));
-        std::memcpy(totals + i * sizeof(T), &total, sizeof(T));
+    }
+    for (; i < length; ++i) {
+      T total = at(first, i);
+      for (std::size_t row = 0; row < count; ++row) {
+        total = both(total, at(rows, row * length + i));
       }
+      std::memcpy(totals + i * sizeof(T), &total, sizeof(T));
     }
   }
 
@@ -228,7 +261,7 @@ constexpr reduction_kernel make_reduction_kernel() {
   constexpr bool wraps = Type == dtype::int64 && Kind <= array_kind::prod;
   using loops = folds<is_logic ? logic : Kind, storage_t<wraps ? dtype::uint64 : ordered>>;
   return {bytes_of(Type), is_logic || !loops::compares ? &loops::neutral : nullptr, loops::fold,
-          loops::combine, loops::climb};
+          loops::combine, loops::add_leaves};
 }
 
 template <array_kind Kind, dtype Type>

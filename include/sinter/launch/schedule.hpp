@@ -4,11 +4,10 @@
 
 #include <sinter/core/array_kind.hpp>
 #include <sinter/core/dtype.hpp>
+#include <sinter/core/list.hpp>
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <sinter/core/bare_span.hpp>
 
 namespace sinter::detail::inline SINTER_ISA {
 
@@ -29,8 +28,9 @@ struct shape_step {
 
 struct slot_info {
   dtype type;
+  shape_index shape;
   /// The number of stages up to the last that reads it, or a view of it.
-  std::uint32_t last_read;
+  std::uint32_t last_read = 0;
 };
 
 /// An operand or a result of a stage's kernel.
@@ -48,12 +48,13 @@ struct sink {
   slot_index slot{};
   std::uint32_t port{};
   array_kind fold{};
-  /// The elements' shape. Without one, it is that of the operands which they need, broadcast.
+  /// The shape that the stage runs over for it.
   shape_index domain{};
-  shape_index target{};
-  /// Where its bits start, of which there is one for each operand that it needs.
-  std::uint32_t needs{};
-  /// A reduction may have a slot of floats. If all those are normal, its result is 0.
+  /// In a loop, the shape of the operands that it needs. That must broadcast to the domain.
+  /// For a count, the shape that the domain is reduced to.
+  shape_index source{};
+  /// A reduction that only repairs other totals has their slot here. If those are all normal
+  /// numbers, its result is 0 and it need not run.
   slot_index gate = no_index;
 };
 
@@ -65,12 +66,12 @@ struct stage {
   std::uint32_t results;
   std::uint32_t first_sink;
   std::uint32_t sinks;
-  /// For each element, roughly in additions.
+  /// The work for each element, roughly in additions.
   std::uint32_t cost;
   bool has_effects;
-  /// For another reason than shapes, and before it writes.
+  /// It may throw for a reason other than shapes, before it writes anything.
   bool may_refuse;
-  /// For a bucket, the step of its call.
+  /// That of a gather or a scatter. For a bucket, it is the step of its call.
   std::int64_t axis;
 };
 
@@ -90,17 +91,13 @@ struct basic_schedule {
   List<stage> stages{};
   List<stage_port> ports{};
   List<sink> sinks{};
-  List<std::uint64_t> needs{};
   List<result_info> results{};
   /// It was written without array ops. As in NumPy, a result is then repeated to fill a larger
   /// output.
   bool fills_outputs = is_map;
-  /// Whatever the order of its inputs.
+  /// Its values are row-major, whatever the order of its inputs.
   bool is_row_major = false;
 };
-
-template <class T>
-using const_span = bare_span<const T>;
 
 /// Whether a loop with these sinks may be skipped.
 constexpr bool is_gated(const_span<sink> sinks) {
@@ -111,12 +108,12 @@ constexpr bool is_gated(const_span<sink> sinks) {
   return all;
 }
 
-struct schedule : basic_schedule<const_span> {
+struct array_schedule : basic_schedule<const_span> {
   template <template <class> class List>
-  constexpr schedule(const basic_schedule<List>& all)
-      : basic_schedule{all.inputs,         all.is_map,        all.shapes.span(), all.slots.span(),
-                       all.stages.span(),  all.ports.span(),  all.sinks.span(),  all.needs.span(),
-                       all.results.span(), all.fills_outputs, all.is_row_major} {}
+  constexpr array_schedule(const basic_schedule<List>& all)
+      : basic_schedule{all.inputs,        all.is_map,       all.shapes.span(), all.slots.span(),
+                       all.stages.span(), all.ports.span(), all.sinks.span(),  all.results.span(),
+                       all.fills_outputs, all.is_row_major} {}
 
   [[nodiscard]] constexpr const_span<stage_port> operands_of(const stage& at) const {
     return ports.subspan(at.first_port, at.operands);
@@ -124,57 +121,6 @@ struct schedule : basic_schedule<const_span> {
   [[nodiscard]] constexpr const_span<sink> sinks_of(const stage& at) const {
     return sinks.subspan(at.first_sink, at.sinks);
   }
-  /// Visits the operands of a loop that one of its sinks depends on; none for a map.
-  constexpr void for_each_need(const stage& loop, const sink& by, const auto& visit) const {
-    for (std::size_t first = 0; first < loop.operands && !is_map; first += 64) {
-      for (std::uint64_t left = needs[by.needs + first / 64]; left != 0; left &= left - 1) {
-        visit(operands_of(loop)[first + static_cast<std::size_t>(std::countr_zero(left))]);
-      }
-    }
-  }
-};
-
-/// A vector for constant evaluation, which Clang 14 cannot do with the standard one.
-template <class T>
-class list {
-public:
-  constexpr list() = default;
-  constexpr explicit list(std::size_t size)
-      : data_(size == 0 ? nullptr : new T[size]{}), size_(size), room_(size) {}
-  constexpr list(list&& other) noexcept
-      : data_(other.data_), size_(other.size_), room_(other.room_) {
-    other.data_ = nullptr;
-  }
-  list& operator=(list&&) = delete;
-  constexpr ~list() { delete[] data_; }
-
-  [[nodiscard]] constexpr std::uint32_t size() const { return static_cast<std::uint32_t>(size_); }
-  [[nodiscard]] constexpr T* begin() const { return data_; }
-  [[nodiscard]] constexpr T* end() const { return data_ + size_; }
-  [[nodiscard]] constexpr const_span<T> span() const { return {data_, size_}; }
-  constexpr T& operator[](std::size_t index) const { return data_[index]; }
-
-  /// Returns its index.
-  constexpr std::uint32_t add(T element) {
-    if (size_ == room_) {
-      T* const more = new T[2 * size_ + 8]{};
-      for (std::size_t i = 0; i < size_; ++i) {
-        more[i] = data_[i];
-      }
-      delete[] data_;
-      data_ = more;
-      room_ = 2 * size_ + 8;
-    }
-    data_[size_] = element;
-    return static_cast<std::uint32_t>(size_++);
-  }
-  constexpr T take_last() { return data_[--size_]; }
-  constexpr void clear() { size_ = 0; }
-
-private:
-  T* data_ = nullptr;
-  std::size_t size_ = 0;
-  std::size_t room_ = 0;
 };
 
 /// For a function without array ops: one loop, from all the inputs to all the results.
@@ -185,13 +131,13 @@ constexpr basic_schedule<List> map_schedule(const_span<stage_port> inputs,
   basic_schedule<List> all{static_cast<std::uint32_t>(inputs.size()), true};
   shape_index common = 0;
   for (stage_port input : inputs) {
-    input.slot = all.slots.add({input.type, 1});
+    input.slot = all.slots.add({input.type, 1 + all.slots.size(), 1});
     all.ports.add(input);
     common = 1 + all.inputs + all.shapes.add({array_kind::broadcast, common, 1 + input.slot, 0});
   }
   for (const stage_port& result : results) {
-    const slot_index slot = all.slots.add({result.type, 0});
-    all.sinks.add({slot, all.ports.add(result), array_kind::none, common, common, 0});
+    const slot_index slot = all.slots.add({result.type, common});
+    all.sinks.add({slot, all.ports.add(result), array_kind::none, common, common});
     all.results.add({slot, common});
   }
   const std::uint32_t count = all.results.size();

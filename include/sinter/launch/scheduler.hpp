@@ -20,14 +20,14 @@ class scheduler : job_list<Routines> {
   using base::jobs, base::kind, base::nodes, base::operand, base::steps, base::varies, base::width;
 
 public:
-  basic_schedule<list> route;
+  basic_schedule<list> schedule;
 
   constexpr scheduler(const_span<step> tape, const_span<step_index> roots, std::uint32_t inputs)
-      : base(tape, roots.subspan(inputs, (roots.size() - inputs) / 2)), route{inputs},
+      : base(tape, roots.subspan(inputs, (roots.size() - inputs) / 2)), schedule{inputs},
         marks_(tape.size()) {
     for (const step_index input : roots.first(inputs)) {
-      marks_[input].own = route.slots.add({steps[input].node->type, 0});
-      marks_[input].shape = varies(input) ? route.slots.size() : 0;
+      marks_[input].shape = varies(input) ? 1 + schedule.slots.size() : 0;
+      marks_[input].own = schedule.slots.add({steps[input].node->type, marks_[input].shape});
     }
     list_shapes();
     for (std::uint32_t first = 0, last = 0; first < jobs.size(); first = last) {
@@ -39,7 +39,7 @@ public:
     const std::size_t count = (roots.size() - inputs) / 2;
     for (std::size_t i = inputs; i < inputs + count; ++i) {
       const mark& result = marks_[nodes[roots[i]].value];
-      route.results.add(
+      schedule.results.add(
           {result.stored != no_index ? result.stored : result.own, marks_[roots[i + count]].shape});
     }
   }
@@ -53,6 +53,8 @@ private:
     /// What the search with this number has found for it.
     std::uint32_t search = 0;
     std::uint32_t found = 0;
+    /// In the loop at hand: the shape of the operands that it needs, and a bit for each of those.
+    shape_index source = 0;
     std::uint64_t needs = 0;
   };
 
@@ -62,10 +64,9 @@ private:
     std::size_t slot;
   };
 
-  struct edge {
-    step_index user;
-    step_index operand;
-  };
+  constexpr shape_index add_shape(const shape_step& made) {
+    return 1 + schedule.inputs + schedule.shapes.add(made);
+  }
 
   [[nodiscard]] constexpr shape_index shape_at(step_index i, std::size_t slot) const {
     return marks_[steps[i].operands[slot]].shape;
@@ -83,8 +84,7 @@ private:
         const std::int64_t constant =
             slots.constants == 0 ? 0 : index_value(last.payload, last.type);
         marks_[i].shape =
-            1 + route.inputs +
-            route.shapes.add({kind(i), shape_at(i, 0), shape_at(i, slots.shapes - 1), constant});
+            add_shape({kind(i), shape_at(i, 0), shape_at(i, slots.shapes - 1), constant});
       } else if (slots.values != 0) {
         marks_[i].shape = shape_at(i, slots.values);
       }
@@ -114,15 +114,29 @@ private:
   // Loops
 
   constexpr std::uint32_t add_operand(step_index i, slot_index slot) {
-    route.slots[slot].last_read = route.stages.size() + 1;
-    return route.ports.add({steps[i].node->type, varies(i), slot, i});
+    schedule.slots[slot].last_read = schedule.stages.size() + 1;
+    return schedule.ports.add({steps[i].node->type, varies(i), slot, i});
   }
 
   [[nodiscard]] constexpr slot_index slot_of(step_index i) const {
     return marks_[i].own != no_index ? marks_[i].own : marks_[i].stored;
   }
 
-  /// Lists the nodes under a root that are new to the loop, each after its operands.
+  /// Broadcasts a node's shape with that of an operand. The bits spare most of those steps. The
+  /// last bit stands for any number of operands, so it proves nothing.
+  constexpr void join_shapes(mark& own, const mark& part) {
+    const auto is_within = [](const mark& a, const mark& b) {
+      return a.source == b.source || (a.needs >> 63 == 0 && (a.needs & ~b.needs) == 0);
+    };
+    if (!is_within(part, own)) {
+      own.source = is_within(own, part)
+                       ? part.source
+                       : add_shape({array_kind::broadcast, own.source, part.source, 0});
+    }
+    own.needs |= part.needs;
+  }
+
+  /// Visits the nodes under a root that are new to the loop, each after its operands.
   constexpr void explore(step_index root, stage& loop) {
     for (pending_.add({root, 0}); pending_.size() != 0;) {
       const auto [at, slot] = pending_.take_last();
@@ -136,12 +150,14 @@ private:
         pending_.add({operand(at, slot), 0});
         continue;
       }
-      marks_[at].search = search_;
-      marks_[at].found = is_source ? add_operand(at, slot_of(at)) - loop.first_port : no_index;
-      region_.add(at);
+      mark& own = marks_[at];
+      own.search = search_;
+      own.found = is_source ? add_operand(at, slot_of(at)) - loop.first_port : no_index;
+      own.source = is_source && varies(at) ? schedule.slots[slot_of(at)].shape : 0;
+      own.needs = own.source == 0 ? 0 : std::uint64_t{1} << std::min(own.found, 63U);
       if (!is_source && node.arity != 0) {
         for (std::size_t each = 0; each < slot; ++each) {
-          edges_.add({at, operand(at, each)});
+          join_shapes(own, marks_[operand(at, each)]);
         }
         loop.cost += varies(at) ? static_cast<std::uint32_t>(estimated_cost::of(node)) : 0;
         loop.has_effects = loop.has_effects || Routines::is_effect(node);
@@ -151,62 +167,46 @@ private:
   }
 
   constexpr void add_loop(std::uint32_t leader) {
-    stage loop{
-        array_kind::none, route.ports.size(), 0, 0, route.sinks.size(), 0, 0, false, false, 0};
+    stage loop{array_kind::none,
+               schedule.ports.size(),
+               0,
+               0,
+               schedule.sinks.size(),
+               0,
+               0,
+               false,
+               false,
+               0};
     ++search_;
-    region_.clear();
-    edges_.clear();
     for (std::uint32_t i = leader; i != no_index; i = jobs[i].next) {
       explore(jobs[i].value, loop);
     }
-    loop.operands = route.ports.size() - loop.first_port;
-    const std::uint32_t words = (loop.operands + 63) / 64;
+    loop.operands = schedule.ports.size() - loop.first_port;
     for (std::uint32_t i = leader; i != no_index; i = jobs[i].next, ++loop.sinks) {
-      add_sink(jobs[i], loop, route.needs.size() + loop.sinks * words);
+      add_sink(jobs[i], loop);
     }
-    for (std::uint32_t i = 0; i < loop.sinks * words; ++i) {
-      route.needs.add(0);
-    }
-    for (std::uint32_t word = 0; word < words; ++word) {
-      find_needs(loop, word);
-    }
-    route.stages.add(loop);
+    schedule.stages.add(loop);
   }
 
   /// A reduction of an operand reads it where it is. Any other value is a result of the kernel.
-  constexpr void add_sink(const job& work, stage& loop, std::uint32_t needs) {
+  constexpr void add_sink(const job& work, stage& loop) {
     const bool folds = work.is != array_kind::none;
     std::uint32_t port = marks_[work.value].found;
     if (port == no_index || (port < loop.operands && (!folds || !varies(work.value)))) {
-      route.ports.add({steps[work.value].node->type, true, no_index, work.value});
+      schedule.ports.add({steps[work.value].node->type, true, no_index, work.value});
       port = loop.operands + loop.results++;
       marks_[work.value].found = std::min(marks_[work.value].found, port);
     }
-    const slot_index slot = route.slots.add({steps[work.step].node->type, 0});
+    const shape_index source = marks_[work.value].source;
+    const slot_index slot =
+        schedule.slots.add({steps[work.step].node->type, folds ? marks_[work.step].shape : source});
     (folds ? marks_[work.step].own : marks_[work.step].stored) = slot;
     const step_index gate = folds ? this->gate_of(work.step) : no_step;
     if (gate != no_step) {
-      route.slots[slot_of(gate)].last_read = route.stages.size() + 1;
+      schedule.slots[slot_of(gate)].last_read = schedule.stages.size() + 1;
     }
-    route.sinks.add({slot, port, work.is, folds ? shape_at(work.step, 0) : no_index,
-                     folds ? marks_[work.step].shape : no_index, needs,
-                     gate == no_step ? no_index : slot_of(gate)});
-  }
-
-  /// For 64 of the operands.
-  constexpr void find_needs(const stage& loop, std::uint32_t word) {
-    for (const step_index at : region_) {
-      mark& own = marks_[at];
-      const bool is_operand = own.found < loop.operands;
-      own.needs = is_operand && own.found / 64 == word ? std::uint64_t{1} << own.found % 64 : 0;
-    }
-    for (const edge& each : edges_) {
-      marks_[each.user].needs |= marks_[each.operand].needs;
-    }
-    for (std::uint32_t i = loop.first_sink; i < route.sinks.size(); ++i) {
-      const sink& each = route.sinks[i];
-      route.needs[each.needs + word] = marks_[route.ports[loop.first_port + each.port].step].needs;
-    }
+    schedule.sinks.add({slot, port, work.is, folds ? shape_at(work.step, 0) : source, source,
+                        gate == no_step ? no_index : slot_of(gate)});
   }
 
   // Other stages
@@ -217,15 +217,16 @@ private:
 
   constexpr slot_index add_stage(array_kind is, step_index i, const_span<slot_index> operands,
                                  shape_index domain, shape_index target, std::int64_t axis = 0) {
-    const std::uint32_t first = route.ports.size();
+    const std::uint32_t first = schedule.ports.size();
     for (const slot_index slot : operands) {
-      route.ports[add_operand(i, slot)].type = route.slots[slot].type;
+      schedule.ports[add_operand(i, slot)].type = schedule.slots[slot].type;
     }
-    const slot_index slot = route.slots.add({steps[i].node->type, 0});
+    const slot_index slot =
+        schedule.slots.add({steps[i].node->type, is == array_kind::count ? 0 : target});
     const bool has_indices = is == array_kind::gather || is == array_kind::scatter;
-    route.stages.add({is, first, route.ports.size() - first, 0, route.sinks.size(), 1, 0, false,
-                      has_indices, axis});
-    route.sinks.add({slot, 0, array_kind::none, domain, target, 0});
+    schedule.stages.add({is, first, schedule.ports.size() - first, 0, schedule.sinks.size(), 1, 0,
+                         false, has_indices, axis});
+    schedule.sinks.add({slot, 0, array_kind::none, domain, target});
     return slot;
   }
 
@@ -256,25 +257,22 @@ private:
       marks_[i].own = marks_[operand(i, 0)].own + static_cast<slot_index>(steps[i].node->payload);
       return;
     }
-    const std::uint32_t first = route.ports.size();
+    const std::uint32_t first = schedule.ports.size();
     this->for_each_operand(i, [&](step_index given) {
       add_operand(nodes[given].value, whole_slot_of(nodes[given].value));
     });
-    const std::uint32_t count = route.ports.size() - first;
-    route.stages.add(
-        {array_kind::bucket, first, count, 0, route.sinks.size(), 2 * count, 0, true, true, i});
-    marks_[i].own = route.slots.size() + count;
-    for (const dtype type : {route.ports[first].type, steps[steps[i].user].node->type}) {
+    const std::uint32_t count = schedule.ports.size() - first;
+    schedule.stages.add(
+        {array_kind::bucket, first, count, 0, schedule.sinks.size(), 2 * count, 0, true, true, i});
+    marks_[i].own = schedule.slots.size() + count;
+    for (const dtype type : {schedule.ports[first].type, steps[steps[i].user].node->type}) {
       this->for_each_operand(i, [&](step_index given) {
-        route.sinks.add(
-            {route.slots.add({type, 0}), 0, array_kind::none, 0, marks_[given].shape, 0});
+        schedule.sinks.add({schedule.slots.add({type, marks_[given].shape})});
       });
     }
   }
 
   list<mark> marks_;
-  list<step_index> region_;
-  list<edge> edges_;
   list<visit> pending_;
   std::uint32_t search_ = 0;
   std::uint32_t level_ = 0;

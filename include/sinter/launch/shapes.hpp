@@ -119,9 +119,9 @@ struct shape_rules {
   }
 
   /// `all` has room for every shape, and has those of a number and of the inputs.
-  static constexpr void infer(const schedule& route, Shape* all) {
-    Shape* next = all + 1 + route.inputs;
-    for (const shape_step& step : route.shapes) {
+  static constexpr void infer(const array_schedule& schedule, Shape* all) {
+    Shape* next = all + 1 + schedule.inputs;
+    for (const shape_step& step : schedule.shapes) {
       *next++ = after(step, all[step.first], all[step.second]);
     }
   }

@@ -1,123 +1,177 @@
-// Several passes that each keep to their rows, as those of a softmax do, need not each go through
-// all of memory: the whole schedule can run on a few rows at a time, which stay in the cache.
+// Stages that each keep to their rows, as those of a softmax do, need not each go through all of
+// memory. They form a group, which runs on one tile of rows at a time. A value that is made and
+// used up within a group is never in memory as a whole.
 #pragma once
 
-#include <sinter/launch/memory.hpp>
-#include <sinter/launch/prefetcher.hpp>
+#include <sinter/launch/outputs.hpp>
+#include <sinter/launch/threads.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <sinter/core/bare_span.hpp>
+#include <cstdint>
 
 namespace sinter::detail::inline SINTER_ISA {
 
-/// How a call is cut along the outermost axis of its loops.
+/// The stages from `first` up to `end`. It is not tiled if it has no `tile_rows`.
+struct stage_group {
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+  std::size_t rows = 0;
+  std::size_t tile_rows = 0;
+  std::size_t workers = 1;
+};
+
 template <class Layout = call_layout<>>
-class slabs {
+class tiling {
 public:
-  slabs(const Layout& layout, bare_span<const output_region> outputs) : reversed_(layout.reversed) {
-    const schedule& route = layout.route;
-    for (const stage& each : route.stages) {
-      loops_ += each.is == array_kind::none ? 1 : 0;
-    }
-    const auto size = [](const placement& input) { return input.where.extents.size(); };
-    const auto inputs = layout.slots.first(route.inputs);
-    if (loops_ < 2 || inputs.empty()) {
-      return;
-    }
-    const shape& first = std::ranges::max_element(inputs, {}, size)->where.extents;
-    if (first.rank() < 2 || first.size() < 2 * best_bytes / sizeof(double)) {
-      return;
-    }
-    rank_ = first.rank();
-    rows_ = first[outermost(first)];
-    // Only these shapes have their axes where the arguments have them.
-    const bool fits =
-        std::ranges::all_of(route.shapes,
-                            [](const shape_step& step) { return step.is <= array_kind::kept; }) &&
-        std::ranges::all_of(route.stages,
-                            [&](const stage& each) { return keeps_rows(layout, each); }) &&
-        std::ranges::all_of(outputs,
-                            [&](const output_region& each) { return keeps_rows(layout, each); });
-    each_ = fits ? std::max<std::size_t>(best_bytes / row_bytes_, 1) : 0;
+  /// The group of each stage. It is empty if the call is too small to have any tiles.
+  bare_span<stage_group> groups;
+  std::size_t most_workers = 1;
+
+  static std::size_t room(const array_schedule& schedule) {
+    return room_for<stage_group>(schedule.stages.size()) +
+           span_index::room(schedule.results.size());
   }
 
-  /// It is 1 if the call is not cut.
-  [[nodiscard]] std::size_t count() const { return each_ == 0 ? 1 : (rows_ + each_ - 1) / each_; }
-
-  /// An array's share in one of them. That is all of it, if it is repeated for each row.
-  [[nodiscard]] region part(region array, std::size_t index) const {
-    if (has_rows(array.extents)) {
-      const std::size_t axis = outermost(array.extents);
-      array.data += array.data == nullptr
-                        ? 0
-                        : static_cast<std::ptrdiff_t>(index * each_) * array.strides[axis];
-      array.extents[axis] = std::min(each_, rows_ - index * each_);
+  tiling(Layout& layout, bare_span<const output_region> outputs, const team& threads,
+         bump_allocator& memory)
+      : layout_(layout), schedule_(layout.schedule), threads_(threads) {
+    const auto is_bucket = [](const stage& each) { return each.is == array_kind::bucket; };
+    if (layout.passes < 2 || layout.largest_pass <= tile_bytes / sizeof(double) ||
+        std::ranges::any_of(schedule_.stages, is_bucket)) {
+      return;
     }
-    return array;
+    groups = memory.take<stage_group>(schedule_.stages.size());
+    mark_overwritten_inputs(outputs, memory);
+    for (std::uint32_t first = 0; first < groups.size(); first = groups[first].end) {
+      const stage_group group = longest_from(first);
+      std::fill(groups.begin() + first, groups.begin() + group.end, group);
+      most_workers = std::max(most_workers, group.workers);
+    }
   }
 
-  /// What the next one will read and write.
-  [[nodiscard]] prefetcher after(std::size_t index, const Layout& layout,
-                                 bare_span<const output_region> outputs) const {
-    prefetcher coming(loops_);
-    const std::size_t inputs = layout.route.inputs;
-    for (std::size_t i = 0; index + 1 < count() && i < inputs + outputs.size(); ++i) {
-      const region& all = i < inputs ? layout.slots[i].where : outputs[i - inputs].where;
-      if (const region next = part(all, index + 1);
-          next.data != all.data &&
-          next.is_laid_out_as(region::dense(nullptr, next.width, next.extents, reversed_))) {
-        coming.expect(next.data, next.extents.size(), next.width);
-      }
-    }
-    return coming;
+  /// The tiled group of the stage with this number, counted from 1; or else null.
+  [[nodiscard]] const stage_group* group_at(std::uint32_t time) const {
+    return time - 1 < groups.size() && groups[time - 1].tile_rows != 0 ? &groups[time - 1]
+                                                                       : nullptr;
   }
 
 private:
   /// A few arrays of this size fit in the second cache.
-  static constexpr std::size_t best_bytes = std::size_t{192} << 10;
+  static constexpr std::size_t tile_bytes = std::size_t{64} << 10;
+  /// Each pass of a group keeps its own buffers while the group runs.
+  static constexpr std::size_t most_passes = 16;
 
-  [[nodiscard]] std::size_t outermost(const shape& extents) const {
-    return reversed_ ? extents.rank() - 1 : 0;
+  /// What is known of a group while it grows.
+  struct candidate {
+    std::uint32_t first;
+    std::size_t rows = 0;
+    std::size_t row_bytes = 1;
+    std::size_t row_cost = 0;
+    std::size_t passes = 0;
+    /// Some stage reads what an earlier one has made.
+    bool gains = false;
+  };
+
+  /// A tile must not write what another has yet to read.
+  void mark_overwritten_inputs(bare_span<const output_region> outputs, bump_allocator& memory) {
+    const span_index spans = spans_of(outputs, memory);
+    for (placement& input : layout_.slots.first(schedule_.inputs)) {
+      (void)spans.any_meeting(input.where.bytes(), [&](std::size_t i) {
+        if (const region& output = outputs[i].where; overlap(output, input.where)) {
+          const bool is_exact =
+              output.data == input.where.data && output.is_laid_out_as(input.where);
+          input.access =
+              std::max(input.access, is_exact ? row_access::same_rows : row_access::none);
+          is_in_place_ = true;
+        }
+        return false;
+      });
+    }
   }
 
-  /// Broadcasting lines axes up from the last.
-  [[nodiscard]] bool has_rows(const shape& extents) const {
-    return (reversed_ ? extents.rank() != 0 : extents.rank() == rank_) &&
-           extents[outermost(extents)] == rows_;
+  stage_group longest_from(std::uint32_t first) {
+    candidate all{first};
+    std::uint32_t end = first;
+    for (candidate next = all; end < groups.size() && admits(next, schedule_.stages[end]); ++end) {
+      all = next;
+    }
+    stage_group group{first, std::max(end, first + 1), all.rows};
+    const std::size_t tile_rows = std::max<std::size_t>(tile_bytes / all.row_bytes, 1);
+    if (all.gains && all.rows > tile_rows) {
+      group.tile_rows = tile_rows;
+      group.workers = std::min(threads_worth(threads_, all.rows, all.row_cost),
+                               (all.rows + tile_rows - 1) / tile_rows);
+      shrink_temporaries(group);
+    }
+    return group;
   }
 
-  /// A count is the same in a slab if it does not count rows.
-  bool keeps_rows(const Layout& layout, const stage& each) {
-    const auto keeps = [&](const sink& made) {
-      const bool stores = each.is == array_kind::none && made.fold == array_kind::none;
-      const region& result = layout.slots[made.slot].where;
-      const shape& from = stores ? result.extents : layout.shapes[made.domain];
-      const shape& to = stores ? result.extents : layout.shapes[made.target];
-      row_bytes_ = std::max(row_bytes_, from.size() / rows_ * result.width);
-      return from.rank() == rank_ && to.rank() == rank_ && has_rows(from) && has_rows(to);
-    };
-    return each.is <= array_kind::count && each.is != array_kind::pin && !each.has_effects &&
-           !each.may_refuse && std::ranges::all_of(layout.route.sinks_of(each), keeps);
+  bool admits(candidate& group, const stage& each) {
+    if (each.is != array_kind::none) {
+      return layout_.slots[schedule_.sinks[each.first_sink].slot].is_view;
+    }
+    bool fits = !each.has_effects && !each.may_refuse;
+    layout_.for_each_pass(each, [&](std::uint32_t first) {
+      fits = fits && ++group.passes <= most_passes && admits_pass(group, each, first);
+    });
+    return fits;
   }
 
-  /// A slab must not write what another has yet to read.
-  [[nodiscard]] bool keeps_rows(const Layout& layout, const output_region& output) const {
-    const auto is_clear = [&](const placement& input) {
-      return output.where.data == nullptr || !overlap(output.where, input.where) ||
-             (output.where.data == input.where.data && output.where.is_laid_out_as(input.where));
-    };
-    return output.where.extents.rank() == rank_ && has_rows(output.where.extents) &&
-           std::ranges::all_of(layout.slots.first(layout.route.inputs), is_clear);
+  bool admits_pass(candidate& group, const stage& loop, std::uint32_t first) {
+    const shape& domain = layout_.shapes[schedule_.sinks[first].domain];
+    const loop_order order(domain, layout_.reversed);
+    if (domain.size() < 2 || (group.rows != 0 && order.rows() != group.rows)) {
+      return false;
+    }
+    group.rows = order.rows();
+    const std::size_t row = domain.size() / group.rows;
+    group.row_cost += row * (loop.cost + 2 * loop.operands);
+    bool fits = true;
+    for (const stage_port& port : schedule_.operands_of(loop)) {
+      const region& given = layout_.slots[port.slot].where;
+      fits = fits && (!broadcasts_to(given.extents, domain) || can_read(group, order, port.slot));
+    }
+    for (const sink& each : schedule_.sinks_of(loop)) {
+      if (placement& own = layout_.slots[each.slot]; own.pass == first) {
+        const bool keeps_rows = order.has_axis(own.where.extents, 0);
+        own.access = keeps_rows ? row_access::same_rows : row_access::none;
+        group.row_bytes = std::max(group.row_bytes, row * own.where.width);
+        // A reduction over rows goes on from tile to tile, so it must see them in their order.
+        fits = fits &&
+               (keeps_rows || (threads_.size == 1 && !is_in_place_ && each.gate == no_index)) &&
+               (each.gate == no_index || can_read(group, order, each.gate));
+      }
+    }
+    return fits;
   }
 
-  bool reversed_;
-  std::size_t loops_ = 0;
-  std::size_t rank_ = 0;
-  std::size_t rows_ = 0;
-  std::size_t row_bytes_ = 1;
-  /// The rows of one.
-  std::size_t each_ = 0;
+  bool can_read(candidate& group, const loop_order& order, slot_index slot) const {
+    const placement& given = layout_.slots[slot];
+    const placement& base = layout_.slots[given.base];
+    group.gains = group.gains || base.birth > group.first;
+    if (base.access == row_access::any || (base.birth != 0 && base.birth <= group.first)) {
+      return true;
+    }
+    return base.access == row_access::same_rows && order.has_axis(given.where.extents, 0) &&
+           (!given.is_view || (layout_.is_dense(given.where) && layout_.is_dense(base.where)));
+  }
+
+  void shrink_temporaries(const stage_group& group) {
+    for (const stage& loop : schedule_.stages.subspan(group.first, group.end - group.first)) {
+      for (const sink& each : schedule_.sinks_of(loop)) {
+        placement& own = layout_.slots[each.slot];
+        if (own.access == row_access::same_rows && own.death <= group.end) {
+          own.tile_rows = group.tile_rows;
+        }
+      }
+    }
+  }
+
+  Layout& layout_;
+  const array_schedule& schedule_;
+  team threads_;
+  bool is_in_place_ = false;
 };
 
 } // namespace sinter::detail::inline SINTER_ISA

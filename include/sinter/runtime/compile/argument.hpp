@@ -52,11 +52,6 @@ struct given {
   double imaginary = 0;
 
   keyword name{};
-
-  [[nodiscard]] bool is_flat() const {
-    return where.extents.rank() == 1 &&
-           where.strides[0] == static_cast<std::ptrdiff_t>(where.width);
-  }
 };
 
 const given& given_in(const any_argument& argument);

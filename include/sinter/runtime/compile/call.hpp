@@ -1,12 +1,10 @@
-// One call of a compiled function: the short way if it can, and otherwise along its schedule.
+// The calls of a compiled function: dense if the axes of its arrays merge, and otherwise general.
 #pragma once
 
-#include <sinter/runtime/compile/brief_call.hpp>
-#include <sinter/runtime/compile/native_call.hpp>
-#include <sinter/runtime/compile/scheduling.hpp>
-#include <sinter/runtime/compile/standing_call.hpp>
+#include <sinter/runtime/compile/recorded_call.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -15,139 +13,100 @@
 
 namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 
-class call {
+class scheduled_executable final : public executable {
 public:
-  call(const model& code, argument_list arguments, const team& threads)
-      : code_(code), threads_(threads), memory_(room_for<const given*>(code.whole.inputs.size())),
-        inputs_(memory_.take<const given*>(code.whole.inputs.size())) {
-    bind_inputs(code.whole, arguments, inputs_);
-  }
-
-  std::vector<any_array> results() {
-    if (const shape* common = is_whole() ? flat_shape(inputs_, {}) : nullptr) {
-      std::vector<any_array> all;
-      all.reserve(code_.whole.outputs.size());
-      for (const port& output : code_.whole.outputs) {
-        const bool is_number = code_.route.results[all.size()].shape == 0;
-        all.emplace_back(output.type, is_number ? shape{} : *common, for_overwrite{});
-      }
-      if (run_whole(code_, inputs_, all)) {
-        return all;
-      }
-    }
-    const shape* common = short_way({});
-    if (common == nullptr) {
-      routed_call route(code_, inputs_, {}, threads_);
-      std::vector<any_array> all = route.allocate();
-      route.stages.run(route.outputs);
-      return all;
-    }
-    std::vector<any_array> all;
-    all.reserve(code_.whole.outputs.size());
-    flat_call flat(code_.whole, inputs_, common->size());
-    for (const port& output : code_.whole.outputs) {
-      all.emplace_back(output.type, *common, for_overwrite{});
-      flat.bind_new_output(all.size() - 1, all.back().data(), output.type);
-    }
-    flat.run();
-    return all;
-  }
-
-  void into(argument_list outputs) {
-    check_outputs(code_.whole, outputs);
-    if (is_whole() && run_whole(code_, inputs_, outputs)) {
-      return;
-    }
-    if (const shape* common = short_way(outputs)) {
-      flat_call flat(code_.whole, inputs_, common->size());
-      std::size_t i = 0;
-      while (i < outputs.size() &&
-             flat.bind_output(i, given_in(outputs[i]).where.data, given_in(outputs[i]).type)) {
-        ++i;
-      }
-      if (i == outputs.size()) {
-        flat.run();
-        return;
-      }
-    }
-    routed_call route(code_, inputs_, outputs, threads_);
-    route.stages.run(route.outputs);
-  }
-
-  call_plan plan(argument_list outputs) {
-    if (!outputs.empty()) {
-      check_outputs(code_.whole, outputs);
-    }
-    routed_call route(code_, inputs_, outputs, threads_);
-    return route.stages.plan(route.outputs);
-  }
-
-private:
-  [[nodiscard]] bool is_whole() const { return runs_whole(code_, threads_); }
-
-  [[nodiscard]] const shape* short_way(argument_list outputs) const {
-    return code_.route.is_map && threads_.size == 1 && !code_.is_native(0)
-               ? flat_shape(inputs_, outputs)
-               : nullptr;
-  }
-
-  const model& code_;
-  const team& threads_;
-  scratch<4096> memory_;
-  std::span<const given*> inputs_;
-};
-
-/// Without outputs, it returns new arrays.
-[[gnu::noinline]] inline std::vector<any_array> call_together(const model& code,
-                                                              argument_list arguments,
-                                                              const argument_list* outputs,
-                                                              const call_options& options) {
-  std::unique_ptr<prepared_call> own;
-  prepare_together(code, ranks_for(code, options), [&] {
-    own = std::make_unique<prepared_call>(code, arguments, outputs, options.threads);
-    return own->agenda();
-  });
-  guarded(code.buckets.communicators, [&] { own->run(); });
-  return std::move(own->results);
-}
-
-class executable_model final : public executable {
-public:
-  explicit executable_model(std::shared_ptr<const model> code) : code_(std::move(code)) {}
+  explicit scheduled_executable(std::shared_ptr<const compiled_code> code)
+      : code_(std::move(code)) {}
 
   [[nodiscard]] std::vector<any_array> results(argument_list arguments,
                                                const call_options& options) const override {
-    return ranks_for(*code_, options) == nullptr
-               ? call(*code_, arguments, options.threads).results()
-               : call_together(*code_, arguments, nullptr, options);
+    if (ranks_for(*code_, options) != nullptr) {
+      return call_together(arguments, nullptr, options);
+    }
+    const matched_arguments matched(code_->ports, arguments, nullptr);
+    if (const merged_axes axes = merged(matched.inputs);
+        may_be_dense(options) && axes.is_row_major) {
+      std::vector<any_array> all;
+      all.reserve(code_->ports.outputs.size());
+      for (const signature::output& output : code_->ports.outputs) {
+        const bool is_number = code_->schedule.results[all.size()].shape == 0;
+        all.emplace_back(output.type, is_number ? shape{} : axes.extents, for_overwrite{});
+      }
+      if (run_merged(axes, matched.inputs, all)) {
+        return all;
+      }
+    }
+    array_call call(*code_, matched.inputs, nullptr, options.threads);
+    std::vector<any_array> all = call.allocate_results();
+    call.run();
+    return all;
   }
 
   void into(argument_list arguments, argument_list outputs,
             const call_options& options) const override {
-    if (ranks_for(*code_, options) == nullptr) {
-      call(*code_, arguments, options.threads).into(outputs);
-    } else {
-      call_together(*code_, arguments, &outputs, options);
+    if (ranks_for(*code_, options) != nullptr) {
+      call_together(arguments, &outputs, options);
+      return;
+    }
+    const matched_arguments matched(code_->ports, arguments, &outputs);
+    if (!may_be_dense(options) || !run_merged(merged(matched.inputs), matched.inputs, outputs)) {
+      array_call(*code_, matched.inputs, &outputs, options.threads).run();
     }
   }
 
   [[nodiscard]] call_plan plan(argument_list arguments, argument_list outputs,
                                const call_options& options) const override {
-    return call(*code_, arguments, options.threads).plan(outputs);
+    const argument_list* const wanted = outputs.empty() ? nullptr : &outputs;
+    const matched_arguments matched(code_->ports, arguments, wanted);
+    return array_call(*code_, matched.inputs, wanted, options.threads).plan();
   }
 
   [[nodiscard]] std::shared_ptr<repeatable> bind(argument_list arguments, argument_list outputs,
                                                  const call_options& options) const override {
-    std::shared_ptr<standing_call> own;
-    prepare_together(*code_, ranks_for(*code_, options), [&] {
-      own = std::make_shared<standing_call>(code_, arguments, outputs, options.threads);
+    std::shared_ptr<recorded_call> own;
+    record_together(*code_, ranks_for(*code_, options), [&] {
+      own = std::make_shared<recorded_call>(code_, arguments, outputs, options.threads);
       return own->agenda();
     });
     return own;
   }
 
-  [[nodiscard]] bool briefly(flat_list arguments, flat_list outputs) const override {
-    return run_brief(*code_, arguments, outputs);
+  [[nodiscard]] bool run_dense(flat_list arguments, flat_list outputs) const override {
+    const compiled_code& code = *code_;
+    const signature& wanted = code.ports;
+    if (!code.can_be_dense || code.buckets.widest != nullptr ||
+        arguments.size() != wanted.inputs.size() || outputs.size() != wanted.outputs.size()) {
+      return false;
+    }
+    scratch<2048> memory(room_for<scalar>(arguments.size()) +
+                         room_for<void*>(arguments.size() + outputs.size()));
+    scalar* const numbers = memory.take<scalar>(arguments.size()).data();
+    void** const ports = memory.take<void*>(arguments.size() + outputs.size()).data();
+    const std::size_t length = common_length(arguments);
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const flat_argument& each = arguments[i];
+      const signature::input& input = wanted.inputs[i];
+      if (each.is == form::number && (!input.is_array || length <= 1)) {
+        store_number(numbers[i], each, input);
+        ports[i] = numbers + i;
+      } else if (each.is == form::range && input.is_array && each.type == input.type &&
+                 each.length == length) {
+        ports[i] = each.data;
+      } else {
+        return false;
+      }
+    }
+    const bool has_axis = code.schedule.is_map && length != 0;
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      const flat_argument& each = outputs[i];
+      if (!each.is_writable || each.type != wanted.outputs[i].type ||
+          (has_axis ? each.is != form::range || each.length != length : each.is != form::single)) {
+        return false;
+      }
+      ports[arguments.size() + i] = each.data;
+    }
+    const stage_code stages{code.kernels.data(), code.reductions.data()};
+    return dense_call<stack_scratch>{code.schedule, stages, ports, length == 0 ? 1 : length}.run();
   }
 
   [[nodiscard]] native_function shortcut() const override {
@@ -157,7 +116,69 @@ public:
   [[nodiscard]] const std::string& obstacle() const override { return code_->native.obstacle; }
 
 private:
-  std::shared_ptr<const model> code_;
+  using form = flat_argument::form;
+
+  /// That of the first range, or 0 if there is none. For an empty range it is one that no range
+  /// has.
+  static std::size_t common_length(flat_list arguments) {
+    for (const flat_argument& each : arguments) {
+      if (each.is == form::range) {
+        return each.length != 0 ? each.length : SIZE_MAX;
+      }
+    }
+    return 0;
+  }
+
+  [[nodiscard]] bool may_be_dense(const call_options& options) const {
+    return options.threads.size == 1 && (code_->can_be_dense || code_->native.whole != nullptr);
+  }
+
+  static merged_axes merged(std::span<const given* const> inputs) {
+    merged_axes axes;
+    for (const given* each : inputs) {
+      if (each->is_range) {
+        axes.add(each->where);
+      }
+    }
+    return axes;
+  }
+
+  /// False if it has written nothing. The general call then says what is wrong, if anything is.
+  bool run_merged(merged_axes axes, std::span<const given* const> inputs, auto& outputs) const {
+    scratch<2048> memory(room_for<flat_argument>(inputs.size() + outputs.size()));
+    flat_argument* const all = memory.take<flat_argument>(inputs.size() + outputs.size()).data();
+    flat_argument* next = all;
+    for (const given* input : inputs) {
+      *next++ = flattened(*input, axes.length);
+    }
+    for (auto& each : outputs) {
+      const any_argument& output = each;
+      if (given_in(output).where.extents.rank() != 0) {
+        axes.add(given_in(output).where);
+      }
+      *next++ = flattened(given_in(output), axes.length);
+    }
+    const flat_list from{all, inputs.size()};
+    const flat_list to{all + inputs.size(), outputs.size()};
+    return axes.is_dense() &&
+           (code_->native.whole != nullptr ? code_->native.whole(from, to) : run_dense(from, to));
+  }
+
+  /// Without outputs, it returns new arrays.
+  // NOLINTNEXTLINE(*-nodiscard): with outputs, there is nothing to return
+  [[gnu::noinline]] std::vector<any_array> call_together(argument_list arguments,
+                                                         const argument_list* outputs,
+                                                         const call_options& options) const {
+    std::unique_ptr<recording> own;
+    record_together(*code_, ranks_for(*code_, options), [&] {
+      own = std::make_unique<recording>(*code_, arguments, outputs, options.threads);
+      return own->agenda;
+    });
+    own->call.replay();
+    return std::move(own->results);
+  }
+
+  std::shared_ptr<const compiled_code> code_;
 };
 
 } // namespace sinter::detail::runtime::exec::inline SINTER_ISA

@@ -4,6 +4,7 @@
 #include <sinter/core/linkage.hpp>
 #include <sinter/runtime/compile/call.hpp>
 #include <sinter/runtime/compile/compile.hpp>
+#include <sinter/runtime/compile/scheduling.hpp>
 #include <sinter/runtime/query/edit.hpp>
 #include <sinter/runtime/text/print.hpp>
 
@@ -18,8 +19,8 @@ namespace sinter::detail::runtime {
 SINTER_RUNTIME std::shared_ptr<const exec::executable>
 exec::plan(arena& nodes, const node_list& inputs, node_list roots, const node_list& written,
            node_list shapes, loop_compiler* native) {
-  return std::make_shared<const executable_model>(
-      model_for(nodes, inputs, std::move(roots), written, std::move(shapes), native));
+  return std::make_shared<const scheduled_executable>(
+      compile_lowered(nodes, inputs, std::move(roots), written, std::move(shapes), native));
 }
 
 inline node_list lowered_nodes(const std::shared_ptr<arena>& nodes, node_list roots) {

@@ -123,9 +123,9 @@ struct [[nodiscard]] bound_function {
       const flat_argument arguments[] = {flat_input(given)..., {}};
       const flat_list from{arguments, sizeof...(Given)};
       const flat_list to{outputs.all.data(), outputs.all.size()};
-      if (options.shortcut != nullptr
-              ? options.shortcut(from, to)
-              : options.threads.size == 1 && options.ranks == nullptr && code->briefly(from, to)) {
+      if (options.shortcut != nullptr ? options.shortcut(from, to)
+                                      : options.threads.size == 1 && options.ranks == nullptr &&
+                                            code->run_dense(from, to)) {
         return;
       }
     }

@@ -20,7 +20,7 @@ struct call_options {
   /// Null unless it was told.
   std::shared_ptr<const communicator> ranks;
   /// The executable's, while it runs on one thread of one rank. A call through it reads nothing of
-  /// the model, and so leaves the cache to the arrays.
+  /// the compiled code, and so leaves the cache to the arrays.
   native_function shortcut = nullptr;
 };
 
@@ -48,9 +48,9 @@ public:
   [[nodiscard]] virtual std::shared_ptr<repeatable>
   bind(argument_list arguments, argument_list outputs, const call_options& options) const = 0;
 
-  /// On one thread of one rank; see runtime/compile/brief_call.hpp. False if it has written
-  /// nothing.
-  [[nodiscard]] virtual bool briefly(flat_list arguments, flat_list outputs) const = 0;
+  /// A dense call, on one thread of one rank. False if it does not take these arguments, and so has
+  /// written nothing.
+  [[nodiscard]] virtual bool run_dense(flat_list arguments, flat_list outputs) const = 0;
 
   /// Null unless all of it is native, and one rank may call it alone.
   [[nodiscard]] virtual native_function shortcut() const = 0;

@@ -1,5 +1,5 @@
-// Arguments as the short ways take them. To make an `any_argument` of each would cost a third as
-// much as a cheap loop on some thousand elements.
+// The arguments and outputs of a dense call. To make an `any_argument` of each would cost a third
+// as much as a cheap loop on some thousand elements.
 #pragma once
 
 #include <sinter/runtime/compile/argument.hpp>
@@ -19,17 +19,17 @@ inline flat_argument flat_number(dtype type, std::uint64_t bits, double imaginar
   return brief;
 }
 
-inline flat_argument flattened(const given& full) {
+/// For a number, or an array whose axes merge into one of this length.
+inline flat_argument flattened(const given& full, std::size_t length = 1) {
   using enum flat_argument::form;
   if (!full.is_range) {
     return flat_number(full.type, full.bits, full.imaginary);
   }
-  const flat_argument::form with_axes = full.is_flat() ? range : other;
-  return {full.where.extents.rank() == 0 ? single : with_axes,
+  return {full.where.extents.rank() == 0 ? single : range,
           full.type,
           full.is_writable,
           {full.where.data},
-          {full.where.extents[0]}};
+          {length}};
 }
 
 template <class T>

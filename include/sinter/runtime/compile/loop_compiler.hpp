@@ -1,4 +1,5 @@
-// How native code gets into a model: a compiler is shown all its loops, and builds those it can.
+// How native code gets into a compiled function: a compiler is shown all its loops, and builds
+// those it can.
 #pragma once
 
 #include <sinter/runtime/compile/native_entry.hpp>

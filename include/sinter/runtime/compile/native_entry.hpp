@@ -26,8 +26,8 @@ struct native_loop {
 
 /// A number or a contiguous range, as an argument or an output.
 struct flat_argument {
-  /// A `single` is an array without axes, and `other` stands for what has no flat form.
-  enum class form : std::uint8_t { number, range, single, other };
+  /// A `single` is an array without axes.
+  enum class form : std::uint8_t { number, range, single };
 
   form is{};
   /// That of an array's elements, or the weak one of a number's real part.

@@ -1,9 +1,10 @@
-// From the roots of a graph to their model, and what is checked on the way.
+// From the roots of a graph to their compiled code, and what is checked on the way.
 #pragma once
 
+#include <sinter/array/results.hpp>
 #include <sinter/launch/scheduler.hpp>
+#include <sinter/runtime/compile/compiled_code.hpp>
 #include <sinter/runtime/compile/native_target.hpp>
-#include <sinter/runtime/compile/scheduled_code.hpp>
 #include <sinter/runtime/interpret/selector.hpp>
 
 #include <algorithm>
@@ -22,20 +23,24 @@ struct graph_routines {
   }
 };
 
-inline std::shared_ptr<model> map_model(program whole, const node_list& roots) {
+inline std::shared_ptr<compiled_code> compile_map(const arena& nodes, const node_list& inputs,
+                                                  const node_list& roots,
+                                                  const node_list& written) {
   list<stage_port> ports[2];
-  for (const port& input : whole.inputs) {
-    ports[0].add({input.type, input.is_array, 0, 0});
+  for (const node_ref input : inputs) {
+    ports[0].add({input->type, input->varying, 0, 0});
   }
-  for (const port& output : whole.outputs) {
-    ports[1].add({output.type, true, 0, 0});
+  for (const node_ref root : roots) {
+    ports[1].add({root->type, true, 0, 0});
   }
+  program whole = program_for(nodes, inputs, roots);
   const auto cost = static_cast<std::uint32_t>(
       total(roots, [](const term& node) { return node.varying ? estimated_cost::of(node) : 0; }));
   const bool has_effects = std::ranges::any_of(whole.routines, &routine::effects);
-  const auto all = std::make_shared<model>(
-      std::move(whole), map_schedule(ports[0].span(), ports[1].span(), cost, has_effects));
-  all->kernels.push_back(interpreted::kernel_for(all->whole));
+  const auto all = std::make_shared<compiled_code>(
+      signature(inputs, roots, written),
+      map_schedule(ports[0].span(), ports[1].span(), cost, has_effects));
+  all->kernels.push_back(interpreter::kernel_for(all->loops.emplace_back(std::move(whole))));
   return all;
 }
 
@@ -49,15 +54,13 @@ inline std::shared_ptr<model> map_model(program whole, const node_list& roots) {
   }
   node_list tables;
   for (const node_ref node : in_order(roots)) {
-    const auto refuse = [&](message cause) {
-      throw argument_error(nodes.sources.cite(vertex_at(node).from, joined(cause)));
-    };
+    const auto refuse = [&](message cause) { reject_node(nodes, node, cause); };
     if (bucket_of(node) != nullptr) {
       continue;
     }
     if (node->kind == role::argument && !is_listed[node]) {
       if (nodes.table_of(node) == nullptr) {
-        refuse({"an output needs ", name_of_input(node), ", which is not among the inputs"});
+        reject_unlisted(nodes, node);
       }
       tables.push_back(node);
     } else if (kind_of(*node) == array_kind::mean) {
@@ -90,22 +93,22 @@ inline std::shared_ptr<model> map_model(program whole, const node_list& roots) {
   return all;
 }
 
-[[gnu::cold]] inline void make_native(model& code, arena& nodes, const function_nodes& function,
-                                      loop_compiler& compiler) {
+[[gnu::cold]] inline void make_native(compiled_code& code, arena& nodes,
+                                      const function_nodes& function, loop_compiler& compiler) {
   code.native = compiler.build(nodes, function);
-  for (std::size_t i = 0; i < function.stages.size(); ++i) {
-    if (code.is_native(i)) {
+  for (std::size_t i = 0; i < code.native.loops.size(); ++i) {
+    if (code.native.loops[i] != nullptr) {
       code.kernels[i] = kernel_for(*code.native.loops[i]);
     }
   }
 }
 
-inline std::shared_ptr<const model> model_for(arena& nodes, const node_list& inputs,
-                                              node_list roots, const node_list& written,
-                                              node_list shapes, loop_compiler* native) {
+inline std::shared_ptr<const compiled_code>
+compile_lowered(arena& nodes, const node_list& inputs, node_list roots, const node_list& written,
+                node_list shapes, loop_compiler* native) {
   const bool was_a_map = shapes.empty();
   if (was_a_map && std::ranges::none_of(roots, &term::shaped)) {
-    const auto code = map_model(program_for(nodes, inputs, roots, written), roots);
+    const auto code = compile_map(nodes, inputs, roots, written);
     if (native != nullptr) {
       make_native(*code, nodes, {{inputs, roots}, {}, {{inputs, roots}}, instruction_set()},
                   *native);
@@ -116,20 +119,13 @@ inline std::shared_ptr<const model> model_for(arena& nodes, const node_list& inp
     shapes = shapes_of_a_map(nodes, inputs, roots);
   }
   roots = with_whole_waits(nodes, std::move(roots));
-  program ports(inputs.size(), roots.size());
-  for (std::uint32_t i = 0; i < inputs.size(); ++i) {
-    describe_input(ports, i, inputs[i]);
-  }
-  for (std::size_t i = 0; i < roots.size(); ++i) {
-    describe_output(ports.outputs[i], roots[i], written[i]->type);
-  }
 
   node_list all = roots;
   all.insert(all.end(), shapes.begin(), shapes.end());
   const node_list tables = tables_in(nodes, inputs, all);
   all.insert(all.begin(), tables.begin(), tables.end());
   all.insert(all.begin(), inputs.begin(), inputs.end());
-  // These lead the tape, which so has them in their order.
+  // The collectives go first, so that the tape has them in their order.
   const std::vector<listed_collective> collectives = collectives_in(roots);
   all.insert(all.begin(), collectives.size(), nullptr);
   std::ranges::transform(collectives, all.begin(), &listed_collective::first);
@@ -137,26 +133,26 @@ inline std::shared_ptr<const model> model_for(arena& nodes, const node_list& inp
   const auto count = static_cast<std::uint32_t>(inputs.size() + tables.size());
   scheduler<graph_routines> planned(graph.steps, std::span(graph.roots).subspan(collectives.size()),
                                     count);
-  planned.route.fills_outputs = was_a_map;
+  planned.schedule.fills_outputs = was_a_map;
   // All ranks must send their elements in one order.
-  planned.route.is_row_major = !collectives.empty();
-  const auto code = std::make_shared<model>(std::move(ports), std::move(planned.route));
+  planned.schedule.is_row_major = !collectives.empty();
+  const auto code = std::make_shared<compiled_code>(signature(inputs, roots, written),
+                                                    std::move(planned.schedule));
   code->buckets = bucket_list(nodes, graph, collectives);
   // A rank whose constants have left it no collective must still tell the others so.
   code->buckets.widest = widest_in(written);
   code->buckets.widest = code->buckets.widest != nullptr ? code->buckets.widest : widest_in(roots);
 
   std::vector<region_nodes> stages;
-  for (const stage& each : code->route.stages) {
+  for (const stage& each : code->schedule.stages) {
     auto& [operands, results] = stages.emplace_back();
     for (std::size_t i = 0; each.results != 0 && i < each.operands + each.results; ++i) {
       (i < each.operands ? operands : results)
-          .push_back(graph.steps[code->route.ports[each.first_port + i].step].node);
+          .push_back(graph.steps[code->schedule.ports[each.first_port + i].step].node);
     }
-    code->kernels.push_back(each.results == 0
-                                ? loop_kernel{}
-                                : interpreted::kernel_for(code->loops.emplace_back(
-                                      program_for(nodes, operands, results, results))));
+    code->kernels.push_back(each.results == 0 ? loop_kernel{}
+                                              : interpreter::kernel_for(code->loops.emplace_back(
+                                                    program_for(nodes, operands, results))));
   }
   if (native != nullptr) {
     make_native(*code, nodes, {{inputs, roots}, shapes, std::move(stages), instruction_set()},

@@ -1,7 +1,8 @@
 // The stages that take whole arrays: gather, scatter and matrix products.
 #pragma once
 
-#include <sinter/runtime/compile/scheduled_code.hpp>
+#include <sinter/launch/launch_list.hpp>
+#include <sinter/runtime/compile/compiled_code.hpp>
 
 #include <algorithm>
 #include <array>
@@ -93,9 +94,10 @@ inline void scatter(const stage& op, dtype type, const region& values, const reg
   // The first round only checks the indices, so that a refusal writes nothing.
   for_indexed_rows(result, indices, op.axis, values.data, [](auto... /*rows*/) {});
   clear(result);
-  for_indexed_rows(
-      result, indices, op.axis, values.data,
-      [&](std::byte* to, const std::byte* from, std::size_t count) { add(to, from, count, 1); });
+  for_indexed_rows(result, indices, op.axis, values.data,
+                   [&](std::byte* to, const std::byte* from, std::size_t count) {
+                     add(to, to, from, count, 1);
+                   });
 }
 
 /// An array with an axis of extent 1 put in before one of its own, or at the end.
@@ -181,7 +183,7 @@ bool has_nan(const region& dense) {
 }
 
 /// Where the result has fewer matrices than the stack, their products add up.
-inline void multiply(const model& code, array_kind is, dtype type, const region& first,
+inline void multiply(const compiled_code& code, array_kind is, dtype type, const region& first,
                      const region& second, const region& result, operand_copies& copies,
                      bool runs) {
   const bool is_left = is == array_kind::matmul_left;
@@ -229,13 +231,17 @@ inline void multiply(const model& code, array_kind is, dtype type, const region&
   });
 }
 
-/// Without memory, it only says how much it needs.
-inline std::size_t run_in(const void* context, const stage& op, dtype type, const region& first,
-                          const region& second, const region& result, std::byte* memory) {
+/// Returns the bytes that it works in. Without `memory`, it does nothing else.
+inline std::size_t run_whole_op(const compiled_code& code, const call_layout<>& layout,
+                                const stage& op, std::byte* memory) {
+  const slot_index slot = layout.schedule.sinks[op.first_sink].slot;
+  const dtype type = layout.schedule.slots[slot].type;
+  const region& result = layout.slots[slot].where;
+  const region& first = layout.slots[layout.schedule.operands_of(op)[0].slot].where;
+  const region& second = layout.slots[layout.schedule.operands_of(op)[1].slot].where;
   operand_copies copies(memory);
   if (op.is >= array_kind::matmul) {
-    multiply(*static_cast<const model*>(context), op.is, type, first, second, result, copies,
-             memory != nullptr);
+    multiply(code, op.is, type, first, second, result, copies, memory != nullptr);
     return copies.room;
   }
   const region values = copies.unless(first.is_row_major(), first);
@@ -251,12 +257,16 @@ inline std::size_t run_in(const void* context, const stage& op, dtype type, cons
   return copies.room;
 }
 
-/// See `stage_code::whole`.
-inline std::size_t run_whole_op(const void* context, const stage& op, dtype type,
-                                const region& first, const region& second, const region& result,
-                                bool runs) {
-  const std::size_t room = run_in(context, op, type, first, second, result, nullptr);
-  return runs ? run_in(context, op, type, first, second, result, scratch<4096>(room).next) : room;
+inline void add_whole_op(const compiled_code& code, const stage& op, launch_list& list) {
+  call_layout<>& layout = list.layout;
+  list.count_pass(layout.slots[layout.schedule.sinks[op.first_sink].slot].where.extents.size());
+  list.add({[](const launch_entry& own, std::byte* workspace) {
+              run_whole_op(*static_cast<const compiled_code*>(own.code),
+                           *static_cast<call_layout<>*>(own.to),
+                           *static_cast<const stage*>(own.from), workspace);
+            },
+            &code, &op, &layout},
+           run_whole_op(code, layout, op, nullptr));
 }
 
 } // namespace sinter::detail::runtime::exec::inline SINTER_ISA

@@ -60,6 +60,8 @@ struct routine {
     output = call;
     output.id = absorb(digest_of(name), 3);
     output.lengthy = false;
+    call.part = op_form::call;
+    output.part = op_form::result;
   }
 
   routine(std::string_view given, bucket slices, dtype from, dtype to, decltype(run) on_buffer)

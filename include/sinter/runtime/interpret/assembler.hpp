@@ -1,7 +1,7 @@
-// From instructions on values, each written once, to a program on as few registers as that order
-// allows.
+// Writes the instructions of an interpreter's program, and lays out the registers that they name.
 #pragma once
 
+#include <sinter/codegen/loop_program.hpp>
 #include <sinter/runtime/interpret/scalars.hpp>
 #include <sinter/runtime/interpret/superinstructions.hpp>
 
@@ -14,101 +14,81 @@
 
 namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 
-/// Until `finish`, a link has one of these for its place.
-using value_index = std::uint32_t;
-
 class assembler {
 public:
-  program& code;
+  explicit assembler(program& code) : code_(code), cheap_ops_(code) {}
 
-  explicit assembler(program& target) : code(target) {}
-
-  [[gnu::noinline]] value_index in_cell(dtype type, cell content) {
-    code.cells.push_back(content);
-    return fresh({.type = type, .at = new_place(cell_bank), .is_pinned = true, .is_single = true});
+  [[gnu::noinline]] location constant(dtype type, scalar content) {
+    code_.scalars.push_back(content);
+    return at(new_place(scalar_size), type, prologue, true);
   }
 
-  /// An array that the body finds at a place of its own.
-  value_index incoming(dtype type) {
-    return fresh({.type = type, .made = body, .at = new_place(block_bank), .is_pinned = true});
+  /// A register of the body that nothing else uses.
+  location reserved(dtype type) { return at(new_place(block_size), type, body); }
+
+  /// The register for a slot of the loop program.
+  location in_slot(section where, dtype type, std::uint32_t slot) {
+    return at(nth_of(slots_[where == body ? 1 : 0][bank_of(type)], slot, where), type, where);
   }
 
-  /// What an instruction is yet to write.
-  value_index result(section where, dtype type) {
-    return fresh({.type = type, .made = where, .is_pinned = where == setup});
+  /// A register that is free again after `end_statement`.
+  location temporary(section where, dtype type) {
+    return at(nth_of(temporaries_[where == body ? 1 : 0], in_use_++, where), type, where);
   }
+  void end_statement() { in_use_ = 0; }
 
-  void emit(section where, instruction what, std::span<const value_index> results,
-            std::span<const value_index> operands) {
-    what.first = static_cast<std::uint32_t>(code.links.size());
+  [[gnu::noinline]] void emit(section where, instruction what, std::span<const location> results,
+                              std::span<const location> operands) {
+    cheap_ops_.finish();
+    what.first = static_cast<std::uint32_t>(code_.links.size());
     what.results = static_cast<std::uint32_t>(results.size());
     what.operands = static_cast<std::uint32_t>(operands.size());
-    code.sections[where].push_back(what);
-    code.widest_instruction = std::max(code.widest_instruction, results.size() + operands.size());
-
-    // A kernel loads a pack before it stores one. What is exact may still read after it has
-    // written.
-    const auto now = static_cast<std::uint32_t>(2 * code.sections[where].size());
-    for (const value_index each : results) {
-      values_[each].written = values_[each].last_read = what.is_exact ? now - 1 : now;
-      values_[each].is_single = what.lanes != 0;
-      add_link(each);
+    code_.sections[where].push_back(what);
+    code_.widest_instruction = std::max(code_.widest_instruction, results.size() + operands.size());
+    for (const std::span<const location> some : {results, operands}) {
+      for (const location& each : some) {
+        code_.links.push_back({each.at, held_size(each.type)});
+      }
     }
-    for (const value_index each : operands) {
-      value_record& read = values_[each];
-      read.last_read = now;
-      read.is_pinned = read.is_pinned || read.made != where;
-      add_link(each);
-      code.links.back().is_number = read.made == prologue;
-    }
+    record_accesses(what.is_exact, results, operands);
   }
 
-  /// The body's instructions between these two are skipped where the condition is false throughout.
-  void begin_branch(value_index condition) {
-    emit(body, {.is_exact = true, .skips = 1}, {}, {&condition, 1});
-  }
-  void end_branch() { emit(body, {.is_exact = true, .skips = 1}, {}, {}); }
-
-  /// The dtype that a kernel holds the value in.
-  [[nodiscard]] dtype type_of(value_index value) const { return values_[value].type; }
-  [[nodiscard]] section made_in(value_index value) const { return values_[value].made; }
-  /// Whether it is in the first lane only.
-  [[nodiscard]] bool is_single(value_index value) const { return values_[value].is_single; }
-  [[nodiscard]] bool has_place(value_index value) const { return values_[value].at != nowhere; }
-
-  /// Gives a result of the body a place of its own, as an output.
-  void send_out(value_index value, port& output) {
-    values_[value].at = output.at = new_place(block_bank);
-    values_[value].is_pinned = true;
-    output.time = values_[value].written;
+  /// For one of the `tile_ops`.
+  void emit_cheap(section where, const op_entry& op, const location& result,
+                  std::span<const location> operands) {
+    cheap_ops_.add(code_.sections[where], op, result, operands);
+    record_accesses(false, {&result, 1}, operands);
   }
 
-  /// Once all that reads an input has been emitted.
-  void take_in(value_index value, port& input) const {
-    input.at = values_[value].at;
-    input.time = values_[value].last_read;
+  /// The instructions that `fill` emits are skipped for a block in which the condition is never
+  /// the wanted one.
+  void emit_region(const location& condition, bool wanted, const auto& fill) {
+    std::vector<instruction>& all = code_.sections[body];
+    emit(body, {.is_exact = true, .is_region = true, .wanted = wanted}, {}, {&condition, 1});
+    const std::size_t start = all.size();
+    fill();
+    cheap_ops_.finish();
+    all[start - 1].steps = static_cast<std::uint32_t>(all.size() - start);
   }
 
-  [[nodiscard]] bool has_floats() const { return has_floats_; }
-
-  void finish(std::size_t granule) {
-    for (const section where : {prologue, setup, body}) {
-      allocate(where);
-      chainer(code).chain(code.sections[where]);
-    }
-    measure_branches();
+  /// `granule_of` says how far blocks are padded, given whether the program has any floats.
+  void finish(std::size_t (*granule_of)(bool)) {
+    cheap_ops_.finish();
     // So that any instruction can be read as if it had them all.
-    for (std::size_t i = 0; i < max_arity; ++i) {
-      add_link(0);
+    code_.links.resize(code_.links.size() + max_arity);
+    for (port& input : code_.inputs) {
+      input.time = input.is_array ? places_[input.at].last_read : 0;
+      code_.last_read = std::max(code_.last_read, input.time);
     }
-    lay_out(granule);
+    for (port& output : code_.outputs) {
+      output.time = places_[output.at].written;
+    }
+    lay_out(granule_of(has_floats_));
   }
 
 private:
-  /// Places hold one element, a granule, or a block.
-  enum bank : std::uint8_t { cell_bank, granule_bank, block_bank };
-
-  static constexpr place nowhere = ~place{0};
+  /// A place holds one element, a granule of the prologue, or a block.
+  enum capacity : std::uint8_t { scalar_size, granule_size, block_size };
 
   /// Larger registers crowd each other out of the first cache, and smaller ones spend more of their
   /// time between instructions.
@@ -116,85 +96,43 @@ private:
   static constexpr std::size_t small_register = 512;
   static constexpr std::size_t second_cache = std::size_t{1} << 20;
 
-  struct value_record {
-    dtype type{};
-    section made = prologue;
-    place at = nowhere;
-    /// Its place is never given to another.
-    bool is_pinned = false;
-    bool is_single = false;
+  struct place_record {
+    capacity holds;
     std::uint32_t written = 0;
     std::uint32_t last_read = 0;
   };
 
-  [[gnu::noinline]] value_index fresh(value_record value) {
-    value.type = about(value.type).held;
-    widest_ = std::max<std::size_t>(widest_, held_size(value.type));
-    has_floats_ = has_floats_ || value.type == dtype::float32;
-    values_.push_back(value);
-    return static_cast<value_index>(values_.size() - 1);
+  location at(place where, dtype type, section made, bool is_single = false) {
+    const dtype held = about(type).held;
+    widest_ = std::max<std::size_t>(widest_, held_size(held));
+    has_floats_ = has_floats_ || held == dtype::float32;
+    return {where, held, made == prologue, is_single};
   }
 
-  [[gnu::noinline]] void add_link(value_index value) {
-    code.links.push_back({value, held_size(values_[value].type)});
+  [[gnu::noinline]] place new_place(capacity holds) {
+    places_.push_back({holds});
+    registers_ += holds == block_size ? 1 : 0;
+    return static_cast<place>(places_.size() - 1);
   }
 
-  /// Until `lay_out`, a place has its bank for its offset.
-  [[gnu::noinline]] place new_place(std::size_t kind) {
-    code.offsets.push_back(kind);
-    registers_ += kind == block_bank ? 1 : 0;
-    return static_cast<place>(code.offsets.size() - 1);
-  }
-
-  /// The register that was vacated last is taken first, as it is still in the cache.
-  void allocate(section where) {
-    std::vector<place> vacant;
-    std::uint32_t now = 0;
-    for (const instruction& each : code.sections[where]) {
-      now += 2;
-      const std::span links(code.links.data() + each.first, each.results + each.operands);
-      const auto vacate = [&](std::span<const link> some, std::uint32_t least_width) {
-        for (const link used : some) {
-          value_record& value = values_[used.at];
-          if (!value.is_pinned && value.last_read <= now && used.width >= least_width) {
-            vacant.push_back(value.at);
-            value.is_pinned = true;
-          }
-        }
-      };
-      // A wider result would overtake the reading of an operand in the same register.
-      if (!each.is_exact) {
-        vacate(links.subspan(1), links[0].width);
-      }
-      for (link& written : links.first(each.results)) {
-        written.lasts = values_[written.at].is_pinned || values_[written.at].last_read > now + 2;
-        if (place& at = values_[written.at].at; at == nowhere && vacant.empty()) {
-          at = new_place(where == prologue ? granule_bank : block_bank);
-        } else if (at == nowhere) {
-          at = vacant.back();
-          vacant.pop_back();
-        }
-      }
-      vacate(links, 0);
-      for (link& used : links) {
-        used.at = values_[used.at].at;
-      }
+  /// A register is made when it is first asked for.
+  [[gnu::noinline]] place nth_of(std::vector<place>& pool, std::size_t index, section where) {
+    pool.resize(std::max(pool.size(), index + 1), nowhere);
+    if (pool[index] == nowhere) {
+      pool[index] = new_place(where == prologue ? granule_size : block_size);
     }
+    return pool[index];
   }
 
-  /// Once chains have been made, the end of a branch has served its purpose.
-  void measure_branches() {
-    std::vector<instruction>& kept = code.sections[body];
-    std::size_t start = 0;
-    for (const instruction& each : std::exchange(kept, {})) {
-      if (each.skips == 0 || each.operands != 0) {
-        start = each.skips == 0 ? start : kept.size();
-        kept.push_back(each);
-      } else if (start + 1 == kept.size()) {
-        kept.pop_back();
-      } else {
-        kept[start].skips = static_cast<std::uint32_t>(kept.size() - start - 1);
-      }
+  /// A kernel loads a pack before it stores one, but an exact one may read after it has written.
+  void record_accesses(bool is_exact, std::span<const location> results,
+                       std::span<const location> operands) {
+    now_ += 2;
+    for (const location& each : results) {
+      places_[each.at].written = is_exact ? now_ - 1 : now_;
+    }
+    for (const location& each : operands) {
+      places_[each.at].last_read = now_;
     }
   }
 
@@ -204,21 +142,27 @@ private:
     while (bytes > granule * widest_ && registers_ * bytes > room()) {
       bytes /= 2;
     }
-    code.granule = granule;
-    code.block = bytes / widest_;
+    code_.granule = granule;
+    code_.block = bytes / widest_;
 
     // The extra line keeps the same element of different registers out of one set of the cache.
-    const std::size_t sizes[] = {sizeof(cell), whole_lines(granule * widest_),
-                                 code.block * widest_ + 64};
-    std::size_t ends[] = {0, whole_lines(code.cells.size() * sizeof(cell))};
-    for (std::size_t& offset : code.offsets) {
-      std::size_t& end = ends[offset == cell_bank ? 0 : 1];
-      offset = std::exchange(end, end + sizes[offset]);
+    const std::size_t sizes[] = {sizeof(scalar), whole_lines(granule * widest_),
+                                 code_.block * widest_ + 64};
+    std::size_t ends[] = {0, whole_lines(code_.scalars.size() * sizeof(scalar))};
+    for (const place_record& each : places_) {
+      std::size_t& end = ends[each.holds == scalar_size ? 0 : 1];
+      code_.offsets.push_back(std::exchange(end, end + sizes[each.holds]));
     }
-    code.data_size = ends[1];
+    code_.data_size = ends[1];
   }
 
-  std::vector<value_record> values_;
+  program& code_;
+  superinstruction_writer cheap_ops_;
+  std::vector<place_record> places_;
+  std::vector<place> slots_[2][strong_dtypes];
+  std::vector<place> temporaries_[2];
+  std::size_t in_use_ = 0;
+  std::uint32_t now_ = 0;
   std::size_t registers_ = 0;
   std::size_t widest_ = sizeof(float);
   bool has_floats_ = false;

@@ -1,5 +1,5 @@
-// Casts between blocks. A few have a kernel, and the others are chains of those in which only one
-// step rounds, saturates or wraps.
+// Casts between blocks. A few have a kernel, and the others are sequences of those in which only
+// one step rounds, saturates or wraps.
 #pragma once
 
 #include <sinter/array/any_array.hpp>
@@ -131,6 +131,18 @@ inline void deliver(std::byte* to, dtype wanted, const std::byte* from, dtype ty
       current = other();
     }
     std::memcpy(to + start * bytes_of(wanted), current, valid * bytes_of(wanted));
+  }
+}
+
+/// A `block_converter`.
+inline void convert_block(std::byte* to, dtype wanted, const std::byte* from, dtype type,
+                          std::size_t count) {
+  constexpr std::size_t stretch = 256;
+  alignas(64) std::byte held[stretch * sizeof(std::complex<double>)]{};
+  for (std::size_t start = 0; start < count; start += stretch) {
+    const std::size_t valid = std::min(stretch, count - start);
+    fetch(held, from + start * bytes_of(type), type, valid);
+    deliver(to + start * bytes_of(wanted), wanted, held, type, valid);
   }
 }
 

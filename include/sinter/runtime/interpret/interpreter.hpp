@@ -1,99 +1,44 @@
-// Running a register program: the prologue, and then the body on each block of some ranges.
+// Runs a program as a loop kernel: the prologue, and then the body on each block of its ports.
 #pragma once
 
 #include <sinter/array/scratch.hpp>
+#include <sinter/launch/kernel.hpp>
 #include <sinter/launch/prefetcher.hpp>
 #include <sinter/runtime/interpret/casts.hpp>
 #include <sinter/runtime/interpret/scalars.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <span>
+#include <cstring>
+#include <memory>
+#include <vector>
 
 namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 
-/// The memory of an input or an output.
-struct range_binding {
-  /// Null for a number.
-  std::byte* data;
-  dtype type;
-  /// Whether kernels may use the elements where they are.
-  bool is_direct;
-
-  [[nodiscard]] std::byte* element(std::size_t index) const {
-    return data + index * bytes_of(type);
-  }
-};
-
+/// It lies at the start of the kernel's state, and its registers and tables follow.
 class interpreter {
 public:
-  /// Whoever runs it fills these in.
-  std::span<range_binding> inputs;
-  std::span<range_binding> outputs;
-
-  static std::size_t room(const program& code) {
-    return room_for<range_binding>(code.inputs.size()) +
-           room_for<range_binding>(code.outputs.size()) + room_for<std::byte>(code.data_size) +
-           room_for<void*>(code.offsets.size()) + room_for<void*>(code.widest_instruction);
+  static loop_kernel kernel_for(const program& code) {
+    return {&code,
+            room_for<interpreter>(1) + room_for<std::byte>(code.data_size) +
+                room_for<void*>(code.offsets.size() + code.widest_instruction),
+            [](const void* own, std::byte* state, void* const* ports) {
+              std::construct_at(reinterpret_cast<interpreter*>(state),
+                                *static_cast<const program*>(own), state + room_for<interpreter>(1))
+                  ->prepare(ports);
+            },
+            [](std::byte* state, void* const* ports, std::size_t count) {
+              reinterpret_cast<interpreter*>(state)->run(ports, count);
+            }};
   }
 
-  interpreter(const program& code, bump_allocator& memory)
-      : inputs(memory.take<range_binding>(code.inputs.size())),
-        outputs(memory.take<range_binding>(code.outputs.size())), code_(code),
-        data_(memory.take<std::byte>(code.data_size).data()),
-        places_(memory.take<void*>(code.offsets.size()).data()),
-        linked_(memory.take<void*>(code.widest_instruction).data()) {
-    std::copy(code_.cells.begin(), code_.cells.end(), reinterpret_cast<cell*>(data_));
-    for (std::size_t i = 0; i < code_.offsets.size(); ++i) {
-      places_[i] = data_ + code_.offsets[i];
-    }
-  }
-
-  /// Gives an input one number, in its held type, for runs of up to `length` elements.
-  void set(const port& input, const void* number, std::size_t length) const {
-    if (input.is_array) {
-      movers_of(input.type).spreads(home_of(input), &number, longest(length));
-    } else {
-      std::memcpy(home_of(input), number, held_size(input.type));
-    }
-  }
-
-  /// The same for an input that is a float, straight to its cell if it has one.
-  SINTER_INLINE void set_real(const port& input, double number, std::size_t length) const {
-    const auto single = static_cast<float>(number);
-    if (input.is_array) {
-      set(input, input.type == dtype::float32 ? static_cast<const void*>(&single) : &number,
-          length);
-    } else if (input.type == dtype::float32) {
-      std::memcpy(home_of(input), &single, sizeof single);
-    } else {
-      std::memcpy(home_of(input), &number, sizeof number);
-    }
-  }
-
-  /// After the numbers have been set.
-  void prepare(std::size_t length) {
-    execute(prologue, 1);
-    if (length != 0) {
-      execute(setup, longest(length));
-    }
-  }
-
-  void run(std::size_t length) {
-    const bool looks_ahead = length >= least_uncached && code_.sections[body].size() > 1;
-    for (std::size_t start = looks_ahead ? run_looking_ahead(length) : 0; start < length;
-         start += code_.block) {
-      run_block(start, std::min(code_.block, length - start));
-    }
-  }
+  interpreter(const program& code, std::byte* data)
+      : code_(code), data_(data),
+        places_(reinterpret_cast<void**>(data + room_for<std::byte>(code.data_size))) {}
 
 private:
   /// Longer ranges are likely to come from main memory.
   static constexpr std::size_t least_uncached = std::size_t{1} << 17;
-
-  [[nodiscard]] std::size_t longest(std::size_t length) const {
-    return padded(std::min(code_.block, length));
-  }
 
   [[nodiscard]] std::byte* home_of(const port& each) const {
     return data_ + code_.offsets[each.at];
@@ -103,45 +48,99 @@ private:
     return (count + code_.granule - 1) & ~(code_.granule - 1);
   }
 
+  SINTER_INLINE void prepare(void* const* ports) {
+    std::byte* const data = data_;
+    void** address = places_;
+    for (const std::size_t offset : code_.offsets) {
+      *address++ = data + offset;
+    }
+    auto* next = reinterpret_cast<scalar*>(data);
+    for (const scalar& each : code_.scalars) {
+      *next++ = each;
+    }
+    for (const port& input : code_.inputs) {
+      if (const void* const number = *ports++; !input.is_array) {
+        copy_number(places_[input.at], number, held_size(input.type));
+      }
+    }
+    if (!code_.sections[prologue].empty()) {
+      execute(prologue, 1);
+    }
+  }
+
+  SINTER_INLINE void run(void* const* ports, std::size_t length) {
+    const std::size_t block = code_.block;
+    if (const std::size_t lanes = padded(std::min(block, length));
+        lanes > set_up_ && !code_.sections[setup].empty()) {
+      execute(setup, set_up_ = lanes);
+    }
+    const bool looks_ahead = length >= least_uncached && code_.sections[body].size() > 1;
+    for (std::size_t start = looks_ahead ? run_looking_ahead(ports, length) : 0; start < length;
+         start += block) {
+      run_block(ports, start, std::min(block, length - start));
+    }
+  }
+
   /// The processor fetches ahead only for a loop that keeps reading. Returns how many it has run.
-  [[gnu::noinline]] std::size_t run_looking_ahead(std::size_t length) {
+  [[gnu::noinline]] std::size_t run_looking_ahead(void* const* ports, std::size_t length) {
     const std::size_t block = code_.block;
     std::size_t start = 0;
     for (; start + 2 * block <= length; start += block) {
       prefetcher coming(code_.sections[body].size());
-      for (const std::span<range_binding> ranges : {inputs, outputs}) {
-        for (const range_binding& each : ranges) {
-          if (each.data != nullptr) {
-            coming.expect(each.element(start + block), block, bytes_of(each.type));
+      void* const* next = ports;
+      for (const std::vector<port>* some : {&code_.inputs, &code_.outputs}) {
+        for (const port& each : *some) {
+          if (const void* const range = *next++; each.is_array) {
+            coming.expect(static_cast<const std::byte*>(range) +
+                              (start + block) * bytes_of(each.type),
+                          block * bytes_of(each.type));
           }
         }
       }
-      run_block(start, block, &coming);
+      run_block(ports, start, block, &coming);
     }
     return start;
   }
 
+  /// Whether an output must stay in its register to the end of the block, as it lies on an input
+  /// that is read after it is written.
+  [[nodiscard]] bool must_wait(const port& output, const void* range, void* const* ports) const {
+    bool waits = code_.inputs.size() > 32;
+    for (std::size_t i = 0; i < code_.inputs.size() && !waits; ++i) {
+      waits = ports[i] == range && output.time < code_.inputs[i].time;
+    }
+    return waits;
+  }
+
   /// A block that needs padding goes through registers, so nothing outside a range is touched.
-  void run_block(std::size_t start, std::size_t count, prefetcher* coming = nullptr) {
+  void run_block(void* const* ports, std::size_t start, std::size_t count,
+                 prefetcher* coming = nullptr) {
     const bool is_whole = count == padded(count);
-    const auto point = [&](const range_binding& range, const port& each) {
-      const bool in_place = is_whole && range.is_direct;
-      places_[each.at] = in_place ? range.element(start) : home_of(each);
-      return in_place;
+    const auto element = [&](void* range, const port& each) {
+      return static_cast<std::byte*>(range) + start * bytes_of(each.type);
     };
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (inputs[i].data != nullptr && !point(inputs[i], code_.inputs[i])) {
-        fetch_padded(home_of(code_.inputs[i]), inputs[i].element(start), inputs[i].type, count);
+    void* const* next = ports;
+    for (const port& input : code_.inputs) {
+      if (void* const range = *next++; input.is_array && is_whole && input.type != dtype::float16) {
+        places_[input.at] = element(range, input);
+      } else if (input.is_array) {
+        places_[input.at] = home_of(input);
+        fetch_padded(home_of(input), element(range, input), input.type, count);
       }
     }
+    void* const* const outputs = next;
     bool all_in_place = true;
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
-      all_in_place &= point(outputs[i], code_.outputs[i]);
+    for (const port& output : code_.outputs) {
+      void* const range = *next++;
+      const bool in_place = is_whole && output.type != dtype::float16 &&
+                            (output.time >= code_.last_read || !must_wait(output, range, ports));
+      places_[output.at] = in_place ? element(range, output) : home_of(output);
+      all_in_place &= in_place;
     }
     execute(body, count, coming);
-    for (std::size_t i = 0; i < outputs.size() && !all_in_place; ++i) {
+    for (std::size_t i = 0; !all_in_place && i < code_.outputs.size(); ++i) {
       if (const port& output = code_.outputs[i]; places_[output.at] == home_of(output)) {
-        deliver(outputs[i].element(start), outputs[i].type, home_of(output), output.type, count);
+        deliver(element(outputs[i], output), output.type, home_of(output), output.type, count);
       }
     }
   }
@@ -166,18 +165,20 @@ private:
     for (auto next = all.begin(), end = all.end(); next != end; ++next) {
       const instruction& each = *next;
       if (coming != nullptr) {
-        coming->advance(count);
+        coming->advance(1);
       }
-      if (each.steps != 0) {
+      if (each.is_exact) [[unlikely]] {
+        if (!each.is_region) {
+          execute_exactly(each, links + each.first, count);
+        } else if (std::memchr(places[links[each.first].at], each.wanted ? 1 : 0, count) ==
+                   nullptr) {
+          next += each.steps;
+        }
+      } else if (each.steps != 0) {
         const void* const first = &code_.steps[each.first];
         each.kernel(static_cast<void*>(places_), &first, lanes);
-      } else if (const link* const own = links + each.first; each.is_exact) [[unlikely]] {
-        if (each.skips == 0) {
-          execute_exactly(each, own, count);
-        } else if (std::memchr(places[own[0].at], 1, count) == nullptr) {
-          next += each.skips;
-        }
       } else {
+        const link* const own = links + each.first;
         const void* const operands[] = {places[own[1].at], places[own[2].at], places[own[3].at]};
         each.kernel(places[own[0].at], operands, each.lanes != 0 ? each.lanes : lanes);
       }
@@ -186,24 +187,26 @@ private:
 
   [[gnu::noinline]] void execute_exactly(const instruction& each, const link* own,
                                          std::size_t count) {
+    void** const linked = places_ + code_.offsets.size();
     for (std::size_t i = 0; i < each.results + each.operands; ++i) {
-      linked_[i] = places_[own[i].at];
+      linked[i] = places_[own[i].at];
     }
     if (each.called != nullptr) {
-      each.called->run(linked_ + each.results, linked_, count);
+      each.called->run(linked + each.results, linked, count);
     } else {
-      each.kernel(linked_[0], linked_ + each.results, count);
+      each.kernel(linked[0], linked + each.results, count);
     }
     for (std::size_t i = 0; i < each.results; ++i) {
-      pad(linked_[i], own[i].width, count, padded(count));
+      pad(linked[i], own[i].width, count, padded(count));
     }
   }
 
   const program& code_;
   std::byte* data_;
+  /// The address of each place, and then room for those that an exact instruction is given.
   void** places_;
-  /// The pointers that an exact instruction is given.
-  void** linked_;
+  /// The lanes that the setup section has filled.
+  std::size_t set_up_ = 0;
 };
 
 } // namespace sinter::detail::runtime::exec::inline SINTER_ISA

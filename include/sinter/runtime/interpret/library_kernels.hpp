@@ -15,7 +15,7 @@
 namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 
 /// Registers that go through a kernel together, to hide latency.
-inline constexpr std::size_t interleaved = narrow_strip;
+inline constexpr std::size_t interleaved = narrow_tile;
 
 /// The ops that most formulas spend their time in. Interleaving all would double the time that a
 /// file takes to compile.
@@ -54,8 +54,8 @@ template <class Op, std::size_t Column, std::size_t... I>
 constexpr block_kernel kernel_in(std::index_sequence<I...> /*operands*/) {
   constexpr dtype type = kernel_types[Column].first;
   constexpr bool is_logic = mp_contains<mp_list<and_op, or_op, xor_op, not_op>, Op>::value;
-  constexpr bool is_chained = about(type).kind == reals && mp_contains<chained_ops, Op>::value;
-  if constexpr (!is_chained && computes_in(Op::traits, kernel_types[Column], is_logic)) {
+  constexpr bool is_in_tiles = about(type).kind == reals && mp_contains<tile_ops, Op>::value;
+  if constexpr (!is_in_tiles && computes_in(Op::traits, kernel_types[Column], is_logic)) {
     constexpr typing::signature typed = signature_for(Op::traits, kernel_types[Column]);
     constexpr std::size_t registers =
         about(type).kind == reals && mp_contains<frequent_ops, Op>::value ? interleaved : 1;
@@ -93,9 +93,9 @@ inline block_kernel library_kernel(const op_entry& op, const dtype* operands) {
   return nullptr;
 }
 
-/// The count that a lengthy kernel on one register needs; 0 for any other.
+/// The count that an expensive kernel on one register needs; 0 for any other.
 inline std::uint32_t least_lanes(const op_entry& op, dtype type) {
-  if (!op.lengthy || about(type).kind != reals || chain_number(op, frequent_ops{}) != 0) {
+  if (!op.lengthy || about(type).kind != reals || position_among(op, frequent_ops{}) != 0) {
     return 0;
   }
   return type == dtype::float32 ? lanes_in<float>(1) : lanes_in<double>(1);

@@ -1,14 +1,12 @@
-// A register program: what `compile` makes of a graph, and the layout of a call's scratch memory.
+// What the interpreter runs for a loop: instructions on blocks, and the layout of their registers.
 #pragma once
 
 #include <sinter/array/region.hpp>
 #include <sinter/runtime/graph/routine_entry.hpp>
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <string>
 #include <vector>
 
 namespace sinter::detail::runtime::exec::inline SINTER_ISA {
@@ -16,30 +14,41 @@ namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 /// Where a value is: an index into a call's table of pointers.
 using place = std::uint32_t;
 
+inline constexpr place nowhere = ~place{0};
+
+/// A value while a program is being written.
+struct location {
+  place at = nowhere;
+  /// The dtype that kernels hold it in.
+  dtype type{};
+  /// It depends on no array, so its first element stands for all.
+  bool is_number = false;
+  /// Only that first element has been written.
+  bool is_single = false;
+  std::uint32_t uses = 0;
+};
+
 /// A result or an operand of an instruction.
 struct link {
   place at;
   /// The bytes of an element.
   std::uint32_t width;
-  /// For an operand: only its first element counts.
-  bool is_number = false;
-  /// For a result: it is read later than by the next instruction.
-  bool lasts = false;
 };
 
-/// Two functions of runtime/interpret/register_tiles.hpp, without their types.
+/// Two functions of register_tiles.hpp, without their types.
 struct step_code {
   void (*wide)();
   void (*narrow)();
 };
 
-struct chain_step {
+/// A step of a superinstruction.
+struct tile_step {
   step_code code;
   place at[max_arity];
 };
 
 struct instruction {
-  /// One of these two.
+  /// It has one of these two, unless it begins a region.
   block_kernel kernel = nullptr;
   const routine* called = nullptr;
 
@@ -48,19 +57,17 @@ struct instruction {
   std::uint32_t results = 0;
   std::uint32_t operands = 0;
 
-  /// A chain has no links, but this many steps from `first` on.
+  /// A superinstruction has no links, but this many steps from `first` on. For a region, it is the
+  /// number of instructions that follow in it.
   std::uint32_t steps = 0;
-  /// In the prologue, a costly kernel may take fewer elements than the others.
+  /// In the prologue, an expensive kernel may take fewer elements than the others.
   std::uint32_t lanes = 0;
 
-  /// It is given no padding, and its results overlap nothing.
+  /// It is given the block's own elements, without padding.
   bool is_exact = false;
-
-  /// Until it is in a chain, an op that belongs in one has its `chain_number` and no kernel.
-  std::uint8_t cheap_op = 0;
-  bool commutes = false;
-  /// If its operand is false throughout a block, so many instructions after it are skipped.
-  std::uint32_t skips = 0;
+  /// The region is skipped unless its operand is `wanted` for some element of the block.
+  bool is_region = false;
+  bool wanted = false;
 };
 
 /// The parts of a program, in the order in which they run.
@@ -74,19 +81,15 @@ enum section : std::uint8_t {
 };
 
 /// One number of any dtype: a constant, or a parameter.
-struct alignas(16) cell {
+struct alignas(16) scalar {
   std::byte bytes[16];
 };
 
-/// An input or an output. Its place is a cell for a parameter, and otherwise a register, unless a
+/// An input or an output. Its place is a scalar for a parameter, and otherwise a register, unless a
 /// call points it at the caller's memory.
 struct port {
-  std::string name;
-  digest name_id;
   dtype type{};
   bool is_array = true;
-  /// For an output: whether a cast of its register is what a cast of the formula would be.
-  bool converts = true;
   place at = 0;
   /// When the body last reads an input, or writes an output. An output may lie on an input that is
   /// not read later.
@@ -96,12 +99,12 @@ struct port {
 struct program {
   std::vector<port> inputs;
   std::vector<port> outputs;
-  /// A hash table of the inputs' positions plus one. Its size is a power of two.
-  std::vector<std::uint32_t> names;
+  /// The latest time of an input that is an array.
+  std::uint32_t last_read = 0;
 
   std::vector<instruction> sections[3];
   std::vector<link> links;
-  std::vector<chain_step> steps;
+  std::vector<tile_step> steps;
   std::vector<std::shared_ptr<const routine>> routines;
   /// The most links that an instruction has.
   std::size_t widest_instruction = 0;
@@ -110,22 +113,10 @@ struct program {
   std::size_t granule = 0;
   std::size_t block = 0;
 
-  /// A call's data begins with a copy of the cells. The offsets say where in it each place is.
-  std::vector<cell> cells;
+  /// A call's data begins with a copy of the scalars. The offsets say where in it each place is.
+  std::vector<scalar> scalars;
   std::vector<std::size_t> offsets;
   std::size_t data_size = 0;
-
-  program(std::size_t input_count, std::size_t output_count)
-      : inputs(input_count), outputs(output_count), names(std::bit_ceil(2 * input_count)) {}
-
-  /// Where in `names` this one is, or would be.
-  [[nodiscard]] std::size_t entry_for(digest name) const {
-    std::size_t at = name.low & (names.size() - 1);
-    while (names[at] != 0 && inputs[names[at] - 1].name_id != name) {
-      at = (at + 1) & (names.size() - 1);
-    }
-    return at;
-  }
 };
 
 /// Up to this many bytes of scratch memory are on the stack.

@@ -1,4 +1,4 @@
-// The cheapest ops on floats, as threaded code. A strip of elements stays in the processor's
+// The cheapest ops on floats, as threaded code. A tile of elements stays in the processor's
 // registers, as the arguments with which each step jumps to the next. Through memory, such an op
 // would spend twice as long on its store as on its work.
 #pragma once
@@ -14,28 +14,28 @@
 
 namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 
-using chained_ops = mp_list<add_op, sub_op, mul_op, div_op, neg_op, abs_op, sqrt_op, muladd_op,
-                            mulsub_op, negmuladd_op, min_op, max_op, by_sign_op>;
+using tile_ops = mp_list<add_op, sub_op, mul_op, div_op, neg_op, abs_op, sqrt_op, muladd_op,
+                         mulsub_op, negmuladd_op, min_op, max_op, by_sign_op>;
 
-/// The registers in a strip, and in the one that may end a block.
-inline constexpr std::size_t wide_strip = 8;
-inline constexpr std::size_t narrow_strip = 4;
+/// The registers in a tile, and in the one that may end a block.
+inline constexpr std::size_t wide_tile = 8;
+inline constexpr std::size_t narrow_tile = 4;
 
 /// Where a step finds an operand.
 enum class taken : std::uint8_t { held, from_block, as_number };
 
 template <class T, std::size_t Registers, class = std::make_index_sequence<Registers>>
-struct strip;
+struct register_tile;
 
 template <class T, std::size_t Registers, std::size_t... R>
-struct strip<T, Registers, std::index_sequence<R...>> {
+struct register_tile<T, Registers, std::index_sequence<R...>> {
   using one = simd::pack<T, simd::register_lanes<T>>;
   using vector = typename one::one::vector;
   static constexpr std::size_t lanes = Registers * one::lanes;
 
-  SINTER_INLINE static void enter(const chain_step* step, void* const* places, std::size_t start,
+  SINTER_INLINE static void enter(const tile_step* step, void* const* places, std::size_t start,
                                   decltype(void(R), vector{})... held) {
-    const auto code = Registers == wide_strip ? step->code.wide : step->code.narrow;
+    const auto code = Registers == wide_tile ? step->code.wide : step->code.narrow;
     reinterpret_cast<decltype(&enter)>(code)(step, places, start, held...);
   }
 
@@ -57,7 +57,7 @@ struct strip<T, Registers, std::index_sequence<R...>> {
   }
 
   template <class Op, taken... How>
-  [[gnu::flatten]] static void compute(const chain_step* step, void* const* places,
+  [[gnu::flatten]] static void compute(const tile_step* step, void* const* places,
                                        std::size_t start, decltype(void(R), vector{})... held) {
     const void* const at[] = {places[step->at[0]], places[step->at[1]], places[step->at[2]]};
     ((held = result<Op, How...>(std::make_index_sequence<sizeof...(How)>{}, at,
@@ -67,7 +67,7 @@ struct strip<T, Registers, std::index_sequence<R...>> {
   }
 
   template <bool IsLast>
-  static void store(const chain_step* step, void* const* places, std::size_t start,
+  static void store(const tile_step* step, void* const* places, std::size_t start,
                     decltype(void(R), vector{})... held) {
     T* const to = static_cast<T*>(places[step->at[0]]) + start;
     (one(held).store(to + R * one::lanes), ...);
@@ -76,20 +76,20 @@ struct strip<T, Registers, std::index_sequence<R...>> {
     }
   }
 
-  SINTER_INLINE static void run(const chain_step* first, void* const* places, std::size_t start) {
+  SINTER_INLINE static void run(const tile_step* first, void* const* places, std::size_t start) {
     enter(first, places, start, (void(R), vector{})...);
   }
 };
 
-/// All that a chain on floats of one type is made of.
+/// The steps that a superinstruction on floats of one type is made of.
 template <class T>
-struct strips {
-  using wide = strip<T, wide_strip>;
-  using narrow = strip<T, narrow_strip>;
+struct tile_steps {
+  using wide = register_tile<T, wide_tile>;
+  using narrow = register_tile<T, narrow_tile>;
 
   /// As a kernel: its result is the table of places, and its operand the first step.
   static void run(void* places, const void* const* operands, std::size_t count) {
-    const auto* const first = static_cast<const chain_step*>(operands[0]);
+    const auto* const first = static_cast<const tile_step*>(operands[0]);
     std::size_t start = 0;
     for (; start + wide::lanes <= count; start += wide::lanes) {
       wide::run(first, static_cast<void* const*>(places), start);
@@ -143,17 +143,17 @@ struct strips {
 };
 
 /// The same, without the types.
-struct strip_kit {
+struct tile_kit {
   block_kernel run;
   step_code load[2];
   step_code square;
   step_code store[2];
-  std::array<step_code (*)(const taken*), mp_size<chained_ops>::value> ops;
+  std::array<step_code (*)(const taken*), mp_size<tile_ops>::value> ops;
 };
 
 template <class T, class... Ops>
-strip_kit make_kit(mp_list<Ops...> /*ops*/) {
-  using own = strips<T>;
+tile_kit make_kit(mp_list<Ops...> /*ops*/) {
+  using own = tile_steps<T>;
   return {own::run,
           {own::template computing<typename own::itself, taken::from_block>(),
            own::template computing<typename own::itself, taken::as_number>()},
@@ -162,15 +162,14 @@ strip_kit make_kit(mp_list<Ops...> /*ops*/) {
           {own::template code_for<Ops>...}};
 }
 
-/// For floats of this many bytes.
-inline const strip_kit& kit_for(std::size_t width) {
-  static const strip_kit kits[] = {make_kit<float>(chained_ops{}), make_kit<double>(chained_ops{})};
-  return kits[width / sizeof(double)];
+inline const tile_kit& kit_for(dtype type) {
+  static const tile_kit kits[] = {make_kit<float>(tile_ops{}), make_kit<double>(tile_ops{})};
+  return kits[type == dtype::float64 ? 1 : 0];
 }
 
-/// One more than the op's place among the `chained_ops`, or else 0.
+/// One more than the op's place among these, or else 0.
 template <class... Ops>
-constexpr std::uint8_t chain_number(const op_entry& op, mp_list<Ops...> /*ops*/) {
+constexpr std::uint8_t position_among(const op_entry& op, mp_list<Ops...> /*ops*/) {
   std::uint8_t number = 0;
   return ((++number, op.position == library_position<Ops>) || ...) ? number : std::uint8_t{0};
 }

@@ -1,4 +1,5 @@
-// Single numbers in a program: into a cell, from there to a block, and the check on plain integers.
+// Single numbers in a program: their bits, repeating one over a block, and the check on plain
+// integers.
 #pragma once
 
 #include <sinter/array/any_array.hpp>
@@ -19,17 +20,28 @@ constexpr std::uint32_t held_size(dtype type) {
 
 /// A constant's bits, and an imaginary part, as a kernel holds them. An integer starts with its low
 /// bytes, so it is the same in every width.
-inline cell cell_of(dtype type, std::uint64_t bits, double imaginary = 0) {
+inline scalar scalar_of(dtype type, std::uint64_t bits, double imaginary = 0) {
   const auto real = std::bit_cast<double>(bits);
   const auto both = []<class T>(T first, T second) {
-    const T parts[sizeof(cell) / sizeof(T)]{first, second};
-    return std::bit_cast<cell>(parts);
+    const T parts[sizeof(scalar) / sizeof(T)]{first, second};
+    return std::bit_cast<scalar>(parts);
   };
   if (type == dtype::boolean || has_integer_bits(type)) {
     return both(type == dtype::boolean ? std::uint64_t{bits != 0} : bits, std::uint64_t{0});
   }
   return about(type).width == 8 ? both(real, imaginary)
                                 : both(static_cast<float>(real), static_cast<float>(imaginary));
+}
+
+/// A copy of a constant size is one instruction.
+SINTER_INLINE void copy_number(void* to, const void* from, std::size_t size) {
+  if (size == sizeof(double)) {
+    std::memcpy(to, from, sizeof(double));
+  } else if (size == sizeof(float)) {
+    std::memcpy(to, from, sizeof(float));
+  } else {
+    std::memcpy(to, from, size);
+  }
 }
 
 /// Repeats its operand's first element.

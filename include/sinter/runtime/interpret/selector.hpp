@@ -1,12 +1,10 @@
-// From a lowered graph to instructions: which kernels compute each node, and in which section.
+// Instruction selection: which of the interpreter's kernels run each statement of a loop program.
 #pragma once
 
-#include <sinter/runtime/graph/traverse.hpp>
 #include <sinter/runtime/interpret/assembler.hpp>
 #include <sinter/runtime/interpret/casts.hpp>
 #include <sinter/runtime/interpret/library_kernels.hpp>
-#include <sinter/runtime/interpret/messages.hpp>
-#include <sinter/runtime/interpret/rare_branches.hpp>
+#include <sinter/runtime/interpret/loop_tape.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -18,64 +16,22 @@
 
 namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 
-inline std::string name_of_input(node_ref input) {
-  return input->name != nullptr ? input->name : joined({"x", std::size_t{input->payload}});
-}
-
-inline port& describe_input(program& code, std::uint32_t position, node_ref node) {
-  port& input = code.inputs[position];
-  input.name = name_of_input(node);
-  input.name_id = digest_of(input.name);
-  input.type = node->type;
-  input.is_array = node->varying;
-  code.names[code.entry_for(input.name_id)] = position + 1;
-  return input;
-}
-
-/// `weak` is the root's dtype before it was made one that can be stored.
-inline void describe_output(port& output, node_ref root, dtype weak) {
-  output.type = root->type;
-  output.converts = !is_weak(weak) || (is_inexact(weak) && about(weak).held == root->type);
-}
-
-/// An input may be any node, whose value the program then reads instead of computing it.
-class planner {
+class selector {
 public:
-  planner(const arena& nodes, const node_list& inputs, const node_list& roots, program& code)
-      : nodes_(nodes), inputs_(inputs), rare_(inputs, roots), out_(code) {
-    for (const node_ref input : inputs) {
-      known_[input] =
-          1 + (input->varying ? out_.incoming(input->type) : out_.in_cell(input->type, {}));
-    }
-  }
+  program code;
 
-  void add_output(port& output, node_ref root, dtype weak) {
-    depth_first(
-        root, [&](node_ref node) { return known_[node] != 0; },
-        [&](node_ref node) {
-          if (node->varying) {
-            enter_branch(rare_.condition_of(node));
-          }
-          known_[node] = 1 + translate(node);
-        },
-        [](node_ref node) { return is_pin(kind_of(*node)) ? std::size_t{1} : node->arity; });
-    enter_branch(nullptr);
-    value_index value = value_of(root);
-    if (out_.made_in(value) != body) {
-      value = step(body, movers_of(root->type).spreads, root->type, value);
-    } else if (out_.has_place(value)) {
-      value = step(body, movers_of(root->type).copies, root->type, value);
+  /// An input may be any node, whose value the program then reads instead of computing it.
+  [[gnu::cold]] selector(const arena& nodes, const node_list& inputs, const node_list& roots)
+      : nodes_(nodes), loop_(nodes, inputs, roots), out_(code), values_(loop_.steps.size()) {
+    place_values(inputs);
+    for (const section where : {prologue, body}) {
+      where_ = where;
+      translate(loop_.program.sections[where == body ? 1 : 0].code);
     }
-    describe_output(output, root, weak);
-    out_.send_out(value, output);
-  }
-
-  void finish() {
-    program& code = out_.code;
-    for (std::uint32_t i = 0; i < inputs_.size(); ++i) {
-      out_.take_in(value_of(inputs_[i]), describe_input(code, i, inputs_[i]));
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+      move({code.outputs[i].at, values_[loop_.roots[i]].type}, values_[loop_.roots[i]]);
     }
-    out_.finish(granule_of(out_.has_floats()));
+    out_.finish(granule_of);
   }
 
 private:
@@ -83,151 +39,178 @@ private:
   /// once. Any more are repeated at each use, so that scratch memory does not grow with them.
   static constexpr std::size_t most_hoisted = 24;
 
-  [[noreturn, gnu::cold]] void refuse(node_ref node, message cause) const {
-    throw argument_error(nodes_.sources.cite(vertex_at(node).from, joined(cause)));
+  [[nodiscard]] node_ref node_at(step_index i) const { return loop_.steps[i].node; }
+
+  /// Inputs and outputs have places of their own, which a call may point at the caller's memory.
+  void place_values(const node_list& inputs) {
+    std::vector<location> given;
+    for (const node_ref each : inputs) {
+      given.push_back(each->varying ? out_.reserved(each->type) : out_.constant(each->type, {}));
+      code.inputs.push_back({each->type, each->varying, given.back().at});
+    }
+    for (const step_index root : loop_.roots) {
+      const location own = out_.reserved(node_at(root)->type);
+      code.outputs.push_back({node_at(root)->type, true, own.at});
+      if (node_at(root)->varying && values_[root].at == nowhere) {
+        values_[root] = own;
+      }
+    }
+    for (step_index i = 0; i < values_.size(); ++i) {
+      const term& node = *node_at(i);
+      if (node.kind == role::constant) {
+        values_[i] = out_.constant(node.type, scalar_of(node.type, node.payload));
+      } else if (node.kind == role::argument) {
+        values_[i] = given[node.payload];
+      } else if (values_[i].at == nowhere && !is_hidden(&node)) {
+        values_[i] =
+            out_.in_slot(node.varying ? body : prologue, node.type, loop_.program.homes[i].slot);
+      }
+      values_[i].uses = loop_.steps[i].uses;
+    }
   }
 
-  [[nodiscard]] value_index value_of(node_ref node) const { return known_.at(node) - 1; }
+  void translate(statement_block block) {
+    for (const statement& each :
+         std::span(loop_.program.statements).subspan(block.first, block.size)) {
+      if (each.is_region()) {
+        out_.emit_region(in_lanes(values_[each.step]), each.wanted,
+                         [&] { translate(each.nested); });
+      } else if (is_call(node_at(each.step))) {
+        call(each.step);
+      } else if (node_at(each.step)->arity != 0) {
+        operation(each.step);
+      }
+      out_.end_statement();
+    }
+  }
 
-  static section section_of(node_ref node) { return node->varying ? body : prologue; }
-
-  [[gnu::noinline]] value_index step(section where, instruction what, dtype type,
-                                     std::span<const value_index> operands) {
-    const value_index result = out_.result(where, type);
-    out_.emit(where, what, {&result, 1}, operands);
+  location apply(block_kernel kernel, const location& result, const location& operand) {
+    out_.emit(where_, {kernel}, {&result, 1}, {&operand, 1});
     return result;
   }
-  value_index step(section where, block_kernel kernel, dtype type, value_index operand) {
-    return step(where, {kernel}, type, {&operand, 1});
+
+  /// Whether it lacks some of the lanes that a kernel of this section reads.
+  [[nodiscard]] bool is_short(const location& value) const {
+    return value.is_single || (value.is_number && where_ == body);
   }
 
-  /// The body's next instructions are needed only where this condition holds, unless it is null.
-  void enter_branch(node_ref condition) {
-    if (condition != branch_ && branch_ != nullptr) {
-      out_.end_branch();
+  void move(const location& to, const location& from) {
+    if (is_short(from) || to.at != from.at) {
+      apply(is_short(from) ? movers_of(from.type).spreads : movers_of(from.type).copies, to, from);
     }
-    if (condition != branch_ && condition != nullptr) {
-      out_.begin_branch(in_lanes(body, value_of(condition)));
-    }
-    branch_ = condition;
   }
 
   /// The value in every lane that a kernel of this section reads.
-  value_index in_lanes(section where, value_index value) {
-    const dtype type = out_.type_of(value);
-    if (out_.made_in(value) == where && !out_.is_single(value)) {
+  location in_lanes(const location& value) {
+    if (!is_short(value)) {
       return value;
     }
-    if (where == prologue) {
-      return step(prologue, movers_of(type).spreads, type, value);
-    }
-    for (std::size_t i = 0; i < hoisted_count_; ++i) {
-      if (hoisted_[i].single == value) {
-        return hoisted_[i].repeated;
+    const block_kernel spreads = movers_of(value.type).spreads;
+    for (const auto& [number, repeated] : hoisted_) {
+      if (number == value.at) {
+        return repeated;
       }
     }
-    const bool hoists = hoisted_count_ < most_hoisted;
-    const value_index repeated = step(hoists ? setup : body, movers_of(type).spreads, type, value);
-    if (hoists) {
-      hoisted_[hoisted_count_++] = {value, repeated};
+    if (where_ == prologue || hoisted_.size() == most_hoisted) {
+      return apply(spreads, out_.temporary(where_, value.type), value);
     }
+    const location& repeated = hoisted_.emplace_back(value.at, out_.reserved(value.type)).second;
+    out_.emit(setup, {spreads}, {&repeated, 1}, {&value, 1});
     return repeated;
   }
 
-  /// A weak dtype is cast like the type that holds it.
-  value_index cast(section where, value_index value, dtype to) {
+  /// A weak dtype is cast like the type that holds it. Without a `result`, the value stays where it
+  /// is if none of its bits change.
+  location cast(location value, dtype to, const location* result = nullptr) {
     const dtype target = is_weak(to) ? about(to).held : to;
-    for (dtype type = out_.type_of(value); type != target;) {
+    for (dtype type = value.type; type != target;) {
       const cast_step next = step_towards(type, target);
       type = next.to;
-      if (next.kernel != nullptr || type == target) {
-        value =
-            step(where, next.kernel != nullptr ? next.kernel : movers_of(type).copies, type, value);
+      if (next.kernel != nullptr) {
+        const bool is_last = type == target && result != nullptr;
+        value = apply(next.kernel, is_last ? *result : out_.temporary(where_, type), value);
       }
+    }
+    value.type = about(target).held;
+    if (result != nullptr) {
+      move(*result, value);
     }
     return value;
   }
 
-  /// For the outputs of a call, the first of their values.
-  value_index translate(node_ref node) {
-    if (node->kind == role::constant) {
-      return out_.in_cell(node->type, cell_of(node->type, node->payload));
-    }
-    if (node->kind != role::operation) {
-      refuse(node, {"an output needs ", name_of_input(node), ", which is not among the inputs"});
-    }
-    if (is_a<after_op>(*node) || is_a<arguments_op>(*node) || is_pin(kind_of(*node))) {
-      return value_of(node->operands[0]);
-    }
-    if (routine_of(node) != nullptr) {
-      return value_of(node->operands[0]) + static_cast<value_index>(node->payload);
-    }
-    return is_call(node) ? call(node) : operation(node);
-  }
-
-  [[gnu::cold]] value_index call(node_ref node) {
-    const std::shared_ptr<const routine>& called = nodes_.called_by(node);
+  void call(step_index i) {
+    const std::shared_ptr<const routine>& called = nodes_.called_by(node_at(i));
     if (!called->run) {
-      refuse(node, {"the nested function ", called->name, " was not replaced by its body"});
+      reject_node(nodes_, node_at(i),
+                  {"the nested function ", called->name, " was not replaced by its body"});
     }
-    out_.code.routines.push_back(called);
-    const section where = section_of(node);
-    std::vector<value_index> operands;
-    for (const node_ref operand : arguments_of(node)) {
+    code.routines.push_back(called);
+    std::vector<location> operands;
+    for_each_operand(loop_.steps.data(), i, [&](step_index each) {
       const bool is_array = called->operands[operands.size()].is_array;
-      operands.push_back(is_array ? in_lanes(where, value_of(operand)) : value_of(operand));
+      operands.push_back(is_array ? in_lanes(values_[each]) : values_[each]);
+    });
+    std::vector<location> results(called->results.size());
+    while ((i = loop_.program.homes[i].next_result) != no_step) {
+      if (results.empty()) {
+        move(values_[i], out_.constant(dtype::boolean, scalar_of(dtype::boolean, 1)));
+      } else {
+        results[node_at(i)->payload] = values_[i];
+      }
     }
-    std::vector<value_index> results;
-    for (const dtype type : called->results) {
-      results.push_back(out_.result(where, type));
+    for (std::size_t k = 0; k < results.size(); ++k) {
+      results[k] =
+          results[k].at != nowhere ? results[k] : out_.temporary(where_, called->results[k]);
     }
-    out_.emit(where, {.called = called.get(), .is_exact = true}, results, operands);
-    return results.empty() ? out_.in_cell(dtype::boolean, cell_of(dtype::boolean, 1)) : results[0];
+    out_.emit(where_, {.called = called.get(), .is_exact = true}, results, operands);
   }
 
-  value_index operation(node_ref node) {
+  void operation(step_index i) {
+    const node_ref node = node_at(i);
     const op_entry& op = op_at(node);
-    const section where = section_of(node);
-    value_index all[max_arity]{};
+    location& result = values_[i];
+    location all[max_arity]{};
     const std::span operands(all, node->arity);
-    const dtype held = about(node->type).held;
-    bool is_uniform = about(held).kind == reals;
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      operands[i] = value_of(node->operands[i]);
-      is_uniform = is_uniform && out_.type_of(operands[i]) == held;
+    bool is_uniform = about(result.type).kind == reals;
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+      operands[k] = values_[loop_.steps[i].operands[k]];
+      is_uniform = is_uniform && operands[k].type == result.type;
     }
-    if (const std::uint8_t cheap = chain_number(op, chained_ops{}); cheap != 0 && is_uniform) {
-      return step(where, {.cheap_op = cheap, .commutes = op.commutative}, held, operands);
+    if (is_a<after_op>(*node)) {
+      move(result, operands[0]);
+      return;
     }
-    for (value_index& each : operands) {
-      each = in_lanes(where, each);
+    if (is_uniform && position_among(op, tile_ops{}) != 0) {
+      out_.emit_cheap(where_, op, result, operands);
+      return;
+    }
+    for (location& each : operands) {
+      each = in_lanes(each);
     }
     if (op.is_cast) {
-      if (where == prologue && is_checked(node->operands[0]->type, node->type)) {
+      if (where_ == prologue && is_checked(node->operands[0]->type, node->type)) {
         check_range(operands[0], node->operands[0]->type, node->type);
       }
-      return cast(where, operands[0], node->type);
-    }
-    if (op.position != library_size) {
-      return library_operation(node, operands);
-    }
-    const block_kernel kernel = op.kernel == nullptr ? nullptr : op.kernel(*node);
-    if (kernel == nullptr) {
+      cast(operands[0], node->type, &result);
+    } else if (op.position != library_size) {
+      library_operation(node, result, operands);
+    } else if (const block_kernel kernel = op.kernel == nullptr ? nullptr : op.kernel(*node)) {
+      out_.emit(where_, {.kernel = kernel, .is_exact = true}, {&result, 1}, operands);
+    } else {
       lacks_kernel(node, "give it an `eval` that takes them, and name them in its `dtypes`");
     }
-    return step(where, {.kernel = kernel, .is_exact = true}, node->type, operands);
   }
 
-  value_index library_operation(node_ref node, std::span<value_index> operands) {
+  /// An op without a kernel for its types computes in wider ones.
+  void library_operation(node_ref node, location& result, std::span<location> operands) {
     const op_entry& op = op_at(node);
-    const section where = section_of(node);
     dtype types[max_arity]{};
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      types[i] = out_.type_of(operands[i]);
-    }
+    std::ranges::transform(operands, types, &location::type);
     if (const block_kernel kernel = library_kernel(op, types)) {
-      const std::uint32_t lanes = where == prologue ? least_lanes(op, types[0]) : 0;
-      return step(where, {.kernel = kernel, .lanes = lanes}, node->type, operands);
+      const std::uint32_t lanes = where_ == prologue ? least_lanes(op, types[0]) : 0;
+      out_.emit(where_, {.kernel = kernel, .lanes = lanes}, {&result, 1}, operands);
+      result.is_single = lanes != 0;
+      return;
     }
     const dtype common = promote(types[0], types[op.arity - 1]);
     const dtype hub = is_inexact(common) ? common : wider(common);
@@ -236,52 +219,42 @@ private:
     if (kernel == nullptr) {
       lacks_kernel(node, "the optimizer should have replaced it");
     }
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      operands[i] = cast(where, operands[i], typed.operands[i]);
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+      operands[k] = cast(operands[k], typed.operands[k]);
     }
-    return cast(where, step(where, {kernel}, typed.result, operands), about(node->type).held);
+    const location wide_result = out_.temporary(where_, typed.result);
+    out_.emit(where_, {kernel}, {&wide_result, 1}, operands);
+    cast(wide_result, result.type, &result);
   }
 
-  void check_range(value_index plain, dtype from, dtype to) {
+  void check_range(const location& plain, dtype from, dtype to) {
     const auto named = [&](dtype type) {
-      return out_.in_cell(dtype::uint8, cell_of(dtype::uint8, index_of(type)));
+      return out_.constant(dtype::uint8, scalar_of(dtype::uint8, index_of(type)));
     };
-    const value_index operands[] = {plain, named(from), named(to)};
+    const location operands[] = {plain, named(from), named(to)};
     out_.emit(prologue, {.kernel = admit, .is_exact = true}, {}, operands);
   }
 
-  [[noreturn, gnu::cold]] void lacks_kernel(node_ref node, const char* remedy) const {
+  [[noreturn]] void lacks_kernel(node_ref node, const char* remedy) const {
     std::string types;
     for (const node_ref operand : operands_of(node)) {
       types = joined({types, types.empty() ? "" : " and ", operand->type});
     }
-    refuse(node, {node->op->name, " has no kernel for ", types, "; ", remedy});
+    reject_node(nodes_, node, {node->op->name, " has no kernel for ", types, "; ", remedy});
   }
 
   const arena& nodes_;
-  const node_list& inputs_;
-  rare_branches rare_;
-  node_ref branch_ = nullptr;
+  loop_tape loop_;
   assembler out_;
-  /// Each node's value, plus one.
-  node_map<value_index> known_;
-  struct {
-    value_index single;
-    value_index repeated;
-  } hoisted_[most_hoisted]{};
-  std::size_t hoisted_count_ = 0;
+  /// For each step.
+  std::vector<location> values_;
+  section where_ = prologue;
+  /// The place of a number, and the register that repeats it.
+  std::vector<std::pair<place, location>> hoisted_;
 };
 
-/// The roots stand for those that were `written`.
-inline program program_for(const arena& nodes, const node_list& inputs, const node_list& roots,
-                           const node_list& written) {
-  program code(inputs.size(), roots.size());
-  planner steps(nodes, inputs, roots, code);
-  for (std::size_t i = 0; i < roots.size(); ++i) {
-    steps.add_output(code.outputs[i], roots[i], written[i]->type);
-  }
-  steps.finish();
-  return code;
+inline program program_for(const arena& nodes, const node_list& inputs, const node_list& roots) {
+  return selector(nodes, inputs, roots).code;
 }
 
 } // namespace sinter::detail::runtime::exec::inline SINTER_ISA

@@ -1,5 +1,5 @@
-// Makes one instruction, a chain of steps on strips, of each run of cheap ones on one type of
-// float.
+// Joins each run of cheap ops on one type of float into a superinstruction, whose steps pass a
+// register tile from one to the next.
 #pragma once
 
 #include <sinter/runtime/interpret/register_tiles.hpp>
@@ -13,76 +13,70 @@
 
 namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 
-class chainer {
+class superinstruction_writer {
 public:
-  /// Its registers have been allocated.
-  explicit chainer(program& code) : code_(code) {}
+  explicit superinstruction_writer(program& code) : steps_(code.steps) {}
 
-  void chain(std::vector<instruction>& section) {
-    for (const instruction& each : std::exchange(section, {})) {
-      if (kit_ != nullptr && (each.cheap_op == 0 || code_.links[each.first].width != held_.width ||
-                              code_.steps.size() - first_ >= longest_chain)) {
-        section.push_back(finish());
-      }
-      if (each.cheap_op == 0) {
-        section.push_back(each);
-      } else {
-        add(each);
-      }
+  /// Adds an op to the superinstruction that is being written, or begins one.
+  void add(std::vector<instruction>& section, const op_entry& op, const location& result,
+           std::span<const location> given) {
+    if (&section != section_ || result.type != held_.type || steps_.size() - first_ >= longest) {
+      finish();
     }
-    if (kit_ != nullptr) {
-      section.push_back(finish());
+    location operands[max_arity]{};
+    std::ranges::copy(given, operands);
+    const std::span all(operands, given.size());
+    const bool squares = op.position == library_position<mul_op> && all[0].at == all[1].at;
+
+    const auto reads = static_cast<std::uint32_t>(
+        section_ == nullptr ? 0 : std::ranges::count(all, held_.at, &location::at));
+    if (section_ == nullptr) {
+      section_ = &section;
+      kit_ = &kit_for(result.type);
+      first_ = steps_.size();
+    } else if (held_.uses > reads || reads > (squares ? 2 : 1)) {
+      steps_.push_back({kit_->store[0], {held_.at}});
+    }
+    if (reads == 0) {
+      held_ = *std::ranges::min_element(all, {}, &location::is_number);
+      steps_.push_back({kit_->load[held_.is_number ? 1 : 0], {held_.at}});
+    }
+
+    if (op.commutative && all[0].at != held_.at && all[1].at == held_.at) {
+      std::swap(all[0], all[1]);
+    }
+    taken how[max_arity]{};
+    std::ranges::transform(all, how, [](const location& each) {
+      return each.is_number ? taken::as_number : taken::from_block;
+    });
+    how[std::ranges::find(all, held_.at, &location::at) - all.begin()] = taken::held;
+    steps_.push_back({squares ? kit_->square : kit_->ops[position_among(op, tile_ops{}) - 1U](how),
+                      {operands[0].at, operands[1].at, operands[2].at}});
+    held_ = result;
+  }
+
+  /// Adds the superinstruction to its section, if one is being written.
+  void finish() {
+    if (section_ != nullptr) {
+      steps_.push_back({kit_->store[1], {held_.at}});
+      std::exchange(section_, nullptr)
+          ->push_back({.kernel = kit_->run,
+                       .first = static_cast<std::uint32_t>(first_),
+                       .steps = static_cast<std::uint32_t>(steps_.size() - first_)});
     }
   }
 
 private:
   /// In steps. Without optimization each is a call, and has a frame on the stack.
-  static constexpr std::size_t longest_chain = 32;
+  static constexpr std::size_t longest = 32;
 
-  void add(const instruction& what) {
-    link operands[max_arity]{};
-    std::copy_n(&code_.links[what.first + 1], what.operands, operands);
-    const std::span all(operands, what.operands);
-    const bool squares = what.cheap_op == 1 + mp_find<chained_ops, mul_op>::value &&
-                         operands[0].at == operands[1].at;
-
-    const auto uses = kit_ == nullptr ? 0 : std::ranges::count(all, held_.at, &link::at);
-    if (kit_ == nullptr) {
-      kit_ = &kit_for(operands[0].width);
-      first_ = code_.steps.size();
-    } else if (held_.lasts || uses > (squares ? 2 : 1)) {
-      code_.steps.push_back({kit_->store[0], {held_.at}});
-    }
-    if (uses == 0) {
-      held_ = *std::ranges::min_element(all, {}, &link::is_number);
-      code_.steps.push_back({kit_->load[held_.is_number ? 1 : 0], {held_.at}});
-    }
-
-    if (what.commutes && operands[0].at != held_.at && operands[1].at == held_.at) {
-      std::swap(operands[0], operands[1]);
-    }
-    taken how[max_arity]{};
-    std::ranges::transform(all, how, [](const link& each) {
-      return each.is_number ? taken::as_number : taken::from_block;
-    });
-    how[std::ranges::find(all, held_.at, &link::at) - all.begin()] = taken::held;
-    code_.steps.push_back({squares ? kit_->square : kit_->ops[what.cheap_op - 1U](how),
-                           {operands[0].at, operands[1].at, operands[2].at}});
-    held_ = code_.links[what.first];
-  }
-
-  instruction finish() {
-    code_.steps.push_back({kit_->store[1], {held_.at}});
-    return {.kernel = std::exchange(kit_, nullptr)->run,
-            .first = static_cast<std::uint32_t>(first_),
-            .steps = static_cast<std::uint32_t>(code_.steps.size() - first_)};
-  }
-
-  program& code_;
-  /// Those of the chain at hand, if there is one.
-  const strip_kit* kit_ = nullptr;
+  std::vector<tile_step>& steps_;
+  /// Null between superinstructions.
+  std::vector<instruction>* section_ = nullptr;
+  const tile_kit* kit_ = nullptr;
   std::size_t first_ = 0;
-  link held_{};
+  /// The value that the last step has left in the processor's registers.
+  location held_{};
 };
 
 } // namespace sinter::detail::runtime::exec::inline SINTER_ISA

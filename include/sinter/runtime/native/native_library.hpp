@@ -115,7 +115,7 @@ class native_formula<F, mp_list<Inputs...>, mp_list<Results...>, std::index_sequ
 
   static bool prepare(std::byte* state, void* const* ports, char* complaint) {
     try {
-      kernel().prepare(kernel().code, state, ports, true);
+      kernel().prepare(kernel().code, state, ports);
       return true;
     } catch (const std::exception& error) {
       (void)std::snprintf(complaint, longest_complaint, "%s", error.what());

@@ -1,9 +1,10 @@
-// Matching a call's arguments and outputs to a program's, and all that is checked before it runs.
+// The inputs and outputs of a compiled function, and matching a call's arguments to them.
 #pragma once
 
 #include <sinter/array/results.hpp>
 #include <sinter/core/nearest_name.hpp>
-#include <sinter/runtime/compile/compiled_function.hpp>
+#include <sinter/runtime/compile/executable.hpp>
+#include <sinter/runtime/interpret/loop_tape.hpp>
 #include <sinter/runtime/interpret/messages.hpp>
 #include <sinter/runtime/interpret/scalars.hpp>
 
@@ -12,11 +13,58 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
+#include <string>
+#include <vector>
 
 namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 
-inline std::size_t position_of(const program& code, const keyword& name) {
+struct signature {
+  struct input {
+    std::string name;
+    digest name_id;
+    dtype type;
+    bool is_array;
+  };
+
+  struct output {
+    dtype type;
+    /// Whether a cast of the stored result is what a cast of the formula would be.
+    bool converts;
+  };
+
+  std::vector<input> inputs;
+  std::vector<output> outputs;
+  /// A hash table of the inputs' positions plus one. Its size is a power of two.
+  std::vector<std::uint32_t> names;
+
+  /// The roots stand for those that were `written`, in dtypes that can be stored.
+  [[gnu::cold]] signature(const node_list& given, const node_list& roots, const node_list& written)
+      : names(std::bit_ceil(2 * given.size())) {
+    for (const node_ref node : given) {
+      const std::string name = name_of_input(node);
+      inputs.push_back({name, digest_of(name), node->type, node->varying});
+      names[entry_for(inputs.back().name_id)] = static_cast<std::uint32_t>(inputs.size());
+    }
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+      const dtype type = written[i]->type;
+      outputs.push_back({roots[i]->type, !is_weak(type) || (is_inexact(type) &&
+                                                            about(type).held == roots[i]->type)});
+    }
+  }
+
+  /// Where in `names` this one is, or would be.
+  [[nodiscard]] std::size_t entry_for(digest name) const {
+    std::size_t at = name.low & (names.size() - 1);
+    while (names[at] != 0 && inputs[names[at] - 1].name_id != name) {
+      at = (at + 1) & (names.size() - 1);
+    }
+    return at;
+  }
+};
+
+inline std::size_t position_of(const signature& code, const keyword& name) {
   const std::uint32_t found = code.names[code.entry_for(name.id())];
   if (found == 0) {
     nearest_name nearest(name.start());
@@ -28,7 +76,7 @@ inline std::size_t position_of(const program& code, const keyword& name) {
   return found - 1;
 }
 
-inline void bind_inputs(const program& code, argument_list arguments,
+inline void bind_inputs(const signature& code, argument_list arguments,
                         std::span<const given*> bound) {
   std::ranges::fill(bound, nullptr);
   bool by_name = false;
@@ -43,7 +91,7 @@ inline void bind_inputs(const program& code, argument_list arguments,
       reject({"too many arguments: the function takes ", bound.size(), ", and was given ",
               arguments.size()});
     }
-    const port& input = code.inputs[position];
+    const signature::input& input = code.inputs[position];
     if (bound[position] != nullptr) {
       reject({"argument ", input.name, " is given twice"});
     }
@@ -63,14 +111,14 @@ inline void bind_inputs(const program& code, argument_list arguments,
   }
 }
 
-inline void check_outputs(const program& code, argument_list outputs) {
+inline void check_outputs(const signature& code, argument_list outputs) {
   if (outputs.size() != code.outputs.size()) {
     reject({"into(...) needs one range for each output: the function has ", code.outputs.size(),
             ", and was given ", outputs.size()});
   }
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const given& range = given_in(outputs[i]);
-    const port& output = code.outputs[i];
+    const signature::output& output = code.outputs[i];
     if (!range.is_writable || range.name.is_given()) {
       reject({"output ", i + 1,
               " needs a range that is not const, and has no name; in a list, a variable is "
@@ -85,17 +133,8 @@ inline void check_outputs(const program& code, argument_list outputs) {
   }
 }
 
-/// Whether `cell_of` alone converts such a number.
-SINTER_INLINE bool is_real_for_real(dtype number, double imaginary, dtype input) {
-  return number == dtype::weak_real && imaginary == 0 &&
-         (input == dtype::float64 || input == dtype::float32 || input == dtype::weak_real);
-}
-
-/// A number in an input's dtype. A float is the nearest one, and any other must be the same number.
-inline cell cell_for(const given& number, const port& input) {
-  if (is_real_for_real(number.type, number.imaginary, input.type)) {
-    return cell_of(input.type, number.bits);
-  }
+[[gnu::noinline]] inline scalar converted_number(const flat_argument& number,
+                                                 const signature::input& input) {
   if (number.imaginary != 0 && !is_complex(input.type)) {
     reject({"argument ", input.name, " is ", input.type, ", and was given an imaginary part"});
   }
@@ -111,7 +150,27 @@ inline cell cell_for(const given& number, const port& input) {
               " does not fit in ", input.type});
     }
   }
-  return cell_of(input.type, bits, number.imaginary);
+  scalar held = scalar_of(input.type, bits, number.imaginary);
+  if (input.is_array && input.type == dtype::float16) {
+    const float16 half(static_cast<float>(std::bit_cast<double>(bits)));
+    std::memcpy(held.bytes, &half, sizeof half);
+  }
+  return held;
+}
+
+/// Writes a number as a kernel takes it for this input. A float is the nearest one, and any other
+/// must be the same number.
+SINTER_INLINE void store_number(scalar& to, const flat_argument& number,
+                                const signature::input& input) {
+  const bool is_real = number.type == dtype::weak_real && number.imaginary == 0;
+  if (is_real && (input.type == dtype::float64 || input.type == dtype::weak_real)) {
+    std::memcpy(to.bytes, &number.bits, sizeof(double));
+  } else if (is_real && input.type == dtype::float32) {
+    const auto single = static_cast<float>(std::bit_cast<double>(number.bits));
+    std::memcpy(to.bytes, &single, sizeof single);
+  } else {
+    to = converted_number(number, input);
+  }
 }
 
 } // namespace sinter::detail::runtime::exec::inline SINTER_ISA

@@ -4,6 +4,7 @@
 #include <sinter/array/adapt.hpp>
 #include <sinter/array/array.hpp>
 #include <sinter/fuse/stages.hpp>
+#include <sinter/launch/launcher.hpp>
 
 #include <algorithm>
 #include <array>
@@ -66,14 +67,14 @@ struct result_rank {
 
 /// `Ranks` are those of the arguments.
 template <class Arguments, class Roots, class Shapes, std::size_t... Ranks>
-struct shaped_launcher {
+struct shaped_call {
   using stages = staged<stages_of<Arguments, Roots, Shapes>>;
 
   template <std::size_t Result>
   static constexpr std::size_t rank_at() {
     constexpr std::size_t ranks[] = {Ranks..., 0};
     constexpr std::size_t rank =
-        ((Ranks == any_rank) || ...) ? any_rank : rank_of_result(stages::route, ranks, Result);
+        ((Ranks == any_rank) || ...) ? any_rank : rank_of_result(stages::schedule, ranks, Result);
     return voiced<result_rank<rank>> && rank <= max_rank ? rank : 0;
   }
 
@@ -88,62 +89,73 @@ struct shaped_launcher {
   }
 
   template <class... Inputs>
-  static constexpr bool only_totals =
-      has_only_totals(stages::route) && ((number<Inputs> || flat<const Inputs>) && ...);
-
-  template <class... Inputs>
-  static void into(const team& threads, bare_span<const output_region> outputs,
-                   const Inputs&... inputs) {
-    if constexpr (only_totals<Inputs...>) {
-      if (threads.size == 1 && run_totals(outputs.data(), positions{}, inputs...)) {
+  SINTER_INLINE static void into(const team& threads, bare_span<const output_region> outputs,
+                                 const Inputs&... inputs) {
+    if constexpr (can_be_dense) {
+      if (threads.size == 1 && run_dense(outputs.data(), positions{}, inputs...)) {
         return;
       }
     }
-    run_stages(threads, outputs, inputs...);
+    launch(threads, outputs, inputs...);
   }
 
   template <template <class...> class Result, class... Inputs>
   static auto results(const team& threads, const Inputs&... inputs) {
-    if constexpr (only_totals<Inputs...>) {
-      return filled<Result>([&](auto outputs) { into(threads, outputs, inputs...); },
-                            [](std::size_t /*result*/) { return shape{}; }, positions{});
-    } else {
-      const std::array<region, sizeof...(Inputs)> regions{region_for(inputs)...};
-      execution<> call(stages::route, stages::code, regions.data(), threads);
-      return filled<Result>([&](auto outputs) { call.run(outputs); },
-                            [&](std::size_t result) { return call.shape_of(result); }, positions{});
+    if constexpr (can_be_dense) {
+      if (const merged_axes axes = merged(inputs...); axes.is_dense()) {
+        return filled<Result>(
+            [&](auto outputs) { into(threads, outputs, inputs...); },
+            [&](std::size_t /*result*/) { return is_map ? axes.extents : shape{}; }, positions{});
+      }
     }
+    const std::array<region, sizeof...(Inputs)> regions{region_for(inputs)...};
+    launcher<> call(stages::schedule, stages::code, regions.data(), threads);
+    return filled<Result>([&](auto outputs) { call.run(outputs); },
+                          [&](std::size_t result) { return call.shape_of(result); }, positions{});
   }
 
 private:
   using positions = std::make_index_sequence<mp_size<Roots>::value>;
 
+  static constexpr bool is_map = stages::schedule.is_map;
+  static constexpr bool can_be_dense = is_map || has_only_totals(stages::schedule);
+
   template <class... Inputs>
-  [[gnu::noinline]] static void
-  run_stages(const team& threads, bare_span<const output_region> outputs, const Inputs&... inputs) {
+  [[gnu::noinline]] static void launch(const team& threads, bare_span<const output_region> outputs,
+                                       const Inputs&... inputs) {
     const std::array<region, sizeof...(Inputs)> regions{region_for(inputs)...};
-    execution<>(stages::route, stages::code, regions.data(), threads).run(outputs);
+    launcher<>(stages::schedule, stages::code, regions.data(), threads).run(outputs);
   }
 
-  template <std::size_t... I, class... Inputs>
-  static bool run_totals(const output_region* outputs, std::index_sequence<I...> /*results*/,
-                         const Inputs&... inputs) {
-    std::size_t shortest = SIZE_MAX;
-    std::size_t longest = 0;
-    const auto address = [&]<class Input>(const Input& input) -> const void* {
-      if constexpr (number<Input>) {
-        return &input;
-      } else {
-        const auto all = span_of(input);
-        shortest = std::min(shortest, all.size());
-        longest = std::max(longest, all.size());
-        return all.data();
-      }
-    };
-    const void* const from[] = {address(inputs)..., nullptr};
-    void* const to[] = {outputs[I].where.data...};
-    return shortest == longest && ((outputs[I].where.extents.rank() == 0) && ...) &&
-           totals_call<>{stages::route, stages::code, from, longest}.run(to);
+  /// Returns the address of the input. Once inlined, the loops over its axes are unrolled.
+  template <class Input>
+  [[gnu::flatten]] SINTER_INLINE static void* add_to(merged_axes& axes, const Input& input) {
+    const region all = region_for(input);
+    if constexpr (!number<Input>) {
+      axes.add(all);
+    }
+    return all.data;
+  }
+
+  static merged_axes merged(const auto&... inputs) {
+    merged_axes axes;
+    (add_to(axes, inputs), ...);
+    return axes;
+  }
+
+  template <std::size_t... I>
+  SINTER_INLINE static bool run_dense(const output_region* outputs,
+                                      std::index_sequence<I...> /*results*/,
+                                      const auto&... inputs) {
+    merged_axes axes;
+    void* const ports[] = {add_to(axes, inputs)..., outputs[I].where.data...};
+    if constexpr (is_map) {
+      (axes.add(outputs[I].where), ...);
+    }
+    constexpr std::size_t on_stack =
+        is_map ? whole_lines(1 + stages::kernels[0].state_size) : 32768;
+    return axes.is_dense() && (is_map || ((outputs[I].where.extents.rank() == 0) && ...)) &&
+           dense_call<on_stack>{stages::schedule, stages::code, ports, axes.length}.run();
   }
 
   template <template <class...> class Result, std::size_t... I>

@@ -1,5 +1,5 @@
-// Running one kernel on the caller's contiguous ranges, safely. It is all that most calls need, and
-// takes a fraction of the time to compile that fuse/shaped_launch.hpp does.
+// The inline entry of `fuse`: a map on contiguous ranges of one axis. It is all that most calls
+// need, and takes a fraction of the time to compile that the general launcher does.
 #pragma once
 
 #include <sinter/array/array.hpp>
@@ -87,10 +87,10 @@ SINTER_INLINE const T* source_of(bare_span<const T> range) {
 
 /// An input is a number, or a span of const elements.
 template <class Roots, class... Inputs>
-struct launcher;
+struct flat_call;
 
 template <class... Roots, class... Inputs>
-struct launcher<mp_list<Roots...>, Inputs...> {
+struct flat_call<mp_list<Roots...>, Inputs...> {
   using code = kernel<mp_list<Roots...>, mp_list<decltype(stretched_input<Inputs>::source)...>>;
 
   /// The outputs' types are deduced, since GCC 12 crashes if it has to spell them out in an error.

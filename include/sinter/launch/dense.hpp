@@ -1,0 +1,256 @@
+// A call whose arrays all have one shape, and lie in one order without gaps. Their axes merge into
+// one, so a schedule that is a map, or only reduces to numbers, runs without a layout or a plan.
+#pragma once
+
+#include <sinter/array/extent.hpp>
+#include <sinter/array/scratch.hpp>
+#include <sinter/launch/kernel.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstring>
+#include <utility>
+
+namespace sinter::detail::inline SINTER_ISA {
+
+/// Finds out whether the axes of some arrays merge into one.
+class merged_axes {
+public:
+  /// Those of the first array.
+  shape extents;
+  std::size_t length = 1;
+  bool is_row_major = true;
+  bool is_column_major = true;
+
+  SINTER_INLINE void add(const region& array) {
+    const std::size_t rank = array.extents.rank();
+    const bool is_alike = is_first_ || array.extents == extents;
+    const auto is_next = [&](std::size_t axis, std::size_t& count) {
+      const auto stride = static_cast<std::ptrdiff_t>(count * array.width);
+      count *= array.extents[axis];
+      return array.extents[axis] == 1 || array.strides[axis] == stride;
+    };
+    std::size_t counts[] = {1, 1};
+    is_row_major &= is_alike;
+    is_column_major &= is_alike;
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+      is_row_major &= is_next(rank - 1 - axis, counts[0]);
+      is_column_major &= is_next(axis, counts[1]);
+    }
+    if (std::exchange(is_first_, false)) {
+      extents = array.extents;
+      length = counts[0];
+    }
+  }
+
+  [[nodiscard]] bool is_dense() const { return is_row_major || is_column_major; }
+
+private:
+  bool is_first_ = true;
+};
+
+/// A schedule with more slots, ports or results than this is not said to have only totals.
+inline constexpr std::size_t most_in_totals = 64;
+
+/// Whether each loop either reduces inputs to numbers, as in a likelihood, or makes numbers of
+/// numbers.
+constexpr bool has_only_totals(const array_schedule& schedule) {
+  if (schedule.is_map || std::max({schedule.slots.size(), schedule.ports.size(),
+                                   schedule.results.size()}) > most_in_totals) {
+    return false;
+  }
+  bool holds = true;
+  for (const shape_step& step : schedule.shapes) {
+    holds = holds && step.is == array_kind::broadcast;
+  }
+  const list<bool> is_long(1 + schedule.inputs + schedule.shapes.size());
+  for (std::size_t i = 1; i < is_long.size(); ++i) {
+    const shape_step* const made =
+        i > schedule.inputs ? &schedule.shapes[i - 1 - schedule.inputs] : nullptr;
+    is_long[i] = made == nullptr || is_long[made->first] || is_long[made->second];
+  }
+  for (const stage& each : schedule.stages) {
+    bool reads[2]{};
+    for (const stage_port& port : schedule.operands_of(each)) {
+      reads[port.slot < schedule.inputs ? 1 : 0] |= port.is_array;
+    }
+    const bool counts = each.is == array_kind::count;
+    holds = holds && !each.has_effects && !(reads[0] && reads[1]) &&
+            (each.is == array_kind::none || counts);
+    for (const sink& own : schedule.sinks_of(each)) {
+      const shape_index target = counts ? own.source : schedule.slots[own.slot].shape;
+      holds = holds && (own.fold != array_kind::none) == reads[1] &&
+              (!(reads[1] || counts) || (target == 0 && is_long[own.domain]));
+    }
+  }
+  for (const result_info& result : schedule.results) {
+    holds = holds && result.shape == 0 && result.slot >= schedule.inputs;
+  }
+  return holds;
+}
+
+/// It is all inlined, so that the compiler can fold a schedule that it knows. A loop works in up to
+/// `OnStack` bytes of the stack.
+template <std::size_t OnStack>
+struct dense_call {
+  /// It is a map, or `has_only_totals`.
+  const array_schedule& schedule;
+  const stage_code& code;
+  /// The inputs, each a number or `length` elements, and then the outputs in the results' dtypes.
+  void* const* ports;
+  std::size_t length;
+
+  /// False, with nothing written, if it is a case for the general launcher.
+  [[nodiscard]] SINTER_INLINE bool run() const {
+    if (length == 0 || !can_write_directly()) {
+      return false;
+    }
+    if (schedule.is_map) {
+      const scratch<OnStack> state(code.kernels[0].state_size);
+      code.kernels[0].prepare(code.kernels[0].code, state.next, ports);
+      code.kernels[0].run(state.next, ports, length);
+    } else {
+      run_totals();
+    }
+    return true;
+  }
+
+private:
+  using number_room = std::byte[16];
+
+  /// The buffers of a loop's results take about this many bytes of the first cache.
+  static constexpr std::size_t buffer_bytes = 8192;
+
+  [[nodiscard]] SINTER_INLINE extent output_at(std::size_t i) const {
+    return {ports[schedule.inputs + i], schedule.is_map ? length : 1,
+            bytes_of(schedule.slots[schedule.results[i].slot].type)};
+  }
+
+  /// Totals are written last, so they may lie anywhere on the inputs.
+  [[nodiscard]] SINTER_INLINE bool can_write_directly() const {
+    bool is_safe = !is_crowded(schedule.inputs, schedule.results.size());
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < schedule.results.size() && is_safe; ++i) {
+      const extent own = output_at(i);
+      for (std::size_t other = 0; other < i; ++other) {
+        is_safe &= !own.overlaps(output_at(other));
+      }
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < (schedule.is_map ? schedule.inputs : 0); ++k) {
+        const stage_port& input = schedule.ports[k];
+        is_safe &=
+            !input.is_array || !own.partly_overlaps({ports[k], length, bytes_of(input.type)});
+      }
+    }
+    return is_safe;
+  }
+
+  SINTER_INLINE void run_totals() const {
+    alignas(16) number_room numbers[most_in_totals];
+    // Unrolled, the loop has a constant for each stage.
+#pragma GCC unroll 4
+    for (const stage& each : schedule.stages) {
+      if (each.is == array_kind::count) {
+        const auto count = static_cast<double>(length);
+        std::memcpy(numbers[schedule.sinks[each.first_sink].slot], &count, sizeof count);
+      } else if (is_skipped(each, numbers)) {
+        for (const sink& own : schedule.sinks_of(each)) {
+          std::memset(numbers[own.slot], 0, sizeof(number_room));
+        }
+      } else {
+        run_loop(each, numbers);
+      }
+    }
+    for (std::size_t i = 0; i < schedule.results.size(); ++i) {
+      std::memcpy(ports[schedule.inputs + i], numbers[schedule.results[i].slot],
+                  output_at(i).width);
+    }
+  }
+
+  SINTER_INLINE bool is_skipped(const stage& loop, const number_room* numbers) const {
+    bool all = true;
+    for (const sink& each : schedule.sinks_of(loop)) {
+      all = all && each.gate != no_index &&
+            are_normal(schedule.slots[each.gate].type, numbers[each.gate], 1);
+    }
+    return all;
+  }
+
+  SINTER_INLINE void run_loop(const stage& loop, number_room* numbers) const {
+    const stage_port* const own = schedule.ports.data() + loop.first_port;
+    const const_span<sink> sinks = schedule.sinks_of(loop);
+    const loop_kernel& kernel = code.kernels[&loop - schedule.stages.data()];
+    const bool reduces = sinks[0].fold != array_kind::none;
+    const std::size_t size = reduces ? length : 1;
+
+    std::size_t widths = 0;
+    for (std::size_t i = 0; i < loop.results; ++i) {
+      widths += bytes_of(own[loop.operands + i].type);
+    }
+    const std::size_t block = std::min(
+        size, widths == 0 ? size : std::max(leaf_length, buffer_bytes / std::bit_ceil(widths)));
+    const std::size_t tree = room_of_leaves(size, sizeof(number_room));
+    scratch<OnStack> memory(whole_lines(kernel.state_size) + block * widths +
+                            whole_lines(1) * loop.results + tree * sinks.size());
+    std::byte* const state = memory.template take<std::byte>(kernel.state_size).data();
+    void* at[most_in_totals];
+    for (std::size_t i = 0; i < loop.operands + loop.results; ++i) {
+      if (i >= loop.operands) {
+        at[i] = memory.template take<std::byte>(block * bytes_of(own[i].type)).data();
+      } else {
+        at[i] = own[i].slot < schedule.inputs ? ports[own[i].slot] : numbers[own[i].slot];
+      }
+    }
+    if (loop.results != 0) {
+      kernel.prepare(kernel.code, state, at);
+    }
+    if (reduces) {
+      reduce(loop, {state, at, memory.next, tree, block}, numbers);
+      return;
+    }
+    kernel.run(state, at, 1);
+    for (const sink& each : sinks) {
+      std::memcpy(numbers[each.slot], at[each.port], bytes_of(own[each.port].type));
+    }
+  }
+
+  struct workspace {
+    std::byte* state;
+    void** ports;
+    /// The partial totals of the sinks, each in `tree` bytes.
+    std::byte* trees;
+    std::size_t tree;
+    std::size_t block;
+  };
+
+  /// The order of the operations is that of a `reducer`.
+  SINTER_INLINE void reduce(const stage& loop, const workspace& own, number_room* numbers) const {
+    const loop_kernel& kernel = code.kernels[&loop - schedule.stages.data()];
+    for (std::size_t start = 0, count = 0; start < length; start += count) {
+      const bool sums_leaves = kernel.sum_leaves != nullptr && length - start >= leaf_length;
+      std::size_t written = std::min(own.block, length - start);
+      if (sums_leaves) {
+        written = std::min(own.block, (length - start) / leaf_length * leaf_lanes);
+        count = written / leaf_lanes * leaf_length;
+        kernel.sum_leaves(own.state, own.ports, count);
+      } else if (count = written; loop.results != 0) {
+        kernel.run(own.state, own.ports, count);
+      }
+      for (std::size_t i = 0; i < loop.sinks; ++i) {
+        const sink& each = schedule.sinks[loop.first_sink + i];
+        code.reductions[loop.first_sink + i]->add_leaves(
+            numbers[each.slot], own.trees + i * own.tree,
+            static_cast<const std::byte*>(own.ports[each.port]), start / leaf_length, written,
+            sums_leaves ? leaf_lanes : leaf_length);
+      }
+      for (std::size_t i = 0; i < loop.operands; ++i) {
+        const stage_port& port = schedule.ports[loop.first_port + i];
+        own.ports[i] = static_cast<std::byte*>(own.ports[i]) +
+                       (port.is_array ? count * bytes_of(port.type) : 0);
+      }
+    }
+  }
+};
+
+} // namespace sinter::detail::inline SINTER_ISA

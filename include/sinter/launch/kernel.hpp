@@ -1,0 +1,68 @@
+// The code that an engine gives the launcher for the stages of a schedule.
+#pragma once
+
+#include <sinter/launch/reduction_kernel.hpp>
+#include <sinter/launch/schedule.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+
+namespace sinter::detail::inline SINTER_ISA {
+
+/// The code of one loop. It is given a pointer for each port: its operands, and then its results.
+/// A result may lie exactly on an operand.
+struct loop_kernel {
+  const void* code = nullptr;
+  std::size_t state_size = 0;
+  /// Runs the prologue, and so reads only the ports that are numbers.
+  void (*prepare)(const void* code, std::byte* state, void* const* ports) = nullptr;
+  /// Runs the body on elements that are contiguous.
+  void (*run)(std::byte* state, void* const* ports, std::size_t count) = nullptr;
+  /// If there is one, it runs on whole leaves of a sum, and writes only their partial sums.
+  void (*sum_leaves)(std::byte* state, void* const* ports, std::size_t count) = nullptr;
+};
+
+/// Casts contiguous elements.
+using block_converter = void (*)(std::byte* to, dtype wanted, const std::byte* from, dtype type,
+                                 std::size_t count);
+
+class launch_list;
+
+struct stage_code {
+  /// One for each stage, and one for each sink.
+  const loop_kernel* kernels = nullptr;
+  const reduction_kernel* const* reductions = nullptr;
+
+  // Only the runtime engine has the rest.
+
+  block_converter convert = nullptr;
+  const void* context = nullptr;
+  /// Adds the entries for a stage that takes whole arrays, such as a matrix product or a bucket.
+  void (*add_array_stage)(const void* context, const stage& own, launch_list& list) = nullptr;
+};
+
+/// It works on the bits, so that the compiler vectorizes it.
+template <class T>
+SINTER_INLINE bool are_normal(const std::byte* numbers, std::size_t count) {
+  using bits = mp_if_c<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  constexpr auto least = std::bit_cast<bits>(std::numeric_limits<T>::min());
+  constexpr auto infinite = std::bit_cast<bits>(std::numeric_limits<T>::infinity());
+  bits below_zero = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    bits x = 0;
+    std::memcpy(&x, numbers + i * sizeof x, sizeof x);
+    below_zero |= ((x & infinite) - least) | (infinite - 1 - (x & infinite));
+  }
+  return below_zero >= 0;
+}
+
+/// The test of a sink's gate, on floats or doubles.
+SINTER_INLINE bool are_normal(dtype type, const std::byte* numbers, std::size_t count) {
+  return type == dtype::float32 ? are_normal<float>(numbers, count)
+                                : are_normal<double>(numbers, count);
+}
+
+} // namespace sinter::detail::inline SINTER_ISA

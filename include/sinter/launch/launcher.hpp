@@ -1,0 +1,94 @@
+// The general call, for either engine: shapes, then tiles and memory, and then a launch list.
+// Nothing is written until all of those have been made.
+#pragma once
+
+#include <sinter/launch/list_builder.hpp>
+#include <sinter/launch/memory.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sinter::detail::inline SINTER_ISA {
+
+/// It is a template so that a file which makes no such call only parses it.
+template <class Layout = call_layout<>>
+class launcher {
+  stage_code code_;
+  team threads_;
+  /// For the layout, and for planning.
+  scratch<12288> tables_;
+
+public:
+  Layout layout;
+
+  launcher(const array_schedule& schedule, const stage_code& code, const region* inputs,
+           const team& threads)
+      : code_(code), threads_(threads),
+        tables_(Layout::room(schedule) + span_index::room(schedule.results.size()) +
+                tiling<Layout>::room(schedule) + memory_plan<Layout>::room(schedule)),
+        layout(schedule, tables_, inputs),
+        entries_(room_for<launch_entry>(launch_list::most_entries(schedule)) +
+                 list_builder<Layout>::room(layout)),
+        list_(layout, entries_.take<launch_entry>(launch_list::most_entries(schedule)).data()) {}
+
+  [[nodiscard]] const shape& shape_of(std::size_t result) const {
+    return layout.shapes[layout.schedule.results[result].shape];
+  }
+
+  /// Makes the list, once. `allocate(bytes)` returns the memory for the values, or null if the list
+  /// will not be run. The outputs must outlive the list.
+  const launch_list& prepare(bare_span<const output_region> outputs, const auto& allocate) {
+    require_fit(layout, outputs, tables_);
+    const tiling<Layout> tiles(layout, outputs, threads_, tables_);
+    const memory_plan<Layout> plan(layout, tiles, outputs, tables_);
+    value_bytes_ = plan.shared_bytes + tiles.most_workers * plan.tile_bytes;
+    if (std::byte* const memory = allocate(value_bytes_)) {
+      assign_addresses(memory, memory + plan.shared_bytes);
+    }
+    make_list(tiles, plan.tile_bytes, outputs);
+    return list_;
+  }
+
+  [[gnu::noinline]] void run(bare_span<const output_region> outputs) {
+    scratch<8192> values;
+    prepare(outputs, [&](std::size_t bytes) { return values.reserve(bytes); });
+    list_.run(scratch<32768>(list_.tally.peak_bytes).next);
+  }
+
+  call_plan plan(bare_span<const output_region> outputs) {
+    call_plan all = prepare(outputs, [](std::size_t) -> std::byte* { return nullptr; }).tally;
+    all.peak_bytes += value_bytes_;
+    return all;
+  }
+
+private:
+  void assign_addresses(std::byte* shared, std::byte* tiles) {
+    for (placement& own : layout.slots.subspan(layout.schedule.inputs)) {
+      const placement& base = layout.slots[own.base];
+      own.where.data = base.has_offset
+                           ? (base.tile_rows != 0 ? tiles : shared) + base.offset + own.shift
+                           : base.where.data;
+    }
+  }
+
+  [[gnu::noinline]] void make_list(const tiling<Layout>& tiles, std::size_t tile_bytes,
+                                   bare_span<const output_region> outputs) {
+    list_builder<Layout> builder(list_, code_, outputs, threads_, entries_);
+    for (std::uint32_t i = 0; i < layout.schedule.stages.size(); ++i) {
+      if (const stage_group* group = tiles.group_at(i + 1); group == nullptr) {
+        builder.add_stage(layout.schedule.stages[i]);
+      } else if (group->first == i) {
+        builder.add_tiled(*group, tile_bytes);
+      }
+    }
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      builder.add_output(i);
+    }
+  }
+
+  scratch<8192> entries_;
+  launch_list list_;
+  std::size_t value_bytes_ = 0;
+};
+
+} // namespace sinter::detail::inline SINTER_ISA

@@ -1,0 +1,276 @@
+// A pass: one loop over one domain, block by block. Its kernel sees only elements that lie side by
+// side: in their own memory where they do, and otherwise in a buffer.
+#pragma once
+
+#include <sinter/array/cursor.hpp>
+#include <sinter/launch/kernel.hpp>
+#include <sinter/launch/prefetcher.hpp>
+#include <sinter/launch/reducer.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+
+namespace sinter::detail::inline SINTER_ISA {
+
+/// The rows that a thread is working on.
+struct tile {
+  std::size_t first = 0;
+  std::size_t end = 0;
+  /// From the first thread's memory for tiles to this one's.
+  std::size_t thread_offset = 0;
+
+  /// What to add to an address in a value of which only a tile is in memory. Such a value has so
+  /// many bytes in a row, and any other is said to have 0.
+  [[nodiscard]] std::ptrdiff_t shift(std::size_t row_bytes) const {
+    return row_bytes == 0 ? 0 : static_cast<std::ptrdiff_t>(thread_offset - first * row_bytes);
+  }
+};
+
+/// An operand or a result of a pass's kernel.
+struct pass_port {
+  /// A result that is only reduced, or is not wanted in this pass, is `buffered`.
+  enum class use : std::uint8_t { number, read, written, buffered };
+
+  use is{};
+  /// That of the kernel's elements, and that of those in memory.
+  dtype type{};
+  dtype stored{};
+  /// It is an input or an output of the call.
+  bool is_external = false;
+  cursor<> elements = cursor<>();
+  /// See `tile::shift`.
+  std::size_t row_bytes = 0;
+  /// An operand that repeats itself is laid out once, and a block may start anywhere in it.
+  std::size_t period = 0;
+  /// Where its buffer starts in a thread's memory.
+  std::size_t buffer = 0;
+
+  [[nodiscard]] bool is_direct() const {
+    return is == use::number || (is != use::buffered && elements.is_dense() && type == stored);
+  }
+};
+
+/// Contiguous elements that a reduction writes, or that its gate tests.
+struct row_array {
+  std::byte* data = nullptr;
+  std::size_t count = 0;
+  /// The elements in each row, or 0 if it does not have the rows of its pass.
+  std::size_t row = 0;
+  bool is_tile = false;
+  dtype type{};
+
+  [[nodiscard]] std::ptrdiff_t shift(const tile& at) const {
+    return at.shift(is_tile ? row * bytes_of(type) : 0);
+  }
+  [[nodiscard]] std::byte* begin_in(const tile& at) const {
+    return data + (shift(at) + static_cast<std::ptrdiff_t>(at.first * row * bytes_of(type)));
+  }
+  [[nodiscard]] std::size_t count_in(const tile& at) const {
+    return row == 0 ? count : (at.end - at.first) * row;
+  }
+};
+
+struct pass_reduction {
+  std::uint32_t port = 0;
+  reducer<> order;
+  row_array target;
+  row_array gate;
+  /// Where its memory starts in a thread's, and where the totals of the parts start in the group's.
+  std::size_t memory = 0;
+  std::size_t partials = 0;
+};
+
+template <class Kernel = loop_kernel>
+struct pass {
+  /// Null if no result of it is wanted.
+  const Kernel* kernel = nullptr;
+  block_converter convert = nullptr;
+  /// The first `operands` are read.
+  bare_span<pass_port> ports;
+  std::size_t operands = 0;
+  bare_span<pass_reduction> reductions;
+  /// The elements in a row. Outside a tiled group, each element counts as a row.
+  std::size_t row = 1;
+  /// All its sinks have gates.
+  bool is_gated = false;
+
+  /// Whether the kernel can run once, right on the arrays.
+  [[nodiscard]] bool is_direct() const {
+    return reductions.empty() && std::ranges::all_of(ports, &pass_port::is_direct);
+  }
+
+  /// Chooses the blocks, and lays out a thread's memory from `offset` on. Returns where that ends.
+  std::size_t lay_out(std::size_t offset, std::size_t size, std::size_t tile_size) {
+    choose_blocks(size, tile_size);
+    pointers_ = offset;
+    reducers_ = pointers_ + room_for<void*>(ports.size());
+    state_ = reducers_ + room_for<reducer<>>(reductions.size());
+    offset = state_ + whole_lines(kernel == nullptr ? 0 : kernel->state_size);
+    for (pass_port& each : ports) {
+      each.buffer = offset;
+      offset += buffer_room(each, size);
+    }
+    for (pass_reduction& each : reductions) {
+      each.memory = offset;
+      offset += each.order.room(each.target.row != 0 ? tile_size : size);
+    }
+    size_ = size;
+    return offset;
+  }
+
+  /// Each thread calls it once, before any `run`.
+  void prepare(std::byte* memory) const {
+    void** const pointers = reinterpret_cast<void**>(memory + pointers_);
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      const pass_port& each = ports[i];
+      pointers[i] = each.elements.data();
+      if (each.period != 0) {
+        each.elements.read(memory + each.buffer, 0, std::min(size_, block_ + each.period));
+      }
+    }
+    if (kernel != nullptr) {
+      kernel->prepare(kernel->code, memory + state_, pointers);
+    }
+  }
+
+  /// Begins a reduction of these rows. It then goes on over any number of calls of `run`.
+  void begin(std::byte* memory, std::size_t index, const tile& rows, std::byte* target) const {
+    const pass_reduction& each = reductions[index];
+    std::construct_at(reinterpret_cast<reducer<>*>(memory + reducers_) + index, each.order)
+        ->begin((rows.end - rows.first) * row, target, memory + each.memory);
+  }
+
+  /// If the gates allow it, writes zeros for these rows in place of running.
+  [[nodiscard]] bool skip(const tile& rows) const {
+    const auto is_normal = [&](const pass_reduction& each) {
+      return are_normal(each.gate.type, each.gate.begin_in(rows), each.gate.count_in(rows));
+    };
+    if (!is_gated || !std::ranges::all_of(reductions, is_normal)) {
+      return false;
+    }
+    for (const pass_reduction& each : reductions) {
+      std::memset(each.target.begin_in(rows), 0,
+                  each.target.count_in(rows) * bytes_of(each.target.type));
+    }
+    return true;
+  }
+
+  void run(std::byte* memory, const tile& rows, prefetcher& next_tile) const {
+    for (std::size_t start = rows.first * row, count = 0; start < rows.end * row; start += count) {
+      count = std::min(block_, rows.end * row - start);
+      count = run_length_ == 0 ? count : std::min(count, run_length_ - start % run_length_);
+      next_tile.advance(count);
+      run_block(memory, rows, start, count);
+    }
+  }
+
+private:
+  /// Between these lengths, a block is halved until the buffers take no more than `buffer_bytes`.
+  static constexpr std::size_t longest_block = 2048;
+  static constexpr std::size_t shortest_block = 64;
+  static constexpr std::size_t buffer_bytes = 20480;
+  /// An operand with gaps that repeats itself is gathered only once, up to this many elements.
+  static constexpr std::size_t longest_period = 65536;
+  /// Blocks end with the contiguous runs of an array, if those are at least this long.
+  static constexpr std::size_t shortest_run = 256;
+
+  [[nodiscard]] std::size_t buffer_room(const pass_port& each, std::size_t size) const {
+    const std::size_t length = each.is_direct() ? 0 : std::min(size, block_ + each.period);
+    return whole_lines(length * bytes_of(each.type)) +
+           (each.type == each.stored ? 0 : whole_lines(length * bytes_of(each.stored)));
+  }
+
+  void choose_blocks(std::size_t size, std::size_t tile_size) {
+    std::size_t widths = 0;
+    for (const pass_port& each : ports) {
+      widths += each.is_direct() ? 0 : bytes_of(each.type);
+    }
+    block_ = std::clamp(std::bit_floor(buffer_bytes / std::max<std::size_t>(widths, 1)),
+                        shortest_block, longest_block);
+    block_ = is_direct() ? tile_size : std::min(block_, tile_size);
+    for (pass_port& each : ports) {
+      if (each.is_direct() || each.is == pass_port::use::buffered) {
+        continue;
+      }
+      const std::size_t run = each.elements.contiguous_run();
+      const std::size_t period = each.is == pass_port::use::read ? each.elements.period() : 0;
+      const bool is_worth_gathering =
+          run < shortest_run && period <= std::min(longest_period, size / 4);
+      each.period = period <= block_ / 2 || is_worth_gathering ? period : 0;
+      if (each.period == 0 && run >= shortest_run && run < size) {
+        run_length_ = run_length_ == 0 ? run : std::min(run_length_, run);
+      }
+    }
+  }
+
+  void run_block(std::byte* memory, const tile& rows, std::size_t start, std::size_t count) const {
+    void** const pointers = reinterpret_cast<void**>(memory + pointers_);
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      if (ports[i].is != pass_port::use::number) {
+        pointers[i] = locate(ports[i], memory + ports[i].buffer, rows, start, count);
+      }
+    }
+    // The kernel may overwrite an operand.
+    reduce(memory, count, false);
+    if (kernel != nullptr) {
+      kernel->run(memory + state_, pointers, count);
+    }
+    reduce(memory, count, true);
+    for (std::size_t i = operands; i < ports.size(); ++i) {
+      const pass_port& each = ports[i];
+      std::byte* block = memory + each.buffer;
+      if (each.is != pass_port::use::written || pointers[i] != block) {
+        continue;
+      }
+      if (each.type != each.stored) {
+        block += whole_lines(std::min(size_, block_) * bytes_of(each.type));
+        convert(block, each.stored, memory + each.buffer, each.type, count);
+      }
+      each.elements.write(block, start, count, rows.shift(each.row_bytes));
+    }
+  }
+
+  /// Where the kernel finds a block, or is to put it.
+  static std::byte* locate(const pass_port& port, std::byte* buffer, const tile& rows,
+                           std::size_t start, std::size_t count) {
+    if (port.period != 0) {
+      return buffer + start % port.period * bytes_of(port.type);
+    }
+    if (port.is == pass_port::use::buffered || port.type != port.stored) {
+      return buffer;
+    }
+    const std::ptrdiff_t shift = rows.shift(port.row_bytes);
+    if (std::byte* const own = port.elements.in_place(start, count, shift)) {
+      return own;
+    }
+    if (port.is == pass_port::use::read) {
+      port.elements.read(buffer, start, count, shift);
+    }
+    return buffer;
+  }
+
+  void reduce(std::byte* memory, std::size_t count, bool of_results) const {
+    for (std::size_t i = 0; i < reductions.size(); ++i) {
+      if (const std::size_t port = reductions[i].port; (port >= operands) == of_results) {
+        const void* const block = reinterpret_cast<void**>(memory + pointers_)[port];
+        reinterpret_cast<reducer<>*>(memory + reducers_)[i].take(
+            static_cast<const std::byte*>(block), count);
+      }
+    }
+  }
+
+  std::size_t size_ = 0;
+  std::size_t block_ = 0;
+  /// If it is not 0, no block crosses a multiple of it.
+  std::size_t run_length_ = 0;
+  /// Offsets in a thread's memory.
+  std::size_t pointers_ = 0;
+  std::size_t reducers_ = 0;
+  std::size_t state_ = 0;
+};
+
+} // namespace sinter::detail::inline SINTER_ISA

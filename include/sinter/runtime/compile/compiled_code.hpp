@@ -1,0 +1,88 @@
+// What `compile` makes: a schedule, and an interpreter's program or native code for each loop.
+#pragma once
+
+#include <sinter/launch/dense.hpp>
+#include <sinter/runtime/compile/bucket_list.hpp>
+#include <sinter/runtime/compile/loop_compiler.hpp>
+#include <sinter/runtime/compile/signature.hpp>
+#include <sinter/runtime/interpret/interpreter.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace sinter::detail::runtime::exec::inline SINTER_ISA {
+
+inline loop_kernel kernel_for(const native_loop& entry) {
+  const auto prepare = [](const void* own, std::byte* state, void* const* ports) {
+    char complaint[longest_complaint];
+    if (!static_cast<const native_loop*>(own)->prepare(state, ports, complaint)) {
+      throw argument_error(complaint);
+    }
+  };
+  return {&entry, entry.state_size, prepare, entry.run};
+}
+
+template <array_kind Kind, dtype... Types>
+const reduction_kernel* reduction_kernel_among(dtype type) {
+  const reduction_kernel* found = nullptr;
+  (void)((type == Types && (found = &reduction_kernel_of<Kind, Types>) != nullptr) || ...);
+  return found;
+}
+
+/// Null for a store.
+inline const reduction_kernel* reduction_kernel_for(array_kind kind, dtype type) {
+  using enum dtype;
+  const auto adding = [type]<array_kind Kind>() {
+    return reduction_kernel_among<Kind, int64, float32, float64, complex64, complex128>(
+        type == uint64 ? int64 : type);
+  };
+  const auto comparing = [type]<array_kind Kind>() {
+    return reduction_kernel_among<Kind, boolean, int8, int16, int32, int64, uint8, uint16, uint32,
+                                  uint64, float32, float64>(type);
+  };
+  switch (kind) {
+  case array_kind::sum:
+    return adding.operator()<array_kind::sum>();
+  case array_kind::prod:
+    return adding.operator()<array_kind::prod>();
+  case array_kind::min:
+    return comparing.operator()<array_kind::min>();
+  case array_kind::max:
+    return comparing.operator()<array_kind::max>();
+  case array_kind::any:
+    return &reduction_kernel_of<array_kind::any, boolean>;
+  default:
+    return kind == array_kind::all ? &reduction_kernel_of<array_kind::all, boolean> : nullptr;
+  }
+}
+
+struct compiled_code {
+  signature ports;
+  basic_schedule<list> lists;
+  array_schedule schedule{lists};
+  /// Whether a `dense_call` can run it.
+  bool can_be_dense =
+      schedule.is_map || (has_only_totals(schedule) && schedule.inputs == ports.inputs.size());
+
+  std::deque<program> loops{};
+  std::vector<loop_kernel> kernels{};
+  native_code native{};
+  std::vector<const reduction_kernel*> reductions{};
+  /// The inputs that follow the caller's.
+  std::vector<std::shared_ptr<const any_array>> tables{};
+  void (*gemm)(const matrix_product&) = nullptr;
+  bucket_list buckets{};
+
+  compiled_code(signature given, basic_schedule<list> stages)
+      : ports(std::move(given)), lists(std::move(stages)) {
+    for (const sink& each : schedule.sinks) {
+      reductions.push_back(reduction_kernel_for(each.fold, schedule.slots[each.slot].type));
+    }
+  }
+};
+
+} // namespace sinter::detail::runtime::exec::inline SINTER_ISA

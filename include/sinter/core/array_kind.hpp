@@ -34,8 +34,8 @@ enum class array_kind : std::uint8_t {
   // Views
   reshape,
   transpose,
-  // They take whole arrays. For c = a b, the last two make a's slope of c's and b, and b's of a and
-  // c's.
+  // These take whole arrays. For c = a b, the last two compute the adjoint of a from b and the
+  // adjoint of c, and the adjoint of b from a and the adjoint of c.
   gather,
   scatter,
   matmul,

@@ -15,7 +15,7 @@
 
 namespace sinter::detail {
 
-/// ops/reductions.hpp and runtime/registry/array_ops.hpp add the slopes.
+/// ops/reductions.hpp and runtime/registry/array_ops.hpp add the derivatives.
 template <array_kind Kind>
 struct array_slopes {};
 

@@ -11,7 +11,7 @@
 
 namespace sinter {
 
-/// What an op's `pullback` returns: one slope for each operand.
+/// What an op's `pullback` returns: one derivative for each operand.
 template <operand... Xs>
 constexpr detail::mp_list<Xs...> slopes(Xs... /*xs*/) {
   return {};
@@ -30,7 +30,7 @@ struct cast_op {
   }();
   static constexpr behaviour behaves{op_class::choice};
   static auto eval(const auto& x) { return cast_lanes(x, std::type_identity<storage_t<Type>>{}); }
-  /// A slope keeps the precision of the result, which promotion made the wider one.
+  /// A derivative keeps the precision of the result, which promotion made the wider one.
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/) { return slopes(g); }
 };
 

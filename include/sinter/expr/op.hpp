@@ -8,7 +8,7 @@
 //   lower(operands...)        the same in terms of other ops, so that their work can be shared
 //   fold(wide...)             its value on constants; `can_fold(wide...)` may decline
 //   fold_integers(int128...)  the same on integers, if that differs by more than wrapping
-//   pullback(g, result, x...) the `slopes`: g times its slope in each operand
+//   pullback(g, result, x...) the `slopes`: g times its derivative in each operand
 //   complex_pullback(...)     the same for a complex first operand, if that differs
 //   behaves                   what the analyses may assume of it; see expr/behaviour.hpp
 //   dtypes                    an array of those that a runtime graph needs kernels for

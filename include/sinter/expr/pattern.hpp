@@ -1,4 +1,4 @@
-// Expressions with variables in them: the two sides of a rule, and an op's slopes.
+// Expressions with variables in them: the two sides of a rule, and an op's derivatives.
 // A pattern has no dtype and no digest, so a table of rules costs little to include.
 #pragma once
 

@@ -11,7 +11,7 @@ namespace detail {
 struct diff_op {
   using stands_for_graph = void;
 
-  /// A slope is real at least, and complex if the variable is.
+  /// A derivative is real at least, and complex if the variable is.
   static constexpr typing::signature differentiable(typing::operand_types given) {
     const bool is_number = given[0] != dtype::boolean && given[1] != dtype::boolean;
     return {{given[0], given[1]},
@@ -41,7 +41,7 @@ struct arguments_op {
   static constexpr op_traits traits{.name = "arguments", .arity = 2, .typing = typing::like<0>};
 };
 
-/// Marks a slope in a `pullback` as flowing only where a condition holds.
+/// Marks a derivative in a `pullback` as flowing only where a condition holds.
 struct only_if_op {
   static constexpr op_traits traits{.name = "only_if", .arity = 2};
 };
@@ -72,11 +72,11 @@ concept independent_variable =
 
 } // namespace detail
 
-/// Among `slopes`, for an operand in which the op is flat or has no slope.
+/// Among `slopes`, for an operand in which the op is flat or has no derivative.
 inline constexpr detail::pattern<detail::only_if_op, detail::truth<false>, detail::truth<false>>
     no_slope{};
 
-/// Among `slopes`, for an operand whose slope has not been written. To need it is an error.
+/// Among `slopes`, for an operand whose derivative has not been written. To need it is an error.
 inline constexpr detail::pattern<detail::only_if_op, detail::truth<true>, detail::truth<false>>
     missing_slope{};
 

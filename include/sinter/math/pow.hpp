@@ -25,7 +25,7 @@ SINTER_INLINE split<P> long_log(const P& x) {
   const split<P> back = exact_product(s, divisor.head);
   const P s_tail = muladd(-s, divisor.tail, (f - back.head) - back.tail) * inverse;
 
-  // 2 atanh(s) = 2 s + s^3 (2/3 + s^2 P(s^2)), and its slope is 2 / (1 - s^2).
+  // 2 atanh(s) = 2 s + s^3 (2/3 + s^2 P(s^2)), and its derivative is 2 / (1 - s^2).
   const split<P> z = exact_product(s, s);
   const split<P> cube = exact_product(z.head, s);
   const split<P> factor =

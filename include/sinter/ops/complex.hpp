@@ -1,6 +1,7 @@
 // Making complex numbers, and taking them apart. A real number counts as one too.
 //
-// The adjoint of z = x + iy is d/dx - i d/dy, which a holomorphic op only multiplies by its slope.
+// The adjoint of z = x + iy is d/dx - i d/dy, which a holomorphic op only multiplies by its
+// derivative.
 #pragma once
 
 #include <sinter/ops/angles.hpp>

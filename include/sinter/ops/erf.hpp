@@ -30,7 +30,7 @@ struct erfc_factor_op {
 struct erfc_op {
   static constexpr auto traits = elementary("erfc");
   static constexpr behaviour behaves{op_class::positive, {0, 2}};
-  /// erfc(x) and erfc(-x) share their tail, and its exp with their slopes.
+  /// erfc(x) and erfc(-x) share their tail, and its exp with their derivatives.
   static constexpr auto lower(auto x) {
     const auto tail = exp(-(x * x)) * apply_op<erfc_factor_op>(abs(x));
     return apply_op<by_sign_op>(x, 2_c - tail, tail);
@@ -41,7 +41,7 @@ struct erfc_op {
   }
 };
 
-/// The slope of erfcx at x, given its value there.
+/// The derivative of erfcx at x, given its value there.
 struct erfcx_slope_op {
   static constexpr auto traits = elementary("erfcx_slope", 2);
   static constexpr behaviour behaves{op_class::smooth};

@@ -79,8 +79,8 @@ struct log1p_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g / (1_c + x)); }
 };
 
-/// Power(x, y) Log(x), which is 0 where the power is. As an op, it has that limit in its slopes
-/// too.
+/// Power(x, y) Log(x), which is 0 where the power is. As an op, it has that limit in its
+/// derivatives too.
 template <label Name, class Power, class Log>
 struct power_log_op {
   static constexpr op_traits traits{

@@ -7,7 +7,7 @@
 namespace sinter {
 namespace detail {
 
-/// The slope of digamma. It has none of its own.
+/// The derivative of digamma. It has none of its own.
 struct trigamma_op {
   static constexpr auto traits = elementary("trigamma");
   static constexpr behaviour behaves{op_class::smooth, {}, nonnegative, true};

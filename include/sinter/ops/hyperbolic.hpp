@@ -40,7 +40,8 @@ struct tanh_op {
   }
 };
 
-/// 1 - tanh(x)^2, which the optimizer forms. Unlike its two factors, its slope does not cancel.
+/// 1 - tanh(x)^2, which the optimizer forms. Unlike its two factors, its derivative does not
+/// cancel.
 struct sech_squared_op {
   static constexpr auto traits = elementary("squared_sech_of");
   static constexpr behaviour behaves{op_class::positive, {0, 1}};

@@ -61,7 +61,7 @@ constexpr auto identity_of(X x) {
   return apply_op<detail::identity_op>(x);
 }
 
-/// x, with no slope.
+/// x, through which no derivative flows.
 template <expression X>
 constexpr auto stop_gradient(X x) {
   return apply_op<detail::stop_gradient_op>(x);

@@ -48,7 +48,7 @@ struct log1mexp_op {
   static constexpr behaviour behaves{op_class::smooth, -nonnegative, -nonnegative, true};
   static auto eval(const auto& x) { return math::log1mexp(x); }
   static constexpr wide fold(wide x) { return precise::log1mexp(x); }
-  /// With `abs`, the slope is -inf at both zeros.
+  /// With `abs`, the derivative is -inf at both zeros.
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return slopes(-(g * (exp(x) / abs(expm1(x)))));
   }
@@ -59,7 +59,7 @@ struct logaddexp_op {
   static constexpr behaviour behaves{op_class::smooth};
   static auto eval(const auto& x, const auto& y) { return math::logaddexp(x, y); }
   static constexpr wide fold(wide x, wide y) { return precise::logaddexp(x, y); }
-  /// Equal infinities split the slope evenly, like any other tie.
+  /// Equal infinities split the derivative evenly, like any other tie.
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
     const auto is_tie = (x == y) & (abs(x) == infinity);
     const auto gap = exact_sum(where(is_tie, 0_c, x), -where(is_tie, 0_c, y));

@@ -17,7 +17,7 @@ constexpr auto pinned(auto x, auto to) { return apply_array<array_kind::pin>(x, 
 constexpr auto sum_to(auto x, auto to) { return apply_array<array_kind::sum>(x, to); }
 constexpr auto count_to(auto x, auto to) { return apply_array<array_kind::count>(x, to); }
 
-// A slope broadcasts to the shape of its operand. The sweep sums it over any more axes.
+// A derivative broadcasts to the shape of its operand. The sweep sums it over any more axes.
 
 template <>
 struct array_slopes<array_kind::pin> {
@@ -39,9 +39,9 @@ struct array_slopes<array_kind::mean> {
 
 template <>
 struct array_slopes<array_kind::prod> {
-  /// The slope is the product of the other elements. The zeros among them enter as a polynomial,
-  /// which has the right derivatives. The rest is divided, by way of its root if it is out of
-  /// range.
+  /// The derivative is the product of the other elements. The zeros among them enter as a
+  /// polynomial, which has the right derivatives. The rest is divided, by way of its root if it is
+  /// out of range.
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto to) {
     const auto product_of = [to, x](auto factors) {
       return apply_array<array_kind::prod>(pinned(factors, x), to);
@@ -57,7 +57,7 @@ struct array_slopes<array_kind::prod> {
 
     const auto zeros = sum_to(is_zero, to);
     const auto other_zeros = sum_to(where(is_zero, x, 0_c), to) - x;
-    // From three zeros on, the slope and the next derivative are 0. The one after is not known.
+    // With three or more zeros, the first two derivatives are 0. The third is not known.
     const auto beside_a_zero =
         where(zeros == 1_c, 1_c, where(zeros == 2_c, other_zeros, pow(other_zeros, 1.5_c)));
     const auto factor = where(is_zero, beside_a_zero, product_of(where(is_zero, x, 1_c)));
@@ -67,7 +67,7 @@ struct array_slopes<array_kind::prod> {
 
 template <>
 struct array_slopes<array_kind::min> {
-  /// A tie splits the slope evenly. If the result is NaN, so is the slope in each NaN.
+  /// A tie splits the derivative evenly. If the result is NaN, so is the derivative in each NaN.
   static constexpr auto pullback(auto g, auto result, auto x, auto to) {
     const auto ties = sum_to(where(x == result, ones_like(x), 0_c), to);
     return slopes(only_if((x == result) | (x != x), where(x == x, g / ties, x)), no_slope);

@@ -13,7 +13,7 @@ struct hypot_op {
   static constexpr behaviour behaves{op_class::magnitude};
   static auto eval(const auto& x, const auto& y) { return math::hypot(x, y); }
   static constexpr wide fold(wide x, wide y) { return precise::hypot(x, y); }
-  /// No slope at the origin, as abs has none at 0.
+  /// No derivative flows at the origin, as with abs at 0.
   static constexpr auto pullback(auto g, auto result, auto x, auto y) {
     const auto sloped = result != 0_c;
     return slopes(only_if(sloped, g * (x / result)), only_if(sloped, g * (y / result)));

@@ -1,5 +1,5 @@
-// Ops that choose: where, min, max, clip and abs. A branch that is not taken has no slope at all,
-// even if it is NaN.
+// Ops that choose: where, min, max, clip and abs. A branch that is not taken has no derivative at
+// all, even if it is NaN.
 #pragma once
 
 #include <sinter/ops/arithmetic.hpp>
@@ -36,7 +36,7 @@ struct min_op {
   static constexpr wide fold(wide x, wide y) {
     return x.is_nan() || x < y || (x == y && x.is_negative()) ? x : y;
   }
-  /// A tie splits the slope evenly.
+  /// A tie splits the derivative evenly.
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
     const auto share = where(x == y, 0.5_c * g, g);
     return slopes(only_if(~(y < x), share), only_if(~(x < y), share));
@@ -61,7 +61,7 @@ struct clip_op {
   static constexpr wide fold(wide x, wide low, wide high) {
     return min_op::fold(max_op::fold(x, low), high);
   }
-  /// On a limit, the slope goes to x.
+  /// On a limit, the derivative goes to x.
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto low, auto high) {
     const auto above = high < max(x, low);
     return slopes(only_if(~((x < low) | above), g), only_if((x < low) & ~above, g),
@@ -74,7 +74,7 @@ struct abs_op {
   static constexpr behaviour behaves{op_class::magnitude};
   static auto eval(const auto& x) { return math::magnitude(x); }
   static constexpr wide fold(wide x) { return abs(x); }
-  /// No slope at 0, and NaN at NaN.
+  /// No derivative flows at 0. At NaN, the derivative is NaN.
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return slopes(only_if(x != 0_c, where(x < 0_c, -g, where(x > 0_c, g, g * x))));
   }

@@ -21,7 +21,7 @@ struct copysign_op {
   static constexpr behaviour behaves{op_class::reads_sign};
   static auto eval(const auto& x, const auto& y) { return math::copysign(x, y); }
   static constexpr wide fold(wide x, wide y) { return x.with_sign(y.is_negative()); }
-  /// As for abs, there is no slope at 0.
+  /// As with abs, no derivative flows at 0.
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
     return slopes(only_if(x != 0_c, g * (sign(x) * copysign(1_c, y))), no_slope);
   }

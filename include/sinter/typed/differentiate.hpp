@@ -18,7 +18,7 @@ namespace sinter::detail {
 template <class Value, class Mask, class Flat = truth<false>>
 struct adjoint;
 
-/// The adjoint of a node from which no slope reaches the root.
+/// The adjoint of a node from which no derivative reaches the root.
 struct no_adjoint;
 
 /// M & N or M | N, where `Neutral` leaves the other as it is, and the opposite constant decides.
@@ -250,7 +250,7 @@ struct reverse_sweep {
   using adjoint_of = decltype(in_order<X>(std::make_index_sequence<dependents<X>.count>{}));
 };
 
-/// The slope of E in X, from the adjoint of X.
+/// The derivative of E in X, from the adjoint of X.
 template <class E, class X, class Adjoint, class Slope = typename apply_mask<Adjoint>::type>
 using finished_slope =
     converted<mp_eval_if_c<!is_complex(Slope::info.type) || is_complex(E::info.type), Slope, make,

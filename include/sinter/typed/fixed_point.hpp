@@ -101,7 +101,8 @@ extern passed<walking<typename Run::blind, unknown_reach>::template pass, X>
 
 // From here on, `Walk` is a `walking`, and X a node of the graph as it stood.
 
-/// X with the value that it had, sealed against rules. It shares all that has not drifted.
+/// X with its original value, in strict form so that no rule matches it. It shares all that has not
+/// drifted.
 template <class Walk>
 struct as_it_stood {
   template <class X, class Outcome = decltype(visit<Walk, X>), class Node = unfolded<X>>
@@ -126,7 +127,7 @@ struct as_it_stood {
   };
 };
 
-/// X as it is to be differentiated: rewritten, but with the written slopes of some sums.
+/// X as it is to be differentiated: rewritten, but with the written derivatives of some sums.
 template <class Walk>
 struct for_slopes {
   template <class X, class Outcome = decltype(visit<Walk, X>), class Node = unfolded<X>>

@@ -60,7 +60,7 @@ template <class Value, class Mask, class Flat>
 struct unmasked<adjoint<Value, Mask, Flat>, true>
     : mp_identity<adjoint<typename apply_mask<adjoint<Value, Mask, Flat>>::type, truth<true>>> {};
 
-/// A mask goes the way of its slope through a reshape, the only op here that moves elements.
+/// A mask goes the way of its derivative through a reshape, the only op here that moves elements.
 template <class Slope, class Above, class User, class Operand>
 struct remasked : mp_identity<Slope> {};
 

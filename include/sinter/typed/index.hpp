@@ -116,7 +116,7 @@ template <class Outline, class... Wants, class... Entries>
 extern decltype(picked<type_list<Entries...>, decltype(meets<Wants, Outline>)...>)
     sift<Outline, type_list<filed<Wants, Entries>...>>;
 
-/// The entries, with those of each shelf in its place.
+/// The entries, with each lazy rule set replaced by its own entries.
 template <class Outline, class Done, class Entries>
 extern Done unshelved;
 
@@ -134,7 +134,7 @@ extern decltype(unshelved<
     unshelved<Outline, type_list<Done...>,
               type_list<entry<void, lazy_rule_set<Table, Roots, Operands>>, Rest...>>;
 
-/// What `unshelved` gives if it comes to a shelf with a test, which depends on the node.
+/// What `unshelved` gives if it reaches a lazy rule set with a test, which depends on the node.
 template <auto Test, class Outline, class Done, class Shelf, class... Rest>
 struct undecided;
 

@@ -1,4 +1,4 @@
-// Nested functions: putting arguments into a body, and sealing a strict one against rules.
+// Nested functions: substitutes arguments into a body, and gives a strict function strict ops.
 #pragma once
 
 #include <sinter/expr/structure.hpp>

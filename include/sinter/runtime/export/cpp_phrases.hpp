@@ -1,5 +1,5 @@
-// One node of a runtime graph as C++: whether it can be written, which operands it is written with,
-// and how they are put together.
+// Writes one node of a runtime graph as C++: checks that it can be written, selects its operands,
+// and formats the expression.
 #pragma once
 
 #include <sinter/rewrite/print.hpp>
@@ -15,7 +15,7 @@
 
 namespace sinter::detail::runtime::io {
 
-/// The function that a user wrote, where the first node it makes is a shape or a pin.
+/// The op's name for a message. An internal shape op is named after the function that made it.
 inline std::string_view written_name(const op_entry& op) {
   switch (op.array) {
   case array_kind::extended:
@@ -57,7 +57,8 @@ inline bool reduces_all_axes(node_ref node) {
   return is_reduction(kind_of(*node)) && !node->varying;
 }
 
-/// Without the pins that an array op would put back, and without the shape of a number.
+/// The operands to write. Pins that an array op would insert again are omitted, as is a scalar's
+/// shape.
 inline node_list cpp_operands(arena& nodes, node_ref node) {
   node_list all(node->operands, node->operands + (reduces_all_axes(node) ? 1 : node->arity));
   for (std::size_t i = 0; i < about(kind_of(*node)).values && !is_pin(kind_of(*node)); ++i) {
@@ -111,7 +112,7 @@ inline std::array<std::string, max_arity> plain_operands(node_ref node) {
 inline phrase<> cpp_conversion(node_ref node, const phrase<>& operand) {
   const dtype from = node->operands[0]->type;
   if (needs_admission(*node)) {
-    // Only a plain integer is checked, so for this step it is one again.
+    // Only casts from plain integers are range-checked, so convert the operand back to one first.
     return {cpp_cast(node->type, phrase<>::call(by_name(name_of(from)), &operand, 1).text)};
   }
   return is_idle_cast(strong(from), strong(node->type))
@@ -119,7 +120,7 @@ inline phrase<> cpp_conversion(node_ref node, const phrase<>& operand) {
              : phrase<>{cpp_cast(node->type, operand.text)};
 }
 
-/// The operands are those of `cpp_operands`.
+/// Formats an op. `operands` holds the text of the nodes that `cpp_operands` returns.
 inline phrase<> cpp_operation(node_ref node, std::span<phrase<>> operands) {
   own_traits op = *node->op; // NOLINT(*-slicing)
   if (op.is_cast) {
@@ -130,7 +131,8 @@ inline phrase<> cpp_operation(node_ref node, std::span<phrase<>> operands) {
     op.binding = precedence::either;
   }
   if (op.binding != precedence::atom) {
-    // C++ ranks the operators on bits otherwise than Python, and compilers warn when they mix.
+    // C++ and Python give bitwise operators different precedence, and compilers warn when they are
+    // mixed, so add parentheses.
     const precedence least =
         op.binding == precedence::comparison ? precedence::sum : precedence::prefix;
     for (phrase<>& operand : operands) {

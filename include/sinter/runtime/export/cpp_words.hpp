@@ -1,4 +1,4 @@
-// The words of exported C++: users' names, dtypes, constants and functions.
+// Spells users' names, dtypes, constants and functions in exported C++.
 #pragma once
 
 #include <sinter/runtime/text/brevity.hpp>
@@ -18,8 +18,8 @@ constexpr bool is_alphanumeric(char c) {
   return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
-/// The end of an identifier: each run of a name's ASCII letters and digits, after an underscore.
-/// No name is an identifier by itself, since any word may be a macro where the code is pasted.
+/// Makes an identifier suffix from a name: each run of ASCII letters and digits, after an
+/// underscore. A name is never used alone, since any word may be a macro where the code is pasted.
 inline std::string identifier_tail(std::string_view name) {
   constexpr std::size_t longest = 32;
   std::string tail;
@@ -33,7 +33,7 @@ inline std::string identifier_tail(std::string_view name) {
   return tail;
 }
 
-/// A name that cannot end a comment, continue it on the next line, or form a trigraph.
+/// Quotes and escapes a name so that it cannot end a comment, continue a line, or form a trigraph.
 inline std::string commented_name(std::string_view name) {
   constexpr std::size_t longest = 64;
   constexpr std::string_view harmless = " _/.,:+-=()[]";
@@ -48,8 +48,8 @@ inline std::string commented_name(std::string_view name) {
   return text + (name.size() > longest ? "\"..." : "\"");
 }
 
-/// Exported code has no value of a weak dtype, whose meaning would depend on its neighbours. The
-/// dtype that holds it computes the same bits.
+/// Maps a weak dtype to the dtype that holds it, which computes the same bits. Exported code avoids
+/// weak dtypes, since their meaning depends on the other operands.
 constexpr dtype strong(dtype type) { return is_weak(type) ? about(type).held : type; }
 
 inline std::string cpp_type(dtype type) {
@@ -66,13 +66,13 @@ inline std::string cpp_cast(dtype type, std::string_view operand) {
   return joined({"sinter::cast<", cpp_type(type), ">(", operand, ")"});
 }
 
-/// A plain constant, and what the compiler makes of it.
+/// The text of a plain literal, and the constant that the compiler makes of it.
 struct cpp_literal {
   std::string text;
   term value;
 };
 
-/// As `operator""_c` and a minus before it would read this number.
+/// Reads a number as `operator""_c`, with an optional minus before it, would.
 inline cpp_literal literal_from(const std::string& number) {
   const bool is_negative = number.starts_with('-');
   literal value = read_literal(std::string_view(number).substr(is_negative ? 1 : 0));
@@ -83,8 +83,8 @@ inline cpp_literal literal_from(const std::string& number) {
   return {number + "_c", leaf_term(role::constant, value.type, false, value.bits)};
 }
 
-/// The shortest literal that converts to this constant. A float16 with the digits of a float has
-/// none.
+/// The shortest literal that converts to this constant. There is none for a float16 constant that
+/// still has the precision of a float.
 inline std::optional<cpp_literal> literal_for(const term& constant) {
   term wanted = constant;
   wanted.type = strong(constant.type);
@@ -97,7 +97,7 @@ inline std::optional<cpp_literal> literal_for(const term& constant) {
     return cpp_literal{std::isnan(real) ? "(0.0_c / 0.0_c)" : infinity,
                        leaf_term(role::constant, dtype::weak_real, false, wanted.payload)};
   }
-  // A float's own digits may round otherwise by way of a double.
+  // A float's shortest digits may round differently through a double, so try the double's too.
   for (const dtype digits : {wanted.type, is_inexact(wanted.type) ? dtype::float64 : wanted.type}) {
     std::string number = number_text(wanted.payload, digits);
     number += is_inexact(digits) && number.find_first_of(".e") == std::string::npos ? ".0" : "";
@@ -108,7 +108,7 @@ inline std::optional<cpp_literal> literal_for(const term& constant) {
   return std::nullopt;
 }
 
-/// A constant that has its dtype and its bits wherever it stands.
+/// An expression for a constant that has the same dtype and bits in any context.
 inline std::string typed_literal(const term& constant) {
   if (const std::optional<cpp_literal> plain = literal_for(constant)) {
     return cpp_cast(constant.type, plain->text);
@@ -121,7 +121,7 @@ inline std::string by_name(std::string_view op) {
   return joined({"sinter::named_op<\"", op, "\">"});
 }
 
-/// What applies one of the library's ops that is no operator.
+/// The C++ function that applies a library op that is not an operator.
 inline std::string cpp_function(std::string_view op) {
   constexpr std::string_view with_a_function =
       " abs acos acosh angle asin asinh atan atan2 atanh cbrt ceil clip conj copysign cos cosh"

@@ -1,4 +1,5 @@
-// Writes a part of a runtime graph as a generic lambda for `fuse`, in two sweeps.
+// Writes a part of a runtime graph as a generic lambda for `fuse`. One pass counts the uses of each
+// node, and a second writes them.
 #pragma once
 
 #include <sinter/runtime/export/cpp_phrases.hpp>
@@ -15,11 +16,12 @@
 namespace sinter::detail::runtime::io {
 
 enum class cpp_use : std::uint8_t {
-  /// It has users' names, and takes its parameters as plain numbers.
+  /// Code for a user to paste. It has the user's names, and takes its parameters as plain numbers.
   pasted,
-  /// It has no names, and is traced with the very dtypes of its inputs.
+  /// A whole function for native code. It has no names, and is traced with its inputs' exact
+  /// dtypes.
   function,
-  /// The same, for one loop: its inputs may be any nodes, and it knows nothing of shapes.
+  /// Like `function`, but for one loop: its inputs may be any nodes, and it ignores shapes.
   loop,
 };
 
@@ -28,10 +30,11 @@ class cpp_writer {
 public:
   /// For each input, a line that says what to pass.
   std::string comment;
-  /// Its lines after the first are indented as an argument's are.
+  /// The lambda's source. Lines after the first are indented to suit a function argument.
   std::string lambda;
 
-  /// `shapes` are those of the results as they were written; none for a map.
+  /// `shapes` holds the results' shapes as they were written. It is empty for an elementwise
+  /// formula.
   cpp_writer(arena& nodes, const node_list& inputs, node_list results, const node_list& shapes,
              cpp_use use)
       : nodes_(nodes), use_(use) {
@@ -67,7 +70,7 @@ private:
     return std::ranges::all_of(words.text, [](char c) { return is_alphanumeric(c) || c == '_'; });
   }
 
-  /// After a comma, unless it is the first, and on a new line if the last one is full.
+  /// Appends an item to a comma-separated list, and starts a new line if the last one is full.
   static void add_to_list(std::string& text, std::string_view item) {
     constexpr std::size_t margin = 10; // For the first line's indent, and for what ends a list.
     if (!text.ends_with('(')) {
@@ -127,8 +130,8 @@ private:
     }
   }
 
-  /// The lambda up to its body. `fuse` takes a number as a plain one, which is a float64 only if
-  /// nothing `is_narrow`.
+  /// Returns the lambda up to its body. `fuse` takes a scalar argument as a plain number, which
+  /// acts as a float64 only if `is_narrow` is false, so other scalars are cast explicitly.
   std::string declare(const node_list& inputs, bool is_narrow) {
     std::string head = "[](";
     std::vector<std::string> tails;
@@ -179,7 +182,7 @@ private:
     }
   }
 
-  /// The longest operands get lines of their own, until the rest are short.
+  /// Formats an op. Its longest operands move into temporaries until the total is short enough.
   phrase<> operation(node_ref node) {
     const auto plain = plain_operands(node);
     std::vector<phrase<>> operands;
@@ -207,8 +210,9 @@ private:
     return cpp_operation(node, operands);
   }
 
-  /// Without any array op, `fuse` would give each result the shape of all arguments. So a formula
-  /// that `has_lost_them` keeps one that computes nothing.
+  /// Writes the return statement. Without any array op, `fuse` would broadcast each result to the
+  /// shape of all arguments. So if the formula has lost its array ops (`has_lost_them`), add a
+  /// dummy one.
   void finish(const node_list& results, bool has_lost_them) {
     std::string line = results.size() == 1 ? "      return " : "      return sinter::outputs(";
     for (std::size_t i = 0; i < results.size(); ++i) {

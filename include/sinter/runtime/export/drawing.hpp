@@ -17,7 +17,7 @@
 namespace sinter {
 namespace detail::runtime::io {
 
-/// A label of the lines that are not empty. Graphviz reads backslashes and HTML's entities in it.
+/// Joins the nonempty lines into a label, and escapes what Graphviz would interpret in it.
 inline std::string dot_label(std::initializer_list<std::string_view> lines) {
   std::string text;
   for (const std::string_view line : lines) {
@@ -42,7 +42,8 @@ public:
     }
   }
 
-  /// A scope sorts right before those inside it.
+  /// Returns the drawing, with a cluster for each scope. A scope sorts right before those inside
+  /// it.
   [[nodiscard]] std::string text() const {
     std::string result = "digraph {\n  edge [fontsize=9, fontcolor=blue];\n";
     std::string_view open;
@@ -71,7 +72,7 @@ private:
     append(text, {"  ", joined(pieces), ";\n"});
   }
 
-  /// Nearly everything is a float64, which goes without saying.
+  /// The dtype for a label. float64, the usual case, and weak dtypes are omitted.
   static std::string_view type_of(node_ref node) {
     return node->type == dtype::float64 || is_weak(node->type) ? "" : name_of(node->type);
   }
@@ -113,7 +114,7 @@ private:
     return has_order ? joined({numbered(" [label=", slot + 1), "]"}) : "";
   }
 
-  /// Where an edge from this node starts. A constant is drawn anew, next to what uses it.
+  /// The id at which an edge from this node starts. A constant is drawn again for each use.
   std::string source_of(node_ref node, std::string_view scope) {
     if (node->kind != role::constant) {
       return numbered("n", ids_[node]);

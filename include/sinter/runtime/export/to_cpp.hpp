@@ -1,4 +1,4 @@
-// A runtime graph as C++ source for `fuse`.
+// Exports a runtime graph as C++ source for `fuse`.
 #pragma once
 
 #include <sinter/runtime/compile/compile.hpp>

@@ -26,7 +26,8 @@ SINTER_RUNTIME std::string to_cpp(const detail::runtime::value_list& inputs,
   const node_list shapes = exec::shapes_as_written(*nodes, roots);
   roots = run(optimizer, nodes, std::move(roots), nullptr);
 
-  // softplus reads better than its parts, so it lowers only what could not be written otherwise.
+  // Ops such as softplus read better than their lowered forms, so lower the graph only if it cannot
+  // be written otherwise.
   const auto needs_lowering = [](node_ref node) {
     return node->unexpanded || (node->op != nullptr && op_at(node).position == library_size);
   };

@@ -1,4 +1,4 @@
-// Integers and elements as the bytes of a file.
+// Converts integers and array elements to and from the bytes of a file.
 #pragma once
 
 #include <sinter/array/any_array.hpp>
@@ -22,7 +22,7 @@ inline std::string little_endian(std::uint64_t value, std::size_t width) {
   return {std::bit_cast<std::array<char, 8>>(value).data(), width};
 }
 
-/// Of the first 8 bytes, or as many as there are.
+/// Decodes the first 8 bytes, or all of them if there are fewer.
 inline std::uint64_t from_little_endian(std::string_view bytes) {
   std::array<char, 8> all{};
   bytes.copy(all.data(), all.size());
@@ -37,7 +37,7 @@ inline std::span<char> writable_bytes(any_array& elements) {
   return {static_cast<char*>(elements.data()), bytes_in(elements).size()};
 }
 
-/// A `bool` whose byte is neither 0 nor 1 must not be read.
+/// Sets each nonzero byte of a boolean array to 1, since reading any other `bool` is undefined.
 inline void normalize_conditions(any_array& elements) {
   if (elements.type() == dtype::boolean) {
     for (char& byte : writable_bytes(elements)) {
@@ -46,7 +46,7 @@ inline void normalize_conditions(any_array& elements) {
   }
 }
 
-/// The parts of a complex number are reversed each in its place.
+/// Swaps the bytes of each element. The two parts of a complex number are swapped separately.
 inline void reverse_byte_order(any_array& elements) {
   const std::size_t width = about(elements.type()).width;
   const std::span<char> all = writable_bytes(elements);

@@ -1,4 +1,4 @@
-// An open file whose errors name it, and reading one of known size.
+// A file descriptor whose errors name the file, and a reader for regular files.
 #pragma once
 
 #include <algorithm>
@@ -28,7 +28,7 @@ public:
 
 namespace detail::files {
 
-/// Text from a file, made short and harmless enough for a message.
+/// Shortens text from a file and replaces its unprintable bytes, for use in a message.
 inline std::string printable(std::string_view text, std::size_t longest = 80) {
   std::string shown(text.substr(0, longest));
   std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
@@ -42,7 +42,7 @@ inline std::string cause_of(const std::exception& error) {
   return std::string(message.substr(message.starts_with(prefix) ? prefix.size() : 0));
 }
 
-/// An open file, and the name by which errors know it.
+/// Owns a file descriptor, and keeps the file's path for error messages.
 class descriptor {
 public:
   explicit descriptor(std::filesystem::path path) : path_(std::move(path)) {}
@@ -53,7 +53,7 @@ public:
   [[noreturn]] void refuse(const std::string& cause) const { throw file_error(path_, cause); }
 
 protected:
-  /// Some systems refuse to move 2 GB in one call.
+  /// Some systems refuse to read or write 2 GB in one call.
   static constexpr std::size_t most_at_once = std::size_t{1} << 30;
 
   /// Throws, with the system's reason, unless a call succeeded.
@@ -83,7 +83,7 @@ private:
 class input_file : public descriptor {
 public:
   explicit input_file(const std::filesystem::path& path) : descriptor(path) {
-    // To open a pipe would otherwise wait for a writer.
+    // Without O_NONBLOCK, opening a pipe would wait for a writer.
     number = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status{};
     require(number >= 0 && ::fstat(number, &status) == 0, "cannot open it");
@@ -96,7 +96,8 @@ public:
   /// The bytes that are yet to be read.
   [[nodiscard]] std::size_t left() const { return left_; }
 
-  /// Throws unless so many are left. Whatever allocates for a size in the file asks this first.
+  /// Throws unless `size` bytes are left. Call it before allocating for a size that the file
+  /// states.
   void expect(std::uint64_t size, const char* part) const {
     if (size > left_) {
       refuse("it is truncated: " + std::string(part) + " needs " + std::to_string(size) +

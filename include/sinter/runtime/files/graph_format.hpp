@@ -1,4 +1,4 @@
-// The frame of a graph's file, its limits, and its smallest parts. docs/files.md has the format.
+// The framing, limits and primitive encodings of a graph file. docs/files.md has the format.
 #pragma once
 
 #include <sinter/runtime/files/bytes.hpp>
@@ -21,17 +21,18 @@
 
 namespace sinter::detail::files {
 
-/// A transfer as text would spoil its first byte or its last.
+/// A transfer in text mode would corrupt the first byte or the last, and so be detected.
 inline constexpr std::string_view graph_magic = "\x89SINTER\n";
 inline constexpr std::uint32_t graph_version = 1;
 
-/// Nested functions, one inside the other. Optimizers and destructors recurse on them.
+/// The deepest nesting of functions. It is limited because optimizers and destructors recurse on
+/// it.
 inline constexpr std::size_t max_nesting = 64;
-/// Nested functions in one file, and the operands or results of each. A few bytes describe one, and
-/// its arena takes tens of kilobytes.
+/// The most nested functions in a file, and the most operands or results of each. It is limited
+/// because a few bytes describe a function whose arena takes tens of kilobytes.
 inline constexpr std::size_t max_nested = 4096;
 
-// The values of these four are part of the format.
+// The numeric values of these three enums and the order of `stored_dtypes` are part of the format.
 
 enum class record : std::uint8_t { input, parameter, table, constant, operation, call, output };
 enum class routine_kind : std::uint8_t { nested, pure, effect };
@@ -47,7 +48,8 @@ static_assert(std::size(stored_dtypes) == std::size(dtypes), "A new dtype goes a
 
 class encoder {
 public:
-  /// Seven bits to a byte, lowest first. The top bit says that more follow.
+  /// Writes unsigned LEB128: seven bits to a byte, lowest first, with the top bit set if more
+  /// follow.
   void number(std::uint64_t value) {
     for (; value >= 128; value >>= 7) {
       bytes_ += static_cast<char>(value % 128 + 128);
@@ -74,7 +76,7 @@ private:
   throw argument_error("sinter: it is malformed: " + cause);
 }
 
-/// Reads what an `encoder` wrote, and trusts none of it. Each `what` is for the error.
+/// Reads and validates what an `encoder` wrote. Each `what` names the item in an error message.
 class decoder {
 public:
   explicit decoder(std::string_view bytes) : rest_(bytes) {}
@@ -116,7 +118,7 @@ public:
     return static_cast<Enum>(below(static_cast<std::uint64_t>(last) + 1, what));
   }
 
-  /// Of things that take at least a byte each.
+  /// Reads a count of items that take at least a byte each, so the remaining size bounds it.
   std::size_t count(const char* what) { return below(rest_.size(), what); }
 
   dtype type() { return stored_dtypes[below(std::size(stored_dtypes), "a dtype")]; }
@@ -126,7 +128,7 @@ private:
   std::string_view rest_;
 };
 
-/// The CRC-32 of zip and PNG, of these parts in turn.
+/// The CRC-32, as in zip and PNG, of the concatenated parts.
 inline std::uint32_t checksum(std::span<const std::string_view> parts) {
   boost::crc_32_type sum;
   for (const std::string_view part : parts) {
@@ -154,7 +156,8 @@ inline void write_frame(const std::filesystem::path& path,
   file.commit();
 }
 
-/// The contents. The version is read first, since a later one may change all that follows it.
+/// Checks the frame and returns its contents. The version is checked first, since a later version
+/// may change everything after it.
 inline std::string read_frame(input_file& file) {
   const std::string magic = file.bytes(graph_magic.size(), "the header");
   if (magic != graph_magic) {

@@ -1,4 +1,4 @@
-// The contents of a file as a runtime graph: its ops, its routines, and then its nodes.
+// Reads the contents of a file into a runtime graph: its ops, its routines, and then its nodes.
 #pragma once
 
 #include <sinter/runtime/files/graph_format.hpp>
@@ -14,7 +14,7 @@
 
 namespace sinter::detail::files {
 
-/// Throws `argument_error` for whatever it refuses.
+/// Throws `argument_error` for contents that it rejects.
 class graph_reader {
 public:
   graph_reader(std::string_view contents, const vocabulary& known)
@@ -33,7 +33,7 @@ public:
     if (in_.left() != 0) {
       malformed("something follows its outputs");
     }
-    // The operands of a nested function may be either.
+    // Only the main graph is checked: a nested function's inputs may be unnamed or weakly typed.
     for (const runtime::node_ref input : nodes.inputs()) {
       if (input->name == nullptr || (input->varying && is_weak(input->type))) {
         malformed("an input has no name, or is an array of a weak dtype");
@@ -73,14 +73,14 @@ private:
     return {known_.routine_like(wanted), 0};
   }
 
-  /// It can call only those before it, so nothing recurses here.
+  /// Reads a nested function. It can call only earlier ones, so reading does not recurse.
   file_lists::listed_routine read_nested() {
     const auto nested = runtime::composite_for({});
     runtime::arena& body = *nested->body_nodes;
     node_reader reader(in_, lists_, body);
     for (const runtime::node_ref root : reader.read()) {
       runtime::add_result(*nested, root);
-      // Shapes are spelled out through calls, so they may double with each level of nesting.
+      // Shapes are expanded through calls, so their size may double with each level of nesting.
       if (root->shaped) {
         body.shape_of(root);
       }
@@ -107,7 +107,7 @@ private:
 
   decoder in_;
   const vocabulary& known_;
-  /// How many more nodes nested functions may have.
+  /// The remaining budget of nodes for nested functions.
   std::size_t room_;
   file_lists lists_;
   std::size_t nested_ = 0;

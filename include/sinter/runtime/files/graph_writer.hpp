@@ -1,4 +1,4 @@
-// A runtime graph as the contents of a file.
+// Writes a runtime graph as the contents of a file.
 #pragma once
 
 #include <sinter/runtime/files/graph_format.hpp>
@@ -22,8 +22,8 @@ namespace sinter::detail::files {
 using runtime::node_list;
 using runtime::node_ref;
 
-/// All inputs, since their positions are in the digests, and then what the roots need, in the order
-/// in which it was made. A call stands for its list.
+/// Lists all inputs, since their positions enter the digests, and then the nodes that the roots
+/// need, in order of creation. Argument lists are omitted, as each call stores its own.
 inline node_list nodes_to_save(const runtime::arena& nodes, std::span<const node_ref> roots) {
   node_list by_index(nodes.size());
   for (const node_ref node : runtime::in_order(roots)) {
@@ -56,7 +56,7 @@ private:
 
   struct listed_routine {
     std::size_t position;
-    /// Of the nested functions in it, itself included.
+    /// The nesting depth of the functions in it, counting itself.
     std::size_t height;
   };
 
@@ -71,7 +71,8 @@ private:
     }
   }
 
-  /// It is inside `depth` nested functions. Returns the height of those in it.
+  /// Writes a graph that is inside `depth` nested functions. Returns the nesting depth of its
+  /// calls.
   std::size_t write_graph(encoder& out, const runtime::arena& nodes,
                           std::span<const node_ref> roots, std::size_t depth) {
     const node_list all = nodes_to_save(nodes, roots);
@@ -151,8 +152,8 @@ private:
     }
   }
 
-  /// A name's first bearer is the one that `find` gives: its owner, or else an heir. A node goes by
-  /// the first name that it gets, so further names come last.
+  /// Writes each name with the nodes that bear it. The node that `find` returns comes first, if it
+  /// is saved. A node shows the first name that it gets, so its other names are written last.
   static void write_names(encoder& out, const runtime::arena& nodes, const node_list& all,
                           const positions& at) {
     std::vector<std::pair<std::string_view, node_list>> names;
@@ -197,7 +198,7 @@ private:
     return entry->second;
   }
 
-  /// A nested function follows those that it calls.
+  /// Adds a routine to the file's list. A nested function is listed after those that it calls.
   listed_routine list(const runtime::routine& called, std::size_t depth) {
     if (const auto known = routines_.find(&called); known != routines_.end()) {
       require_shallow(depth + known->second.height);

@@ -1,4 +1,4 @@
-// The nodes of one graph in a file. Each is made as a user's would be, so it is typed and checked.
+// Reads the nodes of one graph in a file. Each is made as a user's would be, so it is type-checked.
 #pragma once
 
 #include <sinter/runtime/files/graph_format.hpp>
@@ -52,7 +52,7 @@ inline const runtime::op_entry& op_meant_by(const runtime::op_entry* listed, dty
 struct file_lists {
   struct listed_routine {
     shared_routine entry;
-    /// Of the nested functions in it, itself included.
+    /// The nesting depth of the functions in it, counting itself.
     std::size_t height;
   };
 
@@ -65,11 +65,11 @@ class node_reader {
   using node_list = runtime::node_list;
 
 public:
-  /// The arena is empty.
+  /// The arena must be empty.
   node_reader(decoder& in, const file_lists& lists, runtime::arena& nodes)
       : in_(in), lists_(lists), nodes_(nodes) {}
 
-  /// Returns the outputs.
+  /// Reads the graph, and returns its outputs.
   node_list read() {
     read_contexts();
     for (std::size_t left = in_.count("the number of nodes"); left != 0; --left) {
@@ -88,7 +88,7 @@ public:
     return outputs;
   }
 
-  /// Of the nested functions that it calls.
+  /// The greatest nesting depth among the functions that the graph calls.
   [[nodiscard]] std::size_t height() const { return height_; }
 
 private:
@@ -106,7 +106,8 @@ private:
     nodes_.sources.scope.clear();
   }
 
-  /// It is counted back from the last node so far, so a cycle cannot be written.
+  /// Reads a reference to a node. It counts back from the latest node, so a file cannot hold a
+  /// cycle.
   node_ref earlier() { return made_[made_.size() - 1 - in_.below(made_.size(), "a node's index")]; }
 
   node_ref value() {
@@ -179,7 +180,7 @@ private:
   node_ref read_call() {
     const auto& [called, height] = lists_.routines[in_.below(lists_.routines.size(), "a routine")];
     height_ = std::max(height_, height);
-    // Calls that are made after loading count on from the highest.
+    // The limit leaves room for later calls, whose serials continue from the highest one loaded.
     const std::uint64_t serial = in_.below(std::uint64_t{1} << 62, "a call's serial");
     node_list operands(called->operands.size());
     std::ranges::generate(operands, [&] { return value(); });

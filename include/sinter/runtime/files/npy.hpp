@@ -1,4 +1,4 @@
-// Arrays to and from NumPy's .npy files.
+// Saves and loads arrays in NumPy's .npy format.
 #pragma once
 
 #include <sinter/array/any_array.hpp>
@@ -16,7 +16,7 @@ namespace detail::files {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
-/// Version 1.0 has room for any shape of ours.
+/// Writes version 1.0 of the format, whose header is large enough for any shape that Sinter has.
 inline void write_npy(const std::filesystem::path& path, dtype type, const shape& extents,
                       const void* elements) {
   std::string header = npy_dictionary(type, extents);

@@ -22,7 +22,7 @@ struct npy_header {
   shape extents{};
 };
 
-/// NumPy's letter for a dtype's kind, and its size: f8.
+/// NumPy's code for a dtype: a letter for its kind and then its size in bytes, as in f8.
 inline std::string type_code(dtype type) {
   const auto letter = [&] {
     if (is_integer(type)) {
@@ -36,13 +36,13 @@ inline std::string type_code(dtype type) {
   return letter() + std::to_string(bytes_of(type));
 }
 
-/// For little-endian elements in row-major order.
+/// The header's dictionary for little-endian elements in row-major order.
 inline std::string npy_dictionary(dtype type, const shape& extents) {
   return std::string("{'descr': '") + (bytes_of(type) == 1 ? '|' : '<') + type_code(type) +
          "', 'fortran_order': False, 'shape': " + shape_text(extents).text + ", }";
 }
 
-/// NumPy's other words for a dtype, with the sizes that they have on 64-bit Linux and macOS.
+/// Whether the word is a NumPy alias of the dtype, with the sizes of 64-bit Linux and macOS.
 inline bool is_alias_of(dtype type, std::string_view word) {
   using enum dtype;
   constexpr std::pair<dtype, std::string_view> aliases[] = {
@@ -67,7 +67,7 @@ inline bool is_alias_of(dtype type, std::string_view word) {
          });
 }
 
-/// What a type code that is none of ours stands for.
+/// Describes an unsupported type code, for an error message.
 inline std::string_view foreign_kind(std::string_view code) {
   constexpr std::pair<std::string_view, std::string_view> kinds[] = {
       {"O", "Python objects"},        {"S", "strings"},        {"U", "strings"},
@@ -143,7 +143,7 @@ private:
     }
   }
 
-  /// Commas part them, and one may follow the last.
+  /// Reads comma-separated items up to `closer`. A trailing comma is allowed.
   void items_until(std::string_view closer, const auto& read_item) {
     while (!take(closer)) {
       read_item();

@@ -1,4 +1,4 @@
-// Saving a file so that a failure loses nothing, and its permissions, owner and links stay.
+// Saves a file through a temporary one, and preserves the old file's permissions, owner and links.
 #pragma once
 
 #include <sinter/runtime/files/file.hpp>
@@ -24,7 +24,7 @@
 
 namespace sinter::detail::files {
 
-/// Where symbolic links lead, whether or not a file is there. The links must not form a circle.
+/// Follows symbolic links to their target, which need not exist. The links must not form a cycle.
 inline std::filesystem::path end_of_links(std::filesystem::path path) {
   for (std::error_code not_a_link;;) {
     const std::filesystem::path next = std::filesystem::read_symlink(path, not_a_link);
@@ -35,7 +35,7 @@ inline std::filesystem::path end_of_links(std::filesystem::path path) {
   }
 }
 
-/// An existing file that gets the bytes of another, and stays the same file.
+/// Overwrites an existing file in place with the bytes of another, so that it keeps its inode.
 class overwritten_file : descriptor {
 public:
   overwritten_file(const std::filesystem::path& path, const std::filesystem::path& source)
@@ -44,7 +44,7 @@ public:
     require(number >= 0, "cannot write it");
   }
 
-  /// What goes beyond the old end is written first. If the disk is full, that is taken back.
+  /// Writes the part beyond the old end first, so that a full disk leaves the old contents intact.
   void fill() {
     const auto old_size = ::lseek(number, 0, SEEK_END);
     const std::string bytes = source_.bytes(source_.left(), "the new file");
@@ -66,8 +66,8 @@ private:
   input_file source_;
 };
 
-/// What is written goes to a temporary file in the same folder. Until `commit` the old file is
-/// untouched, and without one the temporary file is removed.
+/// Writes to a temporary file in the target's folder. The old file is untouched until `commit`, and
+/// without a commit the temporary file is removed.
 class output_file : public descriptor {
 public:
   explicit output_file(const std::filesystem::path& path) : descriptor(path) {
@@ -77,7 +77,8 @@ public:
       if (!S_ISREG(old_.st_mode)) {
         refuse("it is not a regular file");
       }
-      // A rename would ask only the folder, and the system lets root write to any file.
+      // Check the mode explicitly: a rename needs only the folder's permission, and root may write
+      // to any file.
       if ((old_.st_mode & 0222U) == 0) {
         refuse("it is read-only");
       }
@@ -103,8 +104,8 @@ public:
 
   void write(std::string_view bytes) { write_all(bytes); }
 
-  /// Renames the temporary file. Where that would part the old file from its other names or from
-  /// its owner, the old file is overwritten instead.
+  /// Renames the temporary file over the target. If that would break hard links or lose the owner
+  /// or access control list, the old file is overwritten in place instead.
   void commit() {
     const std::filesystem::path folder = target_.parent_path() / ".";
     const bool renames = !exists_ || (old_.st_nlink == 1 && take_old_rights());
@@ -115,7 +116,7 @@ public:
     }
     require(std::rename(temporary_.c_str(), target_.c_str()) == 0, "cannot replace it");
     is_renamed_ = true;
-    // This makes the new name last through a power cut, where the folder allows it.
+    // Sync the folder, if possible, so that the rename survives a power cut.
     number = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC);
     if (number >= 0) {
       (void)::fsync(number);
@@ -123,7 +124,8 @@ public:
   }
 
 private:
-  /// False if the temporary file cannot have the old one's owner, group and access control list.
+  /// Copies the old file's owner, group, access control list and mode. Returns false if one of the
+  /// first three cannot be set.
   [[nodiscard]] bool take_old_rights() const {
     struct stat own{};
     const bool has_owner =

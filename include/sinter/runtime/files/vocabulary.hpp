@@ -25,11 +25,11 @@ inline constexpr bool is_routine_handle = false;
 template <std::size_t Operands, std::size_t Results>
 inline constexpr bool is_routine_handle<runtime::routine_handle<Operands, Results>> = true;
 
-/// What a file has only the name of.
+/// A user-defined op or a routine. A file refers to these by name, and does not hold their code.
 template <class T>
 concept op_or_routine = op_description<T> || is_routine_handle<T>;
 
-/// All that a file knows of a routine but its name: (float64[], int32) -> (float64[]).
+/// A routine's signature as text, such as (float64[], int32) -> (float64[]).
 inline std::string signature_text(const runtime::routine& called) {
   std::string text = "(";
   const auto add = [&](dtype type, bool is_array) {
@@ -50,7 +50,8 @@ inline std::string description_of(const runtime::routine& called) {
          signature_text(called);
 }
 
-/// Its searches throw `argument_error` unless they find exactly one.
+/// Resolves the names in a file. A lookup throws `argument_error` unless it finds exactly one
+/// match.
 class vocabulary {
 public:
   template <op_or_routine T>

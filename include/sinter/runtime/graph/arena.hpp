@@ -24,9 +24,9 @@
 
 namespace sinter::detail::runtime {
 
-/// A node that cannot be made.
+/// The error that is thrown when a node cannot be made.
 struct refusal : argument_error {
-  /// The message, without its place.
+  /// The message without its source location.
   std::shared_ptr<const std::string> cause;
 
   refusal(const std::string& message, std::string reason)
@@ -51,12 +51,12 @@ struct matrix_product {
 class arena {
 public:
   source_table sources;
-  /// Null until blas.hpp has seen the graph.
+  /// The BLAS matrix product. It is null until blas.hpp installs one for this graph.
   void (*gemm)(const matrix_product&) = nullptr;
-  /// How many have been written in each name scope.
+  /// The number of collectives written so far in each name scope.
   std::map<std::string, std::uint64_t> collectives;
 
-  /// Throws, citing the place of the node that is being made.
+  /// Throws a `refusal` that cites the source location of the node being made.
   [[noreturn]] void refuse(const std::string& cause) const;
 
   [[nodiscard]] std::uint32_t size() const { return nodes_.size(); }
@@ -66,18 +66,18 @@ public:
   /// Arrays and parameters, in the order of their positions.
   [[nodiscard]] const node_list& inputs() const { return inputs_; }
 
-  /// Without a name, it is an operand in the body of a routine.
+  /// Adds an input. An unnamed one can stand for an operand in the body of a routine.
   node_ref input(const std::string& name, dtype type, bool varying);
 
-  /// An input that is given once and for all.
+  /// Adds a constant array, as an input whose elements the graph holds.
   node_ref table(const std::string& name, std::shared_ptr<const any_array> elements);
 
   [[nodiscard]] bool has_tables() const { return !tables_.empty(); }
 
-  /// Null for any other node.
+  /// The elements of a node that `table` made, or null for any other node.
   [[nodiscard]] std::shared_ptr<const any_array> table_of(node_ref node) const;
 
-  /// Takes back the last inputs, as long as they have no name and more than these would be left.
+  /// Removes unnamed inputs from the end of the list, but keeps at least `kept` inputs.
   void retract_unnamed_inputs(std::size_t kept) {
     while (inputs_.size() > kept && inputs_.back()->name == nullptr) {
       inputs_.pop_back();
@@ -88,7 +88,7 @@ public:
     return intern(leaf_term(role::constant, type, false, bits));
   }
 
-  /// A user's name, after the current scope.
+  /// Prefixes a user's name with the current scope.
   [[nodiscard]] std::string scoped(std::string_view name) const;
 
   /// Null if no node has that name.
@@ -96,17 +96,18 @@ public:
 
   [[nodiscard]] const auto& names() const { return names_; }
 
-  /// Equal values are one node, so it may get several names. It goes by the first.
+  /// Names a node. Equal values share a node, so it may get several names; it shows the first.
   void give_name(node_ref node, const std::string& name);
 
-  /// For a node that has one name at most, and no heir. It allocates nothing.
+  /// Removes the name of a node without allocating. The node must have at most one name, which
+  /// `heir` has not passed on.
   void take_name(node_ref node) {
     if (node->name != nullptr) {
       names_.erase(names_.find(std::exchange(nodes_[vertex_at(node).index].name, nullptr)));
     }
   }
 
-  /// Returns the replacement. An op that replaces a named op goes by that name too.
+  /// Returns `replacement`. If both nodes are ops and it has no name, it inherits that of `old`.
   node_ref heir(node_ref old, node_ref replacement) {
     if (old->name != nullptr && old->arity != 0 && replacement->arity != 0) {
       offer_name(replacement, old->name);
@@ -118,15 +119,15 @@ public:
 
   node_ref convert(node_ref node, dtype to) { return node->type == to ? node : cast(node, to); }
 
-  /// A user's replacement for a node. It has that node's dtype, or is a plain number that adopts
-  /// it.
+  /// Converts a user's replacement to the dtype of `old`. Throws unless it has that dtype already,
+  /// or is a plain number that promotes to it.
   node_ref fitted(node_ref replacement, node_ref old);
 
-  /// For any op but those of a routine. Operands from a file are `settled`: plain integers among
-  /// them have been fitted to each other once, and a second time may widen them.
+  /// Makes a node for any op but those of a routine. Set `settled` for operands from a file: their
+  /// plain integers were typed against each other once, and a second time could widen them.
   node_ref make(const op_entry& op, operand_refs operands, bool settled = false);
 
-  /// As written; see expr/array_op.hpp.
+  /// The node for the shape of a value as it was written; see expr/array_op.hpp.
   node_ref shape_of(node_ref node);
 
   /// Throws unless `diff` or `grad` can take these operands.
@@ -163,7 +164,7 @@ public:
     return result;
   }
 
-  /// A pattern with its variables replaced.
+  /// Instantiates a pattern, with the nodes in `bound` for its variables.
   node_ref substitute(const form& pattern, const node_ref* bound) {
     if (pattern.is == form::kind::constant) {
       return constant(pattern.type, pattern.payload);
@@ -179,10 +180,10 @@ public:
     return make(op, operands);
   }
 
-  /// The users' ops that have been used in it.
+  /// The user-defined ops that this graph has used.
   [[nodiscard]] const std::vector<const op_entry*>& user_ops() const { return user_ops_; }
 
-  /// Whether `test` accepts the name of one of those, or of a routine that has been called in it.
+  /// Whether `test` accepts the name of a user-defined op or a routine that this graph has used.
   [[nodiscard]] bool any_own_op_name(const auto& test) const {
     return std::ranges::any_of(user_ops_, test, &op_entry::name) ||
            std::ranges::any_of(routines_,
@@ -191,11 +192,11 @@ public:
 
   // Routines
 
-  /// Operands that are `settled` come from a file, and have what pins they need.
+  /// Makes a call node. `settled` operands come from a file, and already have their shape pins.
   node_ref call(const std::shared_ptr<const routine>& called, std::span<const node_ref> operands,
                 bool settled = false);
 
-  /// A call that a file recorded. It gets the payload that it had, and so its digest.
+  /// Recreates a call from a file with its original payload, so that its digest is the same.
   node_ref recall(const std::shared_ptr<const routine>& called, std::span<const node_ref> operands,
                   std::uint64_t serial) {
     const std::uint64_t reached = std::max(serials_, serial);
@@ -212,24 +213,25 @@ public:
                                    : link(called.output, type, index, {call});
   }
 
-  /// An output of a bucket, for a caller who has its operand at hand.
+  /// Makes an output of a bucket, given the operand that corresponds to it.
   node_ref slice(node_ref call, std::size_t index, node_ref operand) {
     const routine& called = *op_at(call).owner;
     return link(called.output, called.results[index], index, {call, operand, shape_of(operand)});
   }
 
-  /// The routine that a call of this arena calls.
+  /// The routine that a call node of this arena refers to.
   [[nodiscard]] const std::shared_ptr<const routine>& called_by(node_ref call) const;
 
   // Memory
 
-  /// Says that something outside the engine refers to this node.
+  /// Records that something outside the engine refers to this node, so `compact` must not move it.
   node_ref pinned(node_ref node) {
     unpinned_ = std::max(unpinned_, vertex_at(node).index + 1);
     return node;
   }
 
-  /// Frees what has been made since the arena had this size, but for the pinned and the roots.
+  /// Frees the nodes from index `since` on that the roots do not need, and updates the roots. All
+  /// nodes up to the last pinned one stay in place.
   void compact(std::uint32_t since, std::span<node_ref> roots);
 
 private:
@@ -239,7 +241,7 @@ private:
 
   node_ref intern(const term& node, bool effects = false);
 
-  /// A part of a routine's use, which needs no typing.
+  /// Makes an argument list, call or output node of a routine, without running type rules.
   node_ref link(const op_entry& op, dtype type, std::uint64_t payload,
                 const operand_refs& operands) {
     term node = operation_term(op, type, operands.data());
@@ -258,7 +260,8 @@ private:
     node_ref list = constant(dtype::boolean, end_of_list);
     for (std::size_t i = operands.size(); i-- > 0;) {
       node_ref given = passed(called, i, operands[i]);
-      // Its array ops need their shapes, and get them only once they have been optimized.
+      // The body's array ops need their operands' shapes, but get the operands only after
+      // optimization, so pin the shapes now.
       given =
           called.is_shaped() && !settled ? make<array_op<array_kind::pin>>(given, given) : given;
       list = link(entry_of<arguments_op>(), dtype::float64, 0, {given, list});
@@ -277,7 +280,7 @@ private:
     return typed;
   }
 
-  /// An operand of a routine, in the type that it takes.
+  /// Converts an operand to the dtype that the routine takes, or throws if it does not fit.
   node_ref passed(const routine& called, std::size_t position, node_ref given);
 
   void offer_name(node_ref node, const char* name) {
@@ -292,11 +295,12 @@ private:
     }
   }
 
-  /// Ops are told apart by name.
+  /// Registers a user-defined op. Ops are identified by name, so two with one name are an error.
   void enrol(const op_entry& given);
 
-  /// Composites are equal if their bodies are, and the slopes of one collective if their roles and
-  /// dtypes are. Any other routine is equal only to itself.
+  /// The key under which routines merge. Composites are equal if their bodies are, and the
+  /// derivatives of one collective if their roles and dtypes are. Any other routine equals only
+  /// itself.
   static routine_key key_of(const routine& called);
 
   const enrolled_routine& enrol(const std::shared_ptr<const routine>& called);

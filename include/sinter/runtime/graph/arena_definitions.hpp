@@ -37,7 +37,7 @@ SINTER_RUNTIME node_ref arena::input(const std::string& name, dtype type, bool v
 SINTER_RUNTIME node_ref arena::table(const std::string& name,
                                      std::shared_ptr<const any_array> elements) {
   const dtype type = elements->type();
-  // Merging it allocates nothing, so it cannot fail once there is an input.
+  // Allocate the map entry first, so that nothing can throw once the input has been added.
   decltype(tables_) entry{{inputs_.size(), std::move(elements)}};
   const node_ref node = input(name, type, true);
   tables_.merge(entry);

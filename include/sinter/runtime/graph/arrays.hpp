@@ -1,4 +1,4 @@
-// What only a runtime graph does with arrays: reshape, transpose, gather and scatter.
+// The array ops that only a runtime graph has: reshape, transpose, gather and scatter.
 #pragma once
 
 #include <sinter/runtime/graph/graph.hpp>
@@ -12,7 +12,7 @@
 namespace sinter {
 namespace detail::runtime {
 
-/// Indices along an axis. A uint64 that no int64 holds stays out of range.
+/// Ties indices to an axis. A uint64 is clamped, so that a huge one cannot wrap into range.
 inline value indices_along(const value& indices, std::int64_t axis) {
   const value limited = about(indices.type()).held == dtype::uint64
                             ? min(indices, std::numeric_limits<std::int64_t>::max())
@@ -40,7 +40,7 @@ inline graph::value reshape(graph::value x, std::initializer_list<detail::signed
   return reshape(std::move(x), all);
 }
 
-/// With its axes in reverse order.
+/// Reverses the order of the axes.
 inline graph::value transpose(graph::value x) {
   using enum detail::array_kind;
   return detail::apply_array<transpose>(x, detail::apply_array<reversed>(x));
@@ -54,12 +54,13 @@ inline graph::value gather(graph::value x, graph::value indices, detail::signed_
                                      detail::apply_array<taken>(x, indices, axis.value));
 }
 
-/// x, plus each of the values where `gather` would take it from. Those of one index add up.
+/// Adds each value to the element of x that `gather` would read for its index. Values with the same
+/// index accumulate.
 template <detail::runtime::graph_operand Values>
 graph::value scatter_add(graph::value x, graph::value indices, Values values,
                          detail::signed_index axis = 0) {
   using enum detail::array_kind;
-  // The one promotes a plain number or a condition, and has no axes.
+  // Multiplying by a scalar 1 promotes a plain number or a condition, and keeps the shape.
   const dtype counted = x.type() == dtype::boolean ? dtype::int64 : x.type();
   const graph::value typed = values * x.owner().constant(1, counted);
   const graph::value spread =
@@ -68,7 +69,7 @@ graph::value scatter_add(graph::value x, graph::value indices, Values values,
                                           detail::runtime::indices_along(indices, axis.value), x);
 }
 
-/// The slopes of one value, which share one sweep.
+/// The derivatives of one value in several variables. They share one reverse sweep.
 inline std::vector<graph::value> diff(graph::value e, std::vector<graph::value> xs) {
   for (graph::value& x : xs) {
     x = diff(e, x);
@@ -76,7 +77,7 @@ inline std::vector<graph::value> diff(graph::value e, std::vector<graph::value> 
   return xs;
 }
 
-/// The gradients of one cost, which share one sweep.
+/// The gradients of one cost in several variables. They share one reverse sweep.
 inline std::vector<graph::value> grad(graph::value cost, std::vector<graph::value> xs) {
   for (graph::value& x : xs) {
     x = grad(cost, x);

@@ -1,6 +1,5 @@
-// A bucket: a routine that sees whole arrays, as the slices of one buffer. Each result has the
-// shape of its own operand, and depends on no other. A collective is a bucket, and so are merged
-// ops.
+// A bucket is a routine that sees whole arrays as the slices of one buffer. Each result has the
+// shape of its own operand, and depends on no other. Collectives and merged ops are buckets.
 #pragma once
 
 #include <sinter/runtime/graph/vertex.hpp>
@@ -44,40 +43,41 @@ public:
   /// Calls `work`, during which the errors of `reduce` are exceptions.
   virtual void guard(const std::function<void()>& work) const = 0;
 
-  /// `to` is `from`, or else apart from it.
+  /// Reduces across the ranks. `to` must either equal `from` or not overlap it.
   virtual void reduce(reduction how, dtype type, const void* from, void* to,
                       std::size_t count) const = 0;
 
-  /// Throws on every rank unless all have the same lines for a plan, and use their communicators
-  /// alike.
+  /// Throws on every rank unless all ranks have the same plan text and use their communicators in
+  /// the same way.
   virtual void agree(std::string_view plan, std::span<const communicator* const> used) const = 0;
 
-  /// In place of `agree`: makes it throw on the other ranks.
+  /// A rank that has failed calls this instead of `agree`, to make `agree` throw on the others.
   virtual void withdraw(std::string_view cause) const = 0;
 };
 
-/// What tells one use of an op from the others, alike on every rank.
+/// Identifies one use of an op, in the same way on every rank.
 struct instance {
   std::optional<std::int64_t> key{};
-  /// The first that it was given. One that it inherits does not count, as that depends on
-  /// constants.
+  /// The first name that it was given. An inherited name does not count, since inheritance depends
+  /// on the values of constants.
   mutable std::string name{};
-  /// Where it was written, and its number among those that were written there.
+  /// The name scope in which it was written, and its serial number within that scope.
   std::string scope{};
   std::uint64_t serial = 0;
-  /// Empty, or it says which part of that one's slope this is.
+  /// Empty for the op itself. Otherwise, it says which part of the op's derivative this is.
   std::string role{};
-  /// The first output that needs it, which tells apart the slopes of two costs.
+  /// The first output that needs it. This distinguishes the derivatives of two costs.
   std::size_t output = 0;
 
-  /// One that has a key or a name goes before one that has none.
+  /// The sort key. Instances with a key or a name come before those without.
   [[nodiscard]] auto order() const {
     return std::tuple(!key, key.value_or(0), name.empty(), std::string_view(name),
                       std::string_view(scope), serial, std::string_view(role), output);
   }
   friend bool operator<(const instance& a, const instance& b) { return a.order() < b.order(); }
 
-  /// It has the serial only if it has nothing else, so ranks may write them in any order.
+  /// A description for plans and messages. It includes the serial number only if there is no key or
+  /// name, so ranks may write keyed or named collectives in any order.
   [[nodiscard]] std::string text(std::string_view op) const {
     std::string all = role + std::string(op) + (name.empty() ? "" : ' ' + name);
     if (key) {
@@ -89,7 +89,7 @@ struct instance {
   }
 };
 
-/// The line of a plan that has this position.
+/// The line of a plan that contains the offset `at`.
 inline std::string_view line_at(std::string_view lines, std::size_t at) {
   const std::size_t start = at == 0 ? 0 : lines.rfind('\n', at - 1) + 1;
   return start == lines.size() ? "no more collectives"
@@ -98,14 +98,14 @@ inline std::string_view line_at(std::string_view lines, std::size_t at) {
 
 struct bucket {
   std::vector<instance> slices;
-  /// A call puts the slices in several buffers, if one would be larger.
+  /// A call splits the slices over several buffers if one buffer would exceed this size.
   std::size_t max_bytes = SIZE_MAX;
 
-  /// For a collective.
+  /// The communicator of a collective, or null for any other bucket.
   std::shared_ptr<const communicator> ranks;
   reduction how{};
 
-  /// For any other: what it does to a slice, in a graph whose one input that is.
+  /// For a merged op, the formula that it applies to a slice, in a graph with one input.
   std::shared_ptr<arena> formula_nodes;
   node_ref formula = nullptr;
 };

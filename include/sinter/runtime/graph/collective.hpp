@@ -1,4 +1,4 @@
-// All-reduce in a runtime graph, and its slope.
+// All-reduce in a runtime graph, and its derivative.
 #pragma once
 
 #include <sinter/runtime/graph/arena.hpp>
@@ -13,7 +13,7 @@ namespace sinter::detail::runtime {
 
 inline constexpr std::string_view all_reduce_name = "all_reduce";
 
-/// A rule for an op must not take many of them for one.
+/// A merged op has its own name, so that a rule for the single op does not match it.
 inline std::string merged_name(std::string_view op) { return "merged_" + std::string(op); }
 
 /// The position of the first root that needs each node. `order` is what `in_order` gives.
@@ -41,7 +41,7 @@ inline std::shared_ptr<routine> collective(bucket whole, dtype type) {
   return std::make_shared<routine>(name, std::move(whole), type, type, reduce);
 }
 
-/// It has the dtype of the same reduction along an axis.
+/// Makes an all-reduce of x. Its dtype is that of the same reduction along an axis.
 inline node_ref all_reduced(arena& nodes, node_ref x, std::shared_ptr<const communicator> ranks,
                             reduction how, instance which) {
   constexpr array_kind kinds[] = {array_kind::sum, array_kind::mean, array_kind::min,
@@ -61,9 +61,9 @@ inline node_ref all_reduced(arena& nodes, node_ref x, std::shared_ptr<const comm
   return x->type == dtype::float16 ? nodes.convert(result, x->type) : result;
 }
 
-/// What a slice's adjoint gives its operand, and where. A mask that is null is true everywhere.
-/// Every rank's result depends on the operand, so their adjoints add up. Ranks that tie share the
-/// slope.
+/// Returns the adjoint of a collective's operand, and its mask. A null mask is true everywhere.
+/// Every rank's result depends on the operand, so the ranks' adjoints add up. For min and max,
+/// ranks that tie share the derivative.
 inline node_pair collective_slope(arena& nodes, node_ref slice, node_ref adjoint, node_ref mask) {
   const bucket& whole = *bucket_of(slice);
   const auto across = [&](node_ref x, reduction how, std::string_view role) {
@@ -78,7 +78,7 @@ inline node_pair collective_slope(arena& nodes, node_ref slice, node_ref adjoint
   if (whole.how < reduction::min) {
     return {total, reached};
   }
-  // As in `reduce_max`, the slope in a NaN is NaN.
+  // As in `reduce_max`, the derivative with respect to a NaN is NaN.
   const node_ref x = slice->operands[1];
   const node_ref wins = nodes.make<equal_op>(x, slice);
   const node_ref is_nan = nodes.make<not_equal_op>(x, x);

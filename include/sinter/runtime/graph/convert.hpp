@@ -1,4 +1,4 @@
-// From a compile-time expression to nodes of a runtime graph.
+// Converts a compile-time expression to nodes of a runtime graph.
 // runtime/graph/convert_definitions.hpp defines what is only declared here.
 #pragma once
 
@@ -13,20 +13,20 @@
 
 namespace sinter::detail::runtime {
 
-/// A nested function, whose body is yet to be written, in inputs like these operands.
+/// Makes the routine for a nested function: one input for each operand, and no body yet.
 std::shared_ptr<routine> composite_for(std::span<const node_ref> operands);
 
 void add_result(routine& composite, node_ref root);
 
 class converter {
 public:
-  /// `literals` are those of the draft that it will be given.
+  /// `literals` holds the values for the holes of the draft that will be converted.
   explicit converter(arena& nodes, const std::uint64_t* literals = nullptr);
   converter(const converter&) = delete;
   converter& operator=(const converter&) = delete;
   ~converter();
 
-  /// A shared term is converted once, unless it has literals of its own at each use.
+  /// A shared term is converted once, unless it has holes, whose literals differ at each use.
   template <class X>
   node_ref convert() {
     if constexpr (X::info.arity == 0 || X::info.holes != 0) {
@@ -69,7 +69,7 @@ private:
   node_ref call(const std::shared_ptr<routine>& composite, const node_list& operands);
   node_ref terminal(const term& leaf);
 
-  /// The value of that name, which becomes an input if there is none.
+  /// The graph's value with the symbol's name, or a new input if there is none.
   node_ref symbol(const term& leaf);
 
   arena& nodes_;

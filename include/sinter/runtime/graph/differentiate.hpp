@@ -21,10 +21,11 @@
 
 namespace sinter::detail::runtime {
 
-/// The derivatives of one root share a node's adjoint, unless their variable is an exception there.
+/// The reverse sweep from one root. Its derivatives in different variables share each node's
+/// adjoint, except where a variable is among that node's `flatness::exceptions`.
 class reverse_sweep {
 public:
-  /// With `sums`, it goes through array ops, and the root is a number.
+  /// With `sums`, the root is a scalar, and the sweep also goes through array ops.
   reverse_sweep(arena& nodes, node_ref root, bool sums, bool is_grad)
       : nodes_(nodes), root_(root), everywhere_(nodes.constant(dtype::boolean, constant_bits(1))),
         nowhere_(nodes.constant(dtype::boolean, 0)), sums_(sums), is_grad_(is_grad),
@@ -58,7 +59,8 @@ public:
   }
 
 private:
-  /// It has no value if no slope reaches the root from the node, and no domain for `diff`.
+  /// `value` is null if no derivative flows between the node and the root. `domain` is null in an
+  /// elementwise sweep.
   struct adjoint {
     node_ref value = nullptr;
     node_ref mask = nullptr;
@@ -66,7 +68,7 @@ private:
     node_ref flat = nullptr;
   };
 
-  /// The adjoint of a step for the variable at hand, if it has been made.
+  /// The cached adjoint of a step for the current variable, if it has been computed.
   std::optional<adjoint>& known(step_index i) {
     auto& all =
         adjoints_[static_cast<std::size_t>(std::bit_width(variable_ & facts_[i].exceptions))];
@@ -74,7 +76,7 @@ private:
     return all[i];
   }
 
-  /// x & y or x | y, where `neutral` leaves the other as it is, and the opposite constant decides.
+  /// Makes x & y or x | y, and folds constant operands. `neutral` is the identity of the op.
   template <class Op>
   node_ref combined(node_ref neutral, node_ref x, node_ref y) {
     if (!constant_term(*x) && !constant_term(*y)) {
@@ -86,8 +88,8 @@ private:
   node_ref both(node_ref x, node_ref y) { return combined<and_op>(everywhere_, x, y); }
   node_ref either(node_ref x, node_ref y) { return combined<or_op>(nowhere_, x, y); }
 
-  /// Those without an adjoint yet, last first. It looks at no others, so that the gradients in all
-  /// inputs together take linear time.
+  /// The steps that depend on `source` and have no adjoint yet, in reverse order. The search stops
+  /// at the others, so that the gradients in all inputs together take linear time.
   std::vector<step_index> new_dependents_of(step_index source) {
     std::vector<step_index> found;
     const auto reach = [&, search = ++searches_](step_index i) {
@@ -155,25 +157,27 @@ private:
             both(a.flat, b.flat)};
   }
 
-  /// A mask goes the way of its slope through any op that only moves elements, or adds them up.
+  /// Whether the mask is pulled back like the adjoint, as it is through an op that only moves
+  /// elements or adds them up.
   static bool moves_mask(const term& user) {
     return moves_elements(user) &&
            (kind_of(user) < array_kind::matmul || kind_of(user) == array_kind::slice);
   }
 
-  /// The mask that goes through a user, if one does. A gather makes one of its own, for the
-  /// elements that it skips. An input has no use for that.
+  /// The mask to pull back through `user`, or null if there is none. A gather needs one to mask the
+  /// elements that it skips, unless it reads directly from a leaf.
   [[nodiscard]] node_ref moved_mask(node_ref user, adjoint above) const {
     const bool skips = kind_of(*user) == array_kind::gather && user->operands[0]->arity != 0;
     return skips || (above.mask != everywhere_ && moves_mask(*user)) ? above.mask : nullptr;
   }
 
-  /// The condition under which a user is flat in an operand, which has been given this slope.
+  /// The condition under which the user does not depend on this operand. `slope` is the adjoint
+  /// that was pulled back to the operand.
   node_ref flat_if(edge use, bool is_masked, node_ref slope) {
     const node_ref user = graph_.steps[use.user].node;
     const node_ref operand = user->operands[use.slot];
     if (kind_of(*user) >= array_kind::matmul && is_masked && operand->arity != 0) {
-      // A NaN in a factor spreads to the product, and so to its own slope unless that was masked.
+      // A NaN in a factor spreads to the product, and so to its own adjoint unless that was masked.
       return both(nodes_.make<not_equal_op>(operand, operand),
                   nodes_.make<equal_op>(slope, nodes_.constant(dtype::weak_real, 0)));
     }
@@ -274,15 +278,15 @@ private:
   std::vector<edge> edges_;
   std::vector<flatness> facts_;
   input_set variable_ = 0;
-  /// The shared ones, and then those of each input.
+  /// The shared adjoints, followed by those that are specific to each input.
   std::array<std::vector<std::optional<adjoint>>, 65> adjoints_;
-  /// The last search that has come to each step.
+  /// For each step, the number of the last search that visited it.
   std::vector<std::uint32_t> searched_;
   std::uint32_t searches_ = 0;
 };
 
-/// Takes the slopes in a graph, and gives routines their formulas, if they have any. No node may
-/// move while it lives.
+/// Expands the derivatives in a graph, and inlines the routines that have a formula. The arena must
+/// not be compacted while this object lives.
 class differentiator {
 public:
   explicit differentiator(arena& nodes) : nodes_(nodes) {}
@@ -302,7 +306,8 @@ public:
   }
 
 private:
-  /// A routine's body may be shared between graphs, and so its slopes are taken in a copy.
+  /// Inlines a routine's body. Graphs may share the body, so its derivatives are expanded in a
+  /// copy.
   node_ref body_of(node_ref output, const routine& called) {
     arena copy;
     for (const routine::operand operand : called.operands) {

@@ -1,4 +1,4 @@
-// Going up through a runtime graph while some of its nodes are held back.
+// A topological traversal of a runtime graph, in which the caller holds some nodes back.
 #pragma once
 
 #include <sinter/runtime/graph/traverse.hpp>
@@ -9,9 +9,9 @@
 
 namespace sinter::detail::runtime {
 
-/// A node is ready when all its operands have passed, those that it only waits for among them. It
-/// then passes too, unless it is held. So the held nodes that are ready at one time are
-/// independent.
+/// A node is ready once all its operands, including ordering inputs, have been passed. It is then
+/// passed too, unless it is held, in which case it waits for `release`. The held nodes that are
+/// ready at the same time are therefore independent of each other.
 class frontier {
 public:
   /// `order` is what `in_order` gives.
@@ -49,7 +49,7 @@ public:
   }
 
 private:
-  /// The uses of a node are a list, which counts from 1.
+  /// The uses of a node form a linked list. Links are indices from 1, and 0 ends the list.
   struct use {
     node_ref user;
     std::size_t earlier;

@@ -36,7 +36,7 @@ node_ref node_in(arena& nodes, const X& x) {
   }
 }
 
-/// Puts a name before those that are given while it lives.
+/// While it lives, new names get the scope's name as a prefix.
 class [[nodiscard]] name_scope {
 public:
   name_scope(std::shared_ptr<arena> nodes, std::string_view name);
@@ -83,12 +83,12 @@ public:
   graph& operator=(const graph&) = default;
   ~graph() = default;
 
-  /// An array.
+  /// Declares an array input.
   value input(std::string_view name, dtype type = dtype::float64, site where = site()) {
     return declare(name, type, true, where);
   }
 
-  /// A number that is the same for every element.
+  /// Declares a scalar input, which is the same for every element.
   value parameter(std::string_view name, dtype type = dtype::float64, site where = site()) {
     return declare(name, type, false, where);
   }
@@ -115,13 +115,13 @@ public:
     return converted(convert(number, where), type, where);
   }
 
-  /// An array that is part of the graph, and so of what is compiled or saved.
+  /// A constant array. The graph holds its elements, so they are compiled and saved with it.
   value constant(std::string_view name, any_array elements, site where = site());
 
   /// Arrays and parameters, in the order in which they were declared.
   [[nodiscard]] std::vector<value> inputs() const;
 
-  /// The input or named value with this whole name.
+  /// The input or named value with this full name, including its scopes.
   [[nodiscard]] std::optional<value> find(std::string_view name) const;
 
   /// While the result lives, new names and new nodes are in the scope `name/`.
@@ -146,8 +146,8 @@ inline const std::shared_ptr<detail::runtime::arena>& detail::runtime::arena_of(
 
 inline graph graph::value::owner() const { return graph(access::arena_of(*this)); }
 
-// The templates for two operands of one type take references, which do not tell where they are
-// used.
+// These overloads take values by copy, to record the caller's line. The templates for two operands
+// of one type take references, and so cannot.
 
 inline graph::value min(graph::value x, graph::value y) { return apply_op<detail::min_op>(x, y); }
 inline graph::value max(graph::value x, graph::value y) { return apply_op<detail::max_op>(x, y); }

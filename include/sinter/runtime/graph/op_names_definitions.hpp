@@ -52,8 +52,8 @@ SINTER_RUNTIME declared_name::~declared_name() {
   }
 }
 
-/// `nodes` is null if there is no graph yet. A shared library may have a list of declarations of
-/// its own, so the graph's ops and routines are tried too.
+/// Checks a name against all known ops and routines. `nodes` is null if there is no graph yet. A
+/// shared library may have its own list of declarations, so the graph's names are tried too.
 inline void check_op_name(std::string_view name, const arena* nodes) {
   const std::lock_guard lock(declarations_guard);
   const auto any_known = [&](const auto& test) {

@@ -45,7 +45,8 @@ struct routine_handle {
   }
 };
 
-/// How a parameter of a routine's function is passed: a number, here.
+/// Describes how a parameter of a routine's function is passed. The primary template is for
+/// scalars.
 template <class T>
 struct passing {
   using element_type = T;
@@ -64,7 +65,7 @@ struct passing<std::span<T>> {
   }
 };
 
-/// A block holds float16 as float.
+/// float16 is excluded, because blocks store it as float.
 template <class T>
 concept routine_parameter =
     mp_contains<mp_remove<storage_types, float16>, typename passing<T>::element_type>::value;
@@ -109,7 +110,7 @@ auto describe_routine(std::string_view name, auto function,
 template <class F>
 using signature_of = decltype(std::function(std::declval<F>()));
 
-/// It has one signature, and returns nothing.
+/// A function that has exactly one signature and returns void.
 template <class F>
 concept block_function = std::is_void_v<typename signature_of<F>::result_type>;
 
@@ -124,8 +125,8 @@ auto routine(std::string_view name, F function) {
   return describe_routine(name, std::move(function), static_cast<signature_of<F>*>(nullptr)).second;
 }
 
-/// A routine that never merges or folds, and that no rule drops. One without outputs gives a value
-/// that is good for `after`.
+/// A routine with side effects: it never merges or folds, and no rule drops it. If it has no
+/// outputs, a call returns a value that can be passed to `after`.
 template <detail::runtime::block_function F>
 auto effect(std::string_view name, F function) {
   using namespace detail::runtime;

@@ -1,11 +1,12 @@
 // A routine: an op that is defined at run time, with any number of operands and outputs.
 //
-// Terms have three operands and one result, so a use of a routine is several of them: a list
-// `arguments(x, arguments(y, ...))` that a constant ends, a `call` of that list, and an `output` of
-// that call for each result, whose payload says which. Users see only the outputs.
+// A term has three operands and one result, so a use of a routine takes several terms: a list
+// `arguments(x, arguments(y, ...))` that ends in a constant, a `call` of that list, and one
+// `output` of that call for each result, with the result's index as its payload. Users see only the
+// outputs.
 //
-// The output of a bucket is an array op, `slice(call, operand, shape)`. Its slope goes straight to
-// that operand, as the call is typed as a condition, through which none passes.
+// The output of a bucket is an array op, `slice(call, operand, shape)`. Its derivative goes
+// straight to that operand: the call has a boolean dtype, so no derivative flows through it.
 #pragma once
 
 #include <sinter/runtime/graph/bucket.hpp>
@@ -25,28 +26,31 @@ namespace sinter::detail::runtime {
 struct routine {
   struct operand {
     dtype type;
-    /// If not, it takes only values that depend on no array.
+    /// If false, the operand must not depend on any array.
     bool is_array;
   };
 
   std::string name;
   declared_name declared{name};
   std::vector<operand> operands;
-  /// A routine with none has one output all the same: `true`, for ordering.
+  /// A routine without results still has one output, `true`, which is used for ordering.
   std::vector<dtype> results;
 
-  /// It never merges, and runs once for each element.
+  /// A routine with effects never merges, and runs once for each element.
   bool effects = false;
 
-  /// On `count` elements of each operand and result. No result overlaps another, or an operand.
-  /// Without it, the routine is a composite, which an optimizer replaces by its body.
+  /// Runs on `count` elements of each operand and result. No result overlaps another, or an
+  /// operand. If this is empty, the routine is a composite, which an optimizer replaces by its
+  /// body.
   std::function<void(const void* const* operands, void* const* results, std::size_t count)> run;
 
-  /// If it has a formula: one for each result, in a graph whose inputs are the operands.
+  /// The routine's formula, if any: a root for each result, in a graph whose inputs are the
+  /// operands.
   std::shared_ptr<arena> body_nodes;
   node_list body;
 
-  /// For a bucket, whose `run` takes one operand and one result: a buffer, which may be the same.
+  /// Set for a bucket. Its `run` takes one operand buffer and one result buffer, which may be the
+  /// same.
   std::unique_ptr<const bucket> whole;
 
   op_entry call;
@@ -99,7 +103,8 @@ inline bool is_collective(node_ref node) {
   return bucket_of(node) != nullptr && op_at(node).owner->is_collective();
 }
 
-/// If the node is what `all_reduce` returned, which for float16 is a cast.
+/// Names the collective, if the node is a result of `all_reduce` that has no name yet. For float16,
+/// that result is a cast of the collective.
 inline void name_collective(node_ref node, const std::string& name) {
   node = node->type == dtype::float16 && node->arity == 1 && node->op->is_cast ? node->operands[0]
                                                                                : node;
@@ -113,10 +118,10 @@ inline bool is_call(node_ref node) {
   return node->op != nullptr && op_at(node).owner != nullptr && routine_of(node) == nullptr;
 }
 
-/// A list ends in a condition with these bits, which are those of neither false nor true.
+/// An argument list ends in a boolean constant with these bits, which are neither false nor true.
 inline constexpr std::uint64_t end_of_list = 1;
 
-/// Whether it is a call or a part of its list, and so not a value.
+/// Whether the node is a call or a part of its argument list, and so not a value that users see.
 inline bool is_hidden(node_ref node) {
   return node->kind == role::constant ? node->type == dtype::boolean && node->payload == end_of_list
                                       : is_a<arguments_op>(*node) || is_call(node);
@@ -138,7 +143,8 @@ inline std::string_view op_name(node_ref node) {
   return node->kind == role::constant ? "constant" : node->op->name;
 }
 
-/// The values that a value is made from, those that it waits for among them.
+/// The operands of a value, including ordering inputs. For a routine, they are the call's
+/// arguments.
 inline node_list direct_operands(node_ref node) {
   return routine_of(node) != nullptr ? arguments_of(node->operands[0])
                                      : node_list(node->operands, node->operands + node->arity);
@@ -155,7 +161,7 @@ inline node_list data_operands(node_ref node) {
   return {node};
 }
 
-/// `after(x, a, b)` is `after(after(x, b), a)`.
+/// The ordering inputs of a node. `after(x, a, b)` is stored as `after(after(x, b), a)`.
 inline node_list waited_for(node_ref node) {
   node_list all;
   for (; is_a<after_op>(*node); node = node->operands[0]) {

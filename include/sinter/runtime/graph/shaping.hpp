@@ -7,7 +7,8 @@
 
 namespace sinter::detail::runtime {
 
-/// The part of an arena that makes them. It forgets what it knows when nodes move.
+/// The part of an arena that makes array ops and infers shapes. The arena resets this cache of
+/// shapes when it moves nodes.
 template <class Arena>
 class shaping {
 public:
@@ -70,7 +71,7 @@ private:
                : raw(nodes, array_kind::pin, x->type, {x, to});
   }
 
-  /// Those of its operands are known.
+  /// Computes the shape of a node. The shapes of the operands that it needs are already cached.
   node_ref find(Arena& nodes, node_ref node) {
     if (!node->varying || node->arity == 0) {
       return node->varying ? node : number(nodes);
@@ -94,7 +95,7 @@ private:
     return all;
   }
 
-  /// A shape in the body of a nested function, for these arguments.
+  /// Copies a shape out of the body of a nested function, with these arguments for its inputs.
   node_ref imported(Arena& nodes, node_ref inner, const node_list& arguments) {
     node_map<node_ref> images;
     const auto copy = [&](node_ref node) {

@@ -30,7 +30,8 @@ struct origin {
 
 namespace detail::runtime {
 
-/// As a default argument, the place of the call. Clang 14 has no std::source_location.
+/// As a default argument, this captures the caller's location. Clang 14 has no
+/// std::source_location.
 struct site {
   const char* file;
   std::uint32_t line;
@@ -38,8 +39,8 @@ struct site {
   explicit site(const char* in = __builtin_FILE(), std::uint32_t at = __builtin_LINE())
       : file(in), line(at) {}
 
-  /// It goes by the last two folders of the path, as in include/sinter/. What comes before them
-  /// may differ from file to file, since a compiler cache makes paths relative.
+  /// Whether the file is one of Sinter's headers. Only the end of the folder's path is compared,
+  /// since a compiler cache makes paths relative and so their start may differ from file to file.
   [[nodiscard]] bool is_in_library() const {
     constexpr std::string_view here = __FILE__;
     constexpr std::string_view whole = here.substr(0, here.rfind("graph/"));
@@ -59,11 +60,12 @@ public:
     std::string scope;
   };
 
-  /// What nodes get as they are made.
+  /// The provenance that new nodes get.
   provenance current;
-  /// The scope that the next `locate` takes.
+  /// The name scope that the next call of `locate` records.
   std::string scope;
-  /// While a user's function stands in for a node, what it makes has that node's place.
+  /// While set, `locate` does nothing, so the nodes that a user's function makes to replace a node
+  /// get the location of that node.
   bool is_held = false;
 
   void locate(std::string_view source, std::uint32_t line, std::uint32_t column = 0);
@@ -76,7 +78,7 @@ public:
     return {contexts_[from.context].source, from.line, from.column};
   }
 
-  /// A message that starts with the place it is about.
+  /// Formats a message that starts with a source location.
   [[nodiscard]] std::string cite(provenance from, std::string_view cause) const;
 
 private:
@@ -84,7 +86,7 @@ private:
   std::map<std::pair<std::string_view, std::string_view>, std::uint32_t> indices_;
 };
 
-/// Holds the current place for as long as it lives.
+/// Freezes the current source location for as long as it lives.
 class held_place {
 public:
   explicit held_place(source_table& table) : table_(table), was_held_(table.is_held) {

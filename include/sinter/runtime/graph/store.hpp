@@ -1,4 +1,4 @@
-// The memory of a runtime graph: each node once, found by its digest, at an address that is fixed.
+// The hash-consed storage of a runtime graph's nodes. A node moves only during `compact`.
 // runtime/graph/store_definitions.hpp defines what is only declared here.
 #pragma once
 
@@ -19,7 +19,7 @@ public:
     return chunks_[index / chunk_size][index % chunk_size];
   }
 
-  /// The stored node with this one's digest.
+  /// Returns the stored node with the same digest, and inserts this one if there is none.
   vertex& intern(const vertex& node);
 
   /// Drops the nodes from index `first` on that the roots do not need, and moves the rest down.
@@ -29,7 +29,7 @@ public:
 private:
   static constexpr std::uint32_t chunk_size = 256;
 
-  /// With part of the digest, so that a search reads no node but the one that it finds.
+  /// A slot of the hash table. It keeps part of the digest, so a probe rarely reads a wrong node.
   struct slot {
     std::uint32_t hash = 0;
     /// The node's index plus one; 0 if it is vacant.
@@ -40,7 +40,7 @@ private:
 
   void rehash(std::size_t slots);
 
-  /// For each node from `first` on, its new index plus one, or 0.
+  /// For each node from `first` on, its new index plus one, or 0 if it is dead.
   std::vector<std::uint32_t> places_of_needed(std::uint32_t first, std::span<const node_ref> roots);
 
   std::vector<std::vector<vertex>> chunks_;

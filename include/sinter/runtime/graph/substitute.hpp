@@ -1,4 +1,4 @@
-// Putting nodes in the place of others, all at once.
+// Simultaneous substitution of nodes in a runtime graph.
 #pragma once
 
 #include <sinter/runtime/graph/differentiate.hpp>
@@ -9,7 +9,8 @@
 
 namespace sinter::detail::runtime {
 
-/// The roots, with the second of each pair for the first. Nothing is replaced inside a replacement.
+/// Replaces the first node of each pair by the second, under the roots. Nothing is replaced inside
+/// a replacement.
 inline node_list substituted(arena& nodes, node_list roots, std::span<const node_pair> changes) {
   if (changes.empty()) {
     return roots;
@@ -22,7 +23,8 @@ inline node_list substituted(arena& nodes, node_list roots, std::span<const node
     arena& nodes;
     images& known;
 
-    /// The variable of a `diff` must stay an input; if it does not, the slope is taken first.
+    /// The variable of a derivative must stay an input, so the derivative is expanded before its
+    /// variable is replaced.
     node_ref operator()(node_ref node, const operand_refs& operands) const {
       return is_derivative(*node) && operands[1] != node->operands[1]
                  ? edit_graph(nodes, spelled_out(nodes, node), known, *this)

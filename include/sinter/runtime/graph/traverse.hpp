@@ -1,4 +1,4 @@
-// Going through a runtime graph, in linear time and without recursion.
+// Traversals of a runtime graph, in linear time and without recursion.
 // runtime/graph/traverse_definitions.hpp defines what is only declared here.
 #pragma once
 
@@ -12,7 +12,7 @@
 
 namespace sinter::detail::runtime {
 
-/// Each node under the roots once, after its operands.
+/// Lists each node under the roots once, after its operands.
 node_list in_order(std::span<const node_ref> roots);
 
 /// The sum of `measure` over the ops under the roots. A routine counts once.
@@ -28,10 +28,11 @@ double total(std::span<const node_ref> roots, const auto& measure) {
 
 std::size_t count_ops(std::span<const node_ref> roots);
 
-/// What each node has become.
+/// Maps each node to the node that replaces it.
 using images = node_map<node_ref>;
 
-/// The image of a root. A node that has none yet gets `image(node, its operands' images)`.
+/// Maps a graph bottom-up, and returns the image of the root. A node that is not yet in `known`
+/// gets `image(node, its operands' images)`.
 node_ref map_graph(node_ref root, images& known, const auto& image) {
   depth_first(
       root, [&](node_ref node) { return known[node] != nullptr; },
@@ -45,7 +46,7 @@ node_ref map_graph(node_ref root, images& known, const auto& image) {
   return known[root];
 }
 
-/// The same within one arena, where a node's image takes on its origin and its name.
+/// `map_graph` within one arena, where a node's image inherits its origin and its name.
 node_ref edit_graph(arena& nodes, node_ref root, images& known, const auto& image) {
   return map_graph(root, known, [&](node_ref node, const operand_refs& operands) {
     nodes.sources.current = vertex_at(node).from;
@@ -60,12 +61,13 @@ node_list edit_graph(arena& nodes, node_list roots, images& known, const auto& i
   return roots;
 }
 
-/// Nodes of another arena, made in this one, with `arguments` for that one's inputs. With `seal`,
-/// no rule can see them.
+/// Copies nodes from another arena, with `arguments` in place of that arena's inputs. With
+/// `makes_strict`, the copies use strict ops, which no rule matches.
 node_list transplant(arena& nodes, const arena& from, node_list roots,
                      std::span<const node_ref> arguments, bool makes_strict = false);
 
-/// An output of a routine, as a formula of another arena on the operands.
+/// Inlines an output of a routine: copies `body` from its arena, with the call's arguments as
+/// inputs.
 node_ref inlined(arena& nodes, node_ref output, const arena& from, node_ref body);
 
 } // namespace sinter::detail::runtime

@@ -24,11 +24,11 @@ class value : public expression_base {
 public:
   static constexpr domain home = domain::runtime;
 
-  /// It is empty, and good only to be assigned to.
+  /// An empty value, which can only be assigned to.
   value() = default;
 
-  /// An operator has no default argument by which to learn where it is used. But it takes its
-  /// operands by value, and their copy constructor has one.
+  /// Records the caller's location. An operator cannot have a default argument for that, but it
+  /// takes its operands by value, and so calls this constructor.
   value(const value& other, site where = site())
       : nodes_(other.nodes_), node_(other.node_), site_(other.site_), copied_(other.copied_) {
     if (!where.is_in_library()) {
@@ -68,7 +68,7 @@ public:
     return routine_of(node()) == nullptr ? 0 : node_->payload;
   }
 
-  /// The name that it was given, or else that of its op; either after its scope.
+  /// The name that it was given, or else the name of its op. Both are prefixed with the scope.
   [[nodiscard]] std::string name() const;
 
   /// Names it, in the graph's current scope.
@@ -83,7 +83,7 @@ public:
   [[nodiscard]] graph owner() const;
 
 private:
-  /// The left side of a compound assignment, and where that is.
+  /// The left side of a compound assignment, with its source location.
   struct target {
     value& self;
     site where;
@@ -124,12 +124,12 @@ private:
 
   std::shared_ptr<arena> nodes_;
   node_ref node_ = nullptr;
-  /// Where it was last copied in a user's code, or else where its operands were.
+  /// Where user code last copied it, or else the location of the op that made it.
   site site_{"", 0};
   bool copied_ = false;
 };
 
-/// The engine's way into a value, and out again.
+/// Gives the engine access to the node of a value, and wraps nodes as values.
 struct access {
   static value wrap(std::shared_ptr<arena> nodes, node_ref node, site where = site("", 0)) {
     return {std::move(nodes), node, where};
@@ -142,7 +142,7 @@ struct access {
     return (void)x.nodes(), x.nodes_;
   }
 
-  /// Throws unless it is a value of this arena.
+  /// Returns the node of a value, or throws if it belongs to another arena.
   static node_ref node_in(const arena& nodes, const value& x) {
     if (&x.nodes() != &nodes) {
       throw argument_error("sinter: values of two different graphs cannot be combined");
@@ -152,7 +152,7 @@ struct access {
 
   static node_list nodes_in(const arena& nodes, std::span<const value> all);
 
-  /// The operand that best tells where an op is used.
+  /// Picks the operand that best locates the op: the last that user code copied, or else the first.
   template <class... Xs>
   static const value& witness(const Xs&... xs) {
     const value* best = nullptr;
@@ -165,7 +165,7 @@ struct access {
     return *best;
   }
 
-  /// Makes the place of this value that of the nodes to come.
+  /// Makes this value's source location the one that new nodes get.
   static site locate(const value& x);
 };
 

@@ -1,4 +1,4 @@
-// The parameter of a function that takes values of a runtime graph, however a caller holds them.
+// A parameter type that accepts values of a runtime graph in any of the usual containers.
 #pragma once
 
 #include <sinter/runtime/graph/graph.hpp>

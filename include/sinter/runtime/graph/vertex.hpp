@@ -1,4 +1,4 @@
-// A node of a runtime graph, and a table with an entry for some of them.
+// The node of a runtime graph, a depth-first traversal, and a sparse map keyed by nodes.
 #pragma once
 
 #include <sinter/runtime/registry/op_entry.hpp>
@@ -15,7 +15,7 @@ namespace sinter::detail::runtime {
 
 /// Where a node was written. A node that a rule makes has that of the node it replaces.
 struct provenance {
-  /// Its source and name scope, in its arena's list.
+  /// The index of its source file and name scope in the arena's `source_table`.
   std::uint32_t context = 0;
   /// From 1; 0 if it is not known.
   std::uint32_t line = 0;
@@ -24,9 +24,9 @@ struct provenance {
 
 /// Every term in an arena is one of these.
 struct vertex : term {
-  /// Whether a routine with effects is anywhere in it.
+  /// Whether this node, or any node under it, is a collective or a routine with effects.
   bool effects = false;
-  /// Its operands have smaller ones.
+  /// Its position in the arena. Operands have smaller indices than their users.
   std::uint32_t index = 0;
   provenance from;
 };
@@ -38,7 +38,7 @@ using operand_refs = std::array<node_ref, max_arity>;
 /// A node, and what takes its place.
 using node_pair = std::pair<node_ref, node_ref>;
 
-/// `insert` would compile the code for a range in the middle as well, which is most of it.
+/// Cheaper to compile than `insert`, which also instantiates the code for inserting in the middle.
 template <class T>
 void append(std::vector<T>& all, const auto& more) {
   for (const T& each : more) {
@@ -58,8 +58,8 @@ inline std::span<const node_ref> operands_of(node_ref node) {
   return {node->operands, node->arity};
 }
 
-/// Calls `visit` on each node under a root that is not `is_done`, after its operands, in the order
-/// of a tape. `visit` must make the node done. It goes through the first `width(node)` operands.
+/// Calls `visit` in post-order on each node under the root that is not `is_done`. `visit` must make
+/// the node done. Only the first `width(node)` operands of a node are followed.
 void depth_first(node_ref root, const auto& is_done, const auto& visit, const auto& width) {
   if (is_done(root)) {
     return;
@@ -80,8 +80,8 @@ void depth_first(node_ref root, const auto& is_done, const auto& visit) {
   depth_first(root, is_done, visit, [](node_ref node) { return std::size_t{node->arity}; });
 }
 
-/// A T for each node of one arena, which is T{} until it is set. It comes in pages, so a small part
-/// of a large graph is cheap. A reference to an entry stays valid.
+/// Maps the nodes of one arena to a T, which is T{} until it is set. Storage is paged, so a small
+/// part of a large graph is cheap. References to entries stay valid.
 template <class T>
 class node_map {
 public:

@@ -1,4 +1,4 @@
-// From a function's loops to a library that is loaded: out of the cache, or by way of the compiler.
+// Turns a function's loops into a loaded shared library, from the cache or by running the compiler.
 #pragma once
 
 #include <sinter/runtime/native/source.hpp>
@@ -15,8 +15,8 @@
 
 namespace sinter::detail::native {
 
-/// It loads a copy of the bytes that were checked, which nothing that befalls the cache can reach.
-/// The loader tells libraries apart by name, so that has their digest.
+/// Loads a private copy of the verified bytes, so later changes to the cache cannot affect it. The
+/// dynamic loader identifies libraries by name, so the copy is named after its digest.
 inline std::shared_ptr<const native_exports> load(const std::string& library,
                                                   const workshop& work) {
   const std::filesystem::path path = work / (digest_text(library) + ".so");

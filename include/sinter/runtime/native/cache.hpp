@@ -1,9 +1,10 @@
-// The folder of libraries that have been built. Whoever can write to it can run code in this
-// program, so it must be the user's alone.
+// The cache of built libraries. Anyone who can write to its folder can run code in this program, so
+// only the user may have write access.
 //
-// An entry is the paths of a library's headers, the library, the whole text of its key, and a
-// digest of all that and of the headers' contents. So a changed header reads as a damaged entry. An
-// entry appears by a rename, so processes need no lock: at worst, two build the same one.
+// An entry holds the paths of a library's headers, the library, the full text of its key, and a
+// digest of all that and of the headers' contents. A changed header therefore invalidates the
+// entry. Entries are installed by a rename, so processes need no lock: at worst, two build the same
+// one.
 #pragma once
 
 #include <sinter/core/digest.hpp>
@@ -31,7 +32,7 @@
 
 namespace sinter::detail::native {
 
-/// In 32 hexadecimal digits.
+/// The digest of the bytes, as 32 hexadecimal digits.
 inline std::string digest_text(std::string_view bytes) {
   digest state = absorb(digest{}, bytes.size());
   for (std::size_t at = 0; at < bytes.size(); at += 8) {
@@ -52,8 +53,8 @@ inline std::string contents_of(const std::filesystem::path& path,
   return file.bytes(std::min(file.left(), most), "it");
 }
 
-/// Only the user may read it. It is not synchronized, since an entry that a power cut damages is
-/// rebuilt.
+/// Writes a new file that only the user may read. There is no fsync, since an entry that a power
+/// cut damages is rebuilt.
 class new_file : files::descriptor {
 public:
   new_file(const std::filesystem::path& path, std::string_view bytes) : descriptor(path) {
@@ -64,8 +65,8 @@ public:
   }
 };
 
-/// A folder in the cache for one build or load, which is removed afterwards. It is locked, so that
-/// others can tell it from one whose process was killed.
+/// A temporary folder in the cache for one build or load. It is locked while in use, so that other
+/// processes can tell it from one whose process was killed.
 class workshop {
 public:
   explicit workshop(const std::filesystem::path& cache) {
@@ -86,7 +87,7 @@ public:
 private:
   static constexpr std::string_view prefix = ".sinter-work-";
 
-  /// A descriptor, or -1.
+  /// Locks a folder. Returns the descriptor that holds the lock, or -1 on failure.
   static int locked(const std::filesystem::path& folder) {
     const int number = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (number >= 0 && ::flock(number, LOCK_EX | LOCK_NB) != 0) {
@@ -104,7 +105,8 @@ private:
     }
   }
 
-  /// A new one is spared, as it may be about to be locked.
+  /// Removes unlocked work folders. Those under a minute old are kept, as they may not be locked
+  /// yet.
   static void remove_abandoned(const std::filesystem::path& cache) {
     const auto lately = std::filesystem::file_time_type::clock::now() - std::chrono::minutes(1);
     for (const auto& each : std::filesystem::directory_iterator(cache)) {
@@ -124,7 +126,7 @@ private:
 
 struct built_library {
   std::string bytes;
-  /// The paths of all that the compiler read for it.
+  /// The paths of the headers that the compiler read for it.
   std::vector<std::string> headers;
   /// When the build began.
   std::filesystem::file_time_type begun{};
@@ -140,7 +142,7 @@ public:
         refuse("cannot make the folder " + folder_.string() + " for the cache");
       }
     }
-    // Without its symbolic links, the path that is checked is the one that is used.
+    // Resolve symbolic links, so that the path that is checked is the one that is used.
     folder_ = std::filesystem::canonical(folder_);
     for (std::filesystem::path at = folder_; require_safe(at), at != at.parent_path();) {
       at = at.parent_path();
@@ -149,8 +151,8 @@ public:
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
-  /// The library; empty if its entry is missing, damaged or out of date, or others could have
-  /// written it.
+  /// Returns the cached library. The result is empty if the entry is missing, damaged or out of
+  /// date, or if another user could have written it.
   [[nodiscard]] std::string find(const std::string& key) const {
     const std::filesystem::path path = path_for(key);
     struct stat status{};
@@ -167,8 +169,8 @@ public:
     }
   }
 
-  /// A failure is ignored, as it costs no more than another build. So is a library whose headers
-  /// were changed while it was being built.
+  /// Stores a library, unless its headers changed during the build. A failure is ignored, as it
+  /// only costs another build.
   void keep(const std::string& key, const built_library& library, const workshop& work) const {
     try {
       const new_file entry(work / "entry", entry_for(key, library));
@@ -200,7 +202,7 @@ private:
     throw obstacle("there is no folder for the cache; set XDG_CACHE_HOME or HOME");
   }
 
-  /// A null character ends each path, and another ends their list.
+  /// Serializes an entry. A null character ends each path, and another ends the list of paths.
   static std::string entry_for(const std::string& key, const built_library& library) {
     std::string entry;
     std::string digests;
@@ -230,8 +232,8 @@ private:
     return folder_ / (digest_text(key) + ".native");
   }
 
-  /// Who can write to a folder around the cache can replace it, unless that one is sticky, as /tmp
-  /// is. There root and the user's own group are trusted.
+  /// Throws if another user could write to the cache, or replace it through an ancestor folder. An
+  /// ancestor may belong to root, be writable by the user's own group, or be sticky, as /tmp is.
   void require_safe(const std::filesystem::path& at) const {
     struct stat status{};
     if (::lstat(at.c_str(), &status) != 0) {

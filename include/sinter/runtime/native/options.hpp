@@ -1,4 +1,4 @@
-// What a user may say about native code, and how its parts say that there will be none.
+// The options for native code, and the exception that says why it could not be built.
 #pragma once
 
 #include <cerrno>
@@ -15,22 +15,22 @@
 namespace sinter {
 
 struct native_options {
-  /// A path, or a name to look for in PATH. If it is empty: $SINTER_CXX, or else c++.
+  /// A path, or a name to look for in PATH. The default is $SINTER_CXX, or else c++.
   std::string compiler{};
-  /// Further arguments for it, one each.
+  /// Extra compiler arguments, one in each string.
   std::vector<std::string> flags{};
-  /// Where Sinter's headers are, and those of Boost and xsimd unless the compiler knows. If there
-  /// are none: where they were when this program was built.
+  /// The folders of Sinter's headers, and of Boost and xsimd unless the compiler finds those
+  /// itself. The default is the folders that this program was built with.
   std::vector<std::filesystem::path> include_folders{};
-  /// If it is empty: sinter in $XDG_CACHE_HOME, or else in ~/.cache.
+  /// The cache folder. The default is $XDG_CACHE_HOME/sinter, or else ~/.cache/sinter.
   std::filesystem::path cache{};
-  /// A compiler that takes longer is ended.
+  /// A compiler that takes longer is killed.
   std::chrono::milliseconds time_limit = std::chrono::minutes(5);
 };
 
 namespace detail::native {
 
-/// Its message is what `why_not_native` returns.
+/// Thrown when native code cannot be built or loaded. `why_not_native` returns its message.
 struct obstacle : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -39,7 +39,7 @@ struct obstacle : std::runtime_error {
   throw obstacle(failure + ": " + std::generic_category().message(error));
 }
 
-/// Empty if it is not set, and in a program that has more rights than whoever set it.
+/// Reads an environment variable. It is empty if unset, or if the program is setuid or setgid.
 inline std::string environment(const char* name) {
   const bool is_trusted = ::getuid() == ::geteuid() && ::getgid() == ::getegid();
   const char* const value = is_trusted ? std::getenv(name) : nullptr;

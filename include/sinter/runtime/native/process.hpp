@@ -1,5 +1,5 @@
-// Running the compiler: with its words as they are, with its files in one folder, and for no longer
-// than a time limit or than this program lives.
+// Runs the compiler without shell expansion, with its temporary files in one folder. It is killed
+// at a time limit, or when this program ends.
 #pragma once
 
 #include <sinter/runtime/native/options.hpp>
@@ -25,7 +25,7 @@ extern "C" char** environ;
 
 namespace sinter::detail::native {
 
-/// As `exec` takes them.
+/// A null-terminated array of pointers to the strings, as `exec` takes it.
 inline std::vector<char*> pointers_to(std::vector<std::string>& words) {
   std::vector<char*> all(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -34,7 +34,7 @@ inline std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return all;
 }
 
-/// Those of this program, but for the standard three.
+/// This program's open file descriptors, except the three standard ones.
 inline std::vector<int> open_descriptors() {
   std::vector<int> all;
   for (const auto& each : std::filesystem::directory_iterator("/dev/fd")) {
@@ -45,9 +45,9 @@ inline std::vector<int> open_descriptors() {
   return all;
 }
 
-/// Starts a program in a process group, where 0 makes a new one. It reads from the descriptor
-/// `input`, writes to the log, and inherits no other descriptor and no setting of a signal. Its
-/// temporary files go beside its log, and so are removed with that.
+/// Starts a program in a process group, or in a new one if `group` is 0. It reads from `input`,
+/// writes to the log, and inherits no other descriptor and no signal settings. Its temporary files
+/// go in the log's folder, and so are removed with it.
 inline pid_t start(std::vector<std::string> command, pid_t group, int input,
                    const std::filesystem::path& log) {
   std::vector<std::string> variables{"TMPDIR=" + log.parent_path().string(), "LC_ALL=C"};
@@ -107,8 +107,8 @@ inline void reap(pid_t child) {
   }
 }
 
-/// A process group that ends with this object, or with this program, however that ends. Its leader
-/// is a shell, which kills the group when a pipe from this program closes.
+/// A process group that is killed when this object is destroyed or this program ends, even by a
+/// crash. Its leader is a shell, which kills the group when a pipe from this program closes.
 class process_group {
 public:
   explicit process_group(const std::filesystem::path& log) {
@@ -145,8 +145,8 @@ private:
   bool is_killed_ = false;
 };
 
-/// Runs a compiler. Returns how it failed, as the end of a sentence, or nothing if it did not. It
-/// polls, since the signal of a child belongs to the application.
+/// Runs a compiler. Returns how it failed, as the end of a sentence, or an empty string on success.
+/// It polls, since the handling of SIGCHLD belongs to the application.
 inline std::string run(const std::vector<std::string>& command, const std::filesystem::path& log,
                        std::chrono::milliseconds limit) {
   process_group group(log);
@@ -168,7 +168,7 @@ inline std::string run(const std::vector<std::string>& command, const std::files
   if (WIFSIGNALED(status)) {
     return "was ended by signal " + std::to_string(WTERMSIG(status));
   }
-  // POSIX lets `posix_spawn` tell of a failed `exec` in this way too.
+  // POSIX also lets `posix_spawn` report a failed `exec` as exit status 127.
   if (WEXITSTATUS(status) == 127) {
     return "could not be run, or could not run a program that it needs";
   }

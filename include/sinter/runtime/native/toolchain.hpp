@@ -1,4 +1,5 @@
-// The compiler, its flags and the headers: where they are, and a text that changes when they do.
+// Finds the compiler and the headers, runs the build, and describes the toolchain for the cache
+// key.
 #pragma once
 
 #include <sinter/core/version.hpp>
@@ -17,7 +18,8 @@
 
 namespace sinter::detail::native {
 
-/// Those of a list with colons. A relative one would depend on where the program happens to run.
+/// Splits a colon-separated list. Relative folders are dropped, as they depend on the working
+/// folder.
 inline std::vector<std::filesystem::path> absolute_folders_in(std::string_view list) {
   std::vector<std::filesystem::path> all;
   while (!list.empty()) {
@@ -50,7 +52,8 @@ inline std::filesystem::path find_compiler(std::string name) {
                  " in PATH; install one, or name it in SINTER_CXX");
 }
 
-/// The target `sinter::native` defines the macro.
+/// The include folders that this program was built with. The target `sinter::native` defines the
+/// macro.
 inline std::vector<std::filesystem::path> folders_of_the_build() {
 #if defined(SINTER_INCLUDE_PATH)
   return absolute_folders_in(SINTER_INCLUDE_PATH);
@@ -71,7 +74,7 @@ inline void require_headers(const std::vector<std::filesystem::path>& folders) {
   }
 }
 
-/// The words of a rule for make, as a compiler's -MD writes it.
+/// Splits a make rule, as a compiler's -MD writes it, into words.
 inline std::vector<std::string> words_of_rule(std::string_view rule) {
   std::vector<std::string> words(1);
   for (; !rule.empty(); rule.remove_prefix(1)) {
@@ -110,8 +113,9 @@ public:
     require_headers(folders);
   }
 
-  /// All that a library depends on but its source and its headers. The compiler is asked for its
-  /// version, since the program at its path may be a wrapper.
+  /// A text for the cache key: everything that a library depends on except its source and headers.
+  /// It includes the output of --version, since the program at the compiler's path may be a
+  /// wrapper.
   [[nodiscard]] std::string identity(const workshop& work) const {
     run_compiler({command_[0], "--version"}, work);
     const std::filesystem::path program = std::filesystem::canonical(command_[0]);
@@ -125,7 +129,7 @@ public:
         environment("CPATH"),
         environment("CPLUS_INCLUDE_PATH")};
     facts.insert(facts.end(), command_.begin(), command_.end());
-    // Each has its length, so that no two lists read alike.
+    // Prefix each item with its length, so that different lists give different texts.
     std::string text;
     for (const std::string& fact : facts) {
       text.append(std::to_string(fact.size())).append(" ").append(fact).append("\n");
@@ -163,7 +167,7 @@ private:
     throw obstacle("the compiler " + command_[0] + ' ' + failure + first_error(work / "log"));
   }
 
-  /// After a colon. If no line says "error", it is the first.
+  /// A colon and the log's first line that contains "error", or else its first line.
   static std::string first_error(const std::filesystem::path& log) {
     const std::string all = contents_of(log, std::size_t{1} << 20);
     const std::size_t word = all.find("error");

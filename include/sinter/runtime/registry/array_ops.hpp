@@ -1,4 +1,4 @@
-// The slopes of the array ops that only a runtime graph has.
+// The derivatives of the array ops that only a runtime graph has.
 #pragma once
 
 #include <sinter/ops/reductions.hpp>
@@ -12,7 +12,7 @@ struct array_slopes<array_kind::transpose> {
   }
 };
 
-/// Indices have no slope.
+/// Indices have no derivative.
 template <>
 struct array_slopes<array_kind::along> {
   static constexpr auto pullback(auto... /*all*/) { return slopes(no_slope, no_slope, no_slope); }
@@ -31,7 +31,8 @@ struct array_slopes<array_kind::gather> : indexed_slopes<array_kind::scatter> {}
 template <>
 struct array_slopes<array_kind::scatter> : indexed_slopes<array_kind::gather> {};
 
-// The three products are the slopes of one form, which is linear in each of a, b and c.
+// The three products are the partial derivatives of one trilinear form in a, b and c, so the
+// pullback of each uses the other two.
 
 template <>
 struct array_slopes<array_kind::matmul> {

@@ -66,7 +66,8 @@ mp_size_t<Position> position_in(const listed_op<Op, Position>* index);
 template <class Op>
 mp_size_t<library_size> position_in(const void* index);
 
-/// Their number, for any other op. `mp_find` would instantiate a class for each pair of ops.
+/// The index of an op in `library_ops`, or `library_size` for any other op. Overload resolution
+/// finds it, since `mp_find` would instantiate a class for each pair of ops.
 template <class Op>
 inline constexpr std::size_t library_position =
     decltype(position_in<Op>(std::declval<const library_index*>()))::value;

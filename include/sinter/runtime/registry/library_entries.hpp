@@ -1,4 +1,4 @@
-// The entries of the library's ops.
+// Defines the table that holds an `op_entry` for each of the library's ops.
 #pragma once
 
 #include <sinter/core/linkage.hpp>

@@ -17,7 +17,7 @@ namespace sinter::detail::runtime {
 struct op_entry;
 struct routine;
 
-/// A pattern.
+/// A node of a pattern, as data.
 struct form {
   enum class kind : std::uint8_t { variable, constant_variable, constant, operation, skipping };
 
@@ -25,16 +25,17 @@ struct form {
   /// A variable's index, or a constant's bits.
   std::uint64_t payload = 0;
   dtype type{};
-  /// Its op's place in `library_ops`. Not its entry, since an op's slopes may lead back to itself.
+  /// The op's index in `library_ops`. It cannot be a pointer to the entry, since an op's
+  /// derivatives may refer to the op itself.
   std::uint16_t position = 0;
-  /// For a sealed op, or a user's.
+  /// Returns the entry of a strict or user-defined op. It is null for any other op.
   const op_entry& (*other_op)() = nullptr;
   digest op_id{};
   const form* operands[max_arity]{};
-  /// The ops that it looks through, on the way to its one operand.
+  /// For `skipping`, the ops that the match looks through on the way to its one operand.
   std::span<const digest> skipped{};
-  /// Whether a spelling may swap its first two operands, and how many such ops it has in all. See
-  /// `spellings_of`.
+  /// Whether a match may swap the first two operands, and the number of such ops in the whole
+  /// pattern. See `spellings_of`.
   bool may_swap = false;
   std::uint8_t choices = 0;
 
@@ -46,8 +47,8 @@ struct flow_entry {
   const form* condition = nullptr;
 };
 
-/// Computes an op on `count` elements, which lie in memory as their held types. The library's
-/// kernels need a count that is padded to their `granule_of`.
+/// Computes an op on `count` elements, stored as their held types. The library's kernels need
+/// `count` to be padded to their `granule_of`.
 using block_kernel = void (*)(void* result, const void* const* operands, std::size_t count);
 
 /// The kernel of a user's op for a node's dtypes, or null. runtime/interpret/user_kernels.hpp
@@ -55,30 +56,31 @@ using block_kernel = void (*)(void* result, const void* const* operands, std::si
 template <class Op>
 block_kernel kernel_of(const term& node);
 
-/// Every term in a runtime graph points at one of these.
+/// The runtime description of an op. Every op node of a runtime graph points to one.
 struct op_entry : op_info {
   folded (*fold)(const term&, bool only_exact) = nullptr;
   const form* lower = nullptr;
   std::array<flow_entry, max_arity> flows{};
   std::array<flow_entry, max_arity> complex_flows{};
 
-  /// Its position in `library_ops`, which is their number if it is not one of them.
+  /// The index in `library_ops`, or `library_size` for any other op.
   std::size_t position = library_size;
-  /// For a user's op.
+  /// Finds the kernel of a user-defined op that has no `lower`.
   block_kernel (*kernel)(const term&) = nullptr;
-  /// For the two ops of a routine; see runtime/graph/routine_entry.hpp.
+  /// The routine, if this is its call or output op; see runtime/graph/routine_entry.hpp.
   const routine* owner = nullptr;
 
-  /// The same op, where no rule can see it. It follows this one in memory.
+  /// The strict twin, which no rule matches, is the next entry in memory. Array ops and routines
+  /// have no separate twin.
   [[nodiscard]] const op_entry& strict_twin() const {
     return is_strict || owner != nullptr || array != array_kind::none ? *this : this[1];
   }
 };
 
-/// An op and its `sealed` twin.
+/// An op and its strict twin.
 using op_pair = std::array<op_entry, 2>;
 
-/// For each of `library_ops`. runtime/registry/library_entries.hpp defines it.
+/// The entries of `library_ops`, in order. runtime/registry/library_entries.hpp defines this.
 std::span<const op_pair> library_entries();
 
 template <class Op>
@@ -174,7 +176,7 @@ const op_entry& entry_of() {
   }
 }
 
-/// Whether a node applies one of the library's ops, sealed or not.
+/// Whether a node applies this library op, or its strict twin.
 template <class Op>
 bool is_a(const term& node) {
   const auto* op = static_cast<const op_entry*>(node.op); // NOLINT(*-static-cast-downcast)

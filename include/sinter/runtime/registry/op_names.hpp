@@ -1,4 +1,4 @@
-// The names by which matchers, rules and searches select ops, and the check that each is one.
+// The names by which matchers, rules and searches select ops, and the checks for unknown names.
 // runtime/graph/op_names_definitions.hpp defines what is only declared here.
 #pragma once
 
@@ -8,11 +8,12 @@ namespace sinter::detail::runtime {
 
 class arena;
 
-/// While it lives, a user's op or a routine has this name. A matcher or a rule may then select it,
-/// even on a graph that does not use it.
+/// Registers the name of a user-defined op or a routine for as long as it lives. A matcher or a
+/// rule may then select that name, even on a graph that does not use it.
 struct declared_name {
   std::string_view text;
-  /// They form a list, so that a declaration allocates nothing. `link` is what points to this one.
+  /// The list is intrusive, so a declaration allocates nothing. `link` is the pointer to this
+  /// entry.
   declared_name* next = nullptr;
   declared_name** link = nullptr;
 
@@ -22,15 +23,15 @@ struct declared_name {
   ~declared_name();
 };
 
-/// For each op that the program applies to runtime values.
+/// Declares the name of each user-defined op that the program applies to runtime values.
 template <class Op>
 inline declared_name declared_op{Op::traits.name};
 
-/// Throws unless an op or a routine has this name, and offers the nearest.
+/// Throws unless an op or a routine has this name. The message suggests the nearest known name.
 void require_op_name(std::string_view name, const arena& nodes);
 
-/// The same before there is a graph. A routine may yet be made, so it throws only for a name that
-/// is near a known one.
+/// The same check for when there is no graph yet. A routine may still be defined later, so it
+/// throws only for an unknown name that is close to a known one.
 void refuse_misspelt_op_name(std::string_view name);
 
 } // namespace sinter::detail::runtime

@@ -1,5 +1,5 @@
-// What the printer may leave unsaid: the type of a constant, and a conversion, wherever the op that
-// takes them would bring them back.
+// Decides what the printer may omit: the dtype of a constant, or a conversion, wherever the parser
+// would infer it again from the op that uses it.
 #pragma once
 
 #include <sinter/runtime/graph/arena.hpp>
@@ -26,7 +26,7 @@ inline term read_back(std::string_view text) {
   return {.kind = role::constant, .type = value.type, .payload = value.bits};
 }
 
-/// Whether converting one node to the dtype of another makes that other.
+/// Whether converting `given` to the dtype of `wanted` yields `wanted`.
 inline bool converts_to(const term& given, const term& wanted) {
   if (&given == &wanted) {
     return true;
@@ -42,14 +42,15 @@ inline bool converts_to(const term& given, const term& wanted) {
          converted_bits(given.payload, given.type, wanted.type) == wanted.payload;
 }
 
-/// The simplest bare number for a constant that `suits`; empty if none does.
+/// The simplest untyped numeral for a constant that `suits` accepts, or an empty string.
 inline std::string bare_number(const term& constant,
                                const std::function<bool(const term&)>& suits) {
   std::string text = number_text(constant.payload, constant.type);
   if (suits(read_back(text))) {
     return text;
   }
-  // A float's own digits may round otherwise by way of a double, and a whole number is no real.
+  // A float's shortest digits may round differently through a double, and digits without a point
+  // parse as an integer. So try the digits of the double, written as a real.
   if (is_inexact(about(constant.type).held)) {
     text = number_text(constant.payload, dtype::float64);
     text += text.find_first_not_of("-0123456789") == std::string::npos ? ".0" : "";
@@ -57,7 +58,7 @@ inline std::string bare_number(const term& constant,
   return suits(read_back(text)) ? text : std::string();
 }
 
-/// A constant that reads back wherever it stands.
+/// The text of a constant that parses back to the same constant in any context.
 inline std::string typed_number(const term& constant) {
   const auto converts = [&](const term& plain) { return converts_to(plain, constant); };
   std::string text = bare_number(
@@ -75,7 +76,7 @@ inline std::string typed_number(const term& constant) {
   return joined({unrounded_half, "(", text, ")"});
 }
 
-/// A conversion that may have been made for an op, rather than written.
+/// Whether the node is a cast that type promotion could have inserted.
 inline bool is_silent_cast(node_ref node) {
   return node->op != nullptr && node->op->is_cast && !node->op->is_strict && node->name == nullptr;
 }
@@ -83,12 +84,12 @@ inline bool is_silent_cast(node_ref node) {
 /// The shortest way to write the operands of an op.
 class brief_operands {
 public:
-  /// Each operand, or what it converts.
+  /// Each operand, or its source where a cast can be omitted.
   operand_refs nodes{};
-  /// For a constant, its text if that needs no type.
+  /// For each constant operand, its text if it can be written without a dtype.
   std::array<std::string, max_arity> numbers;
 
-  /// Constants go first, so it is `0.5 * i`, but `2 * float64(i)`.
+  /// Constants are shortened before casts, which gives `0.5 * i`, but `2 * float64(i)`.
   explicit brief_operands(node_ref node) : node_(*node) {
     std::ranges::copy(operands_of(node), nodes.begin());
     for (std::size_t slot = 0; slot < node->arity; ++slot) {
@@ -110,7 +111,7 @@ public:
   ~brief_operands() = default;
 
 private:
-  /// Keeps another operand if the op makes the same node with it.
+  /// Puts `other` in this slot if the op still makes the same node, and returns whether it did.
   bool tries(std::size_t slot, node_ref other) {
     nodes[slot] = other;
     const bool is_same = makes_the_node();

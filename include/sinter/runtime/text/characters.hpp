@@ -1,5 +1,5 @@
-// UTF-8 characters: which are letters, blanks and line breaks, and how any bytes are safely shown.
-// Nothing here asks the locale.
+// Classifies UTF-8 characters as letters, blanks or line breaks, and escapes arbitrary bytes for
+// display. Nothing here depends on the locale.
 #pragma once
 
 #include <sinter/core/nearest_name.hpp>
@@ -22,7 +22,7 @@ struct character {
   std::size_t size;
 };
 
-/// The text is not empty.
+/// Decodes the first character. The text must not be empty.
 inline character first_character(std::string_view text) {
   const char* next = text.data();
   const char32_t code = boost::nowide::utf::utf_traits<char>::decode(next, next + text.size());
@@ -54,7 +54,7 @@ inline constexpr code_range letters[] = {
     {0x2126}, {0x212A, 0x2138}, {0x2206}, {0x3041, 0x30FA}, {0x30FC}, {0x4E00, 0x9FFF},
     {0xAC00, 0xD7A3}, {0x1D400, 0x1D7CB}};
 
-/// What else a name may go on with: digits, accents, subscripts and primes.
+/// The characters besides letters that may continue a name: digits, accents, subscripts and primes.
 inline constexpr code_range name_endings[] = {
     {'0', '9'}, {0x300, 0x36F}, {0x1D62, 0x1D6A}, {0x2032, 0x2034}, {0x2080, 0x2089},
     {0x2090, 0x209C}, {0x2C7C}};
@@ -132,8 +132,8 @@ inline std::string hexadecimal(char32_t code, std::size_t least_digits) {
   return joined({{digits + first, sizeof digits - first}});
 }
 
-/// Valid UTF-8 on one line, with `\xNN` for each byte that cannot be printed, and a backslash
-/// before each of `escaped`.
+/// Escapes text to valid UTF-8 on one line, with `\xNN` for each byte that cannot be printed, and a
+/// backslash before each character in `escaped`.
 inline std::string legible(std::string_view text, std::string_view escaped = {}) {
   std::string result;
   while (!text.empty()) {
@@ -150,7 +150,7 @@ inline std::string legible(std::string_view text, std::string_view escaped = {})
   return result;
 }
 
-/// The same, cut short with "..." after `most` characters.
+/// Like `legible`, but cut short with "..." after `most` characters.
 inline std::string abridged(std::string_view text, std::size_t most) {
   const std::string_view kept = leading_characters(text, most);
   return joined({legible(kept), kept.size() < text.size() ? "..." : ""});

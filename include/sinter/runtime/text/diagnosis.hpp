@@ -1,4 +1,4 @@
-// How an error in a text is put: its place, the line with a caret, and the name that was meant.
+// Formats parse errors: the location, the source line with a caret, and a suggested name.
 #pragma once
 
 #include <sinter/runtime/text/characters.hpp>
@@ -13,13 +13,13 @@
 namespace sinter::detail::runtime::io {
 
 struct text_place {
-  /// In bytes.
+  /// The offset of the line in the text, in bytes.
   std::uint32_t line_start = 0;
   std::uint32_t line = 1;
   std::uint32_t column = 1;
 };
 
-/// A piece of the text, as a message has it.
+/// Quotes and shortens a piece of the text for a message.
 inline std::string cited(std::string_view piece) { return joined({"'", abridged(piece, 40), "'"}); }
 
 struct source_text {
@@ -32,7 +32,7 @@ struct source_text {
   }
 
 private:
-  /// The characters that are shown before a place, and from it on.
+  /// The number of characters that an excerpt shows on each side of the error.
   static constexpr std::uint32_t reach = 36;
 
   [[nodiscard]] std::string excerpt(text_place at) const {
@@ -61,7 +61,7 @@ private:
   }
 };
 
-/// Without blanks and line breaks, which a name that was read from a file may have kept.
+/// Strips blanks and line breaks, which a name that was read from a file may still contain.
 inline std::string visible(std::string_view name) {
   std::string kept;
   while (!name.empty()) {
@@ -74,7 +74,7 @@ inline std::string visible(std::string_view name) {
   return kept;
 }
 
-/// The end of a message: a name that is near, or else this advice.
+/// The end of a message: "did you mean" if a name is close enough, or else `otherwise`.
 inline std::string suggestion(const nearest_name& nearest, std::string_view otherwise) {
   return nearest.is_near() ? joined({"; did you mean ", cited(nearest.best()), "?"})
                            : joined({otherwise});

@@ -1,5 +1,5 @@
-// The functions of text that no pattern can express: they take any number of arguments, or look at
-// their arguments' dtypes or values.
+// The parser's functions that no pattern can express, because they are variadic or inspect the
+// dtypes or values of their arguments.
 #pragma once
 
 #include <sinter/runtime/graph/arena.hpp>
@@ -24,7 +24,7 @@ node_ref from_left_to_right(arena& nodes, operand_list operands) {
   return result;
 }
 
-/// The same, where any number is a condition.
+/// A left fold that first converts each operand to a boolean.
 template <class Op>
 node_ref on_conditions(arena& nodes, operand_list operands) {
   node_list conditions;
@@ -42,7 +42,7 @@ node_ref derivative_of(arena& nodes, operand_list operands) {
 
 inline bool is_whole_number(node_ref x) { return x->kind == role::constant && is_integer(x->type); }
 
-/// Whole, or along the axes that follow its operand.
+/// Reduces the first operand along the axes that follow it, or along all axes if none do.
 template <array_kind Kind>
 node_ref reduction_of(arena& nodes, operand_list operands) {
   const node_ref x = operands[0];
@@ -75,7 +75,7 @@ node_ref range_or_cells(arena& nodes, operand_list operands) {
   return operands.size() == 1 ? reduction_of<Kind>(nodes, operands) : OfCells(nodes, operands);
 }
 
-/// `Usual` is the logarithm for a call without a base.
+/// A logarithm with an optional base. `Usual` is the op for a call without one.
 template <class Usual>
 node_ref logarithm_of(arena& nodes, operand_list operands) {
   const node_ref x = operands[0];
@@ -90,7 +90,7 @@ node_ref logarithm_of(arena& nodes, operand_list operands) {
   return nodes.make<div_op>(nodes.make<log_op>(x), nodes.make<log_op>(base));
 }
 
-/// To a whole number, or to the decimal places that follow: it scales, rounds and scales back.
+/// Rounds to a whole number, or to the given number of decimal places by scaling and scaling back.
 template <class Op>
 node_ref rounding_of(arena& nodes, operand_list operands) {
   if (operands.size() == 1) {

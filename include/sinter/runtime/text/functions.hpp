@@ -28,7 +28,7 @@ enum class argument_kind : std::uint8_t {
   axes
 };
 
-/// One of `op`, `formula` and `build` says what it makes. With none, it is not available.
+/// One of `op`, `formula` and `build` makes the node. If all are null, the function is unavailable.
 struct function_entry {
   /// The fewest arguments that it takes, and the most.
   std::size_t arity = 1;
@@ -39,8 +39,8 @@ struct function_entry {
   const form* formula = nullptr;
 };
 
-/// Names are in lower case, with a space between two. One with the family of a prefix, as in
-/// runtime/text/names.hpp, comes before the same name alone.
+/// `names` are in lower case, separated by spaces. A name with a family prefix (see
+/// runtime/text/names.hpp) takes precedence over the same name without one.
 struct function_row {
   std::string_view names;
   const form* formula = nullptr;
@@ -186,11 +186,11 @@ inline constexpr function_row function_rows[] = {
     {"sheet.atan2", formula(atan2(b, a))},
     {"sheet.int", formula(floor(a))},
 
-    // There these are other functions than the ones that have their names here.
+    // These mean something other than Sinter's functions of the same name, so they are unavailable.
     {"math.remainder np.diff np.identity"},
 };
 
-/// C's functions on float. Each is the function without its last letter.
+/// C's float functions. Each is an alias of the function without the final `f`.
 inline constexpr std::string_view single_precision =
     "acosf acoshf asinf asinhf atan2f atanf atanhf cbrtf ceilf copysignf cosf coshf erfcf erff "
     "exp2f expf expm1f fabsf floorf fmaf fmaxf fminf fmodf hypotf lgammaf log10f log1pf log2f logf "
@@ -242,7 +242,8 @@ inline const function_table& library_functions() {
   return table;
 }
 
-/// In any case; null if there is none.
+/// Looks a function up, ignoring case, first in the family and then without it. Null if
+/// unavailable.
 inline const function_entry* find_function(std::string_view name, std::string_view family = {}) {
   std::string key(family);
   for (const char letter : name) {

@@ -1,4 +1,4 @@
-// The tokens of a formula, each with its line and column.
+// Splits a formula into tokens, each with its line and column.
 #pragma once
 
 #include <sinter/runtime/text/diagnosis.hpp>
@@ -24,7 +24,7 @@ struct token {
   bool starts_line = false;
   bool is_quoted = false;
   text_place at{};
-  /// As it is typed.
+  /// The token's source text.
   std::string_view text{};
   const symbol_entry* symbol = nullptr;
   literal value{};
@@ -42,7 +42,7 @@ public:
     }
   }
 
-  /// The end is placed right after the last token.
+  /// Returns the next token. The end token is located right after the last real one.
   token next() {
     const text_place before = at_;
     skip_space();
@@ -65,12 +65,12 @@ private:
     }
   }
 
-  /// Blanks, comments and line breaks. One that follows a backslash does not count.
+  /// Skips blanks, comments and line breaks. A line break after a backslash continues the line.
   void skip_space() {
     broke_line_ = false;
     bool in_comment = false;
     bool is_joined = false;
-    // How much of the text follows the last comment in the style of C.
+    // The length of the text that remains after the latest C-style comment.
     std::size_t after_block = rest_.size();
     while (!rest_.empty()) {
       const character next = first_character(rest_);
@@ -179,7 +179,7 @@ private:
     return size + 1;
   }
 
-  /// Moves `offset` past it.
+  /// Reads the escape sequence at `offset`, and moves `offset` past it.
   char read_escape(std::size_t& offset) {
     const std::string_view escape = rest_.substr(offset, 4);
     if (escape.starts_with("\\\\") || escape.starts_with("\\\"")) {
@@ -226,7 +226,7 @@ private:
         return as_symbol(result, *leading_symbol(other.symbol), next.size);
       }
     }
-    // MATLAB's and Julia's operators on elements.
+    // MATLAB's and Julia's elementwise operators.
     if (next.code == '.' && (code_at(1) == '*' || code_at(1) == '/' || code_at(1) == '^')) {
       return as_symbol(result, *leading_symbol(rest_.substr(1, 1)), 2);
     }

@@ -13,16 +13,16 @@
 
 namespace sinter::detail::runtime::io {
 
-/// What may stand before a function or a constant, and the family of names that it selects.
+/// A prefix of a function or a constant, such as `np.`, and the family of names that it selects.
 struct name_prefix {
   std::string_view text;
   std::string_view family;
 };
 
-/// Before an op, this makes it a part of a strict function, which no rule may touch.
+/// This prefix selects the strict twin of an op, which no rule matches.
 inline constexpr std::string_view strict_prefix = "strict.";
 
-/// That of the names without a prefix, in a text that starts with `=`.
+/// The family of unprefixed names in a text that starts with `=`.
 inline constexpr std::string_view spreadsheet_family = "sheet.";
 
 inline constexpr name_prefix name_prefixes[] = {
@@ -37,18 +37,18 @@ struct constant_entry {
   std::string_view name;
   double value;
   dtype type = dtype::weak_real;
-  /// Alone, it is a name like any other.
+  /// If set, the name is a constant only after a prefix, as in `np.e`.
   bool needs_prefix = false;
-  /// In another case, it is a name like any other, as the mass `m_e` is.
+  /// If set, the name is case-sensitive, so that a mass `m_e` is not taken for `M_E`.
   bool needs_case = false;
 };
 
-/// One of C's.
+/// A constant from C's <math.h>.
 constexpr constant_entry macro(std::string_view name, double value) {
   return {.name = name, .value = value, .needs_case = true};
 }
 
-/// The first four are what the printer writes, so no name can hide them.
+/// The printer writes the first four constants, so no user's name may shadow them.
 inline constexpr std::size_t reserved_constants = 4;
 
 inline constexpr constant_entry named_constants[] = {
@@ -116,7 +116,8 @@ inline node_ref find_in_scope(const arena& nodes, std::string_view name) {
   return nodes.find(name);
 }
 
-/// Plain quotes would turn a formula that is pasted with its quotes into one name.
+/// Opens a quoted name. With plain quotes, a formula pasted with its quotes would parse as one
+/// name.
 inline constexpr std::string_view opening_quote = "$\"";
 
 inline std::string quoted_name(std::string_view name) {

@@ -1,5 +1,5 @@
-// What the parser's names, operators and calls mean: it makes their nodes, each at its place in the
-// text, and takes them back if the text turns out to be wrong.
+// The parser's semantic actions. They make the nodes for names, operators and calls, each with its
+// location in the text, and remove them again if the parse fails.
 #pragma once
 
 #include <sinter/runtime/text/functions.hpp>
@@ -15,13 +15,13 @@
 
 namespace sinter::detail::runtime::io {
 
-/// A function that is about to be called: the application's, or else an entry.
+/// A resolved function: either the application's own, or an entry of the built-in table.
 struct callee {
   function_entry entry{};
   const parse_options::function* own = nullptr;
 };
 
-/// What other languages have, and the nearest name here would not do.
+/// Advice for functions of other languages, where suggesting the nearest name would mislead.
 inline constexpr std::pair<std::string_view, std::string_view> missed_functions[] = {
     {"int", "; write trunc(x), or floor(x) for a spreadsheet's INT"},
     {"gamma", "; for a positive x, write exp(lgamma(x))"},
@@ -35,7 +35,7 @@ public:
       : owner_(nodes), nodes_(*nodes), source_(source), options_(options), old_size_(nodes->size()),
         old_inputs_(nodes->inputs().size()) {}
 
-  /// New inputs get their names only now, since a name would keep their nodes from being freed.
+  /// New inputs are named only now, since a name pins its node and `roll_back` could not free it.
   void commit() {
     for (const auto& [name, input] : new_inputs_) {
       nodes_.give_name(input, nodes_.scoped(name));
@@ -78,7 +78,7 @@ public:
   /// Whether the text or the graph has a value of this name.
   [[nodiscard]] bool knows(const token& name) const { return find(name) != nullptr; }
 
-  /// The name holds for the rest of this text alone.
+  /// Defines a name that is visible only in the rest of this text.
   void define(const token& name, node_ref node) { definitions_[std::string(name.name)] = node; }
 
   [[nodiscard]] bool is_new_input(std::string_view name) const {
@@ -109,7 +109,8 @@ public:
       return found;
     }
     const std::string_view family = name.family.empty() ? usual : name.family;
-    // The ties of C#'s go to even, and those of JavaScript's Math.round upwards.
+    // C#'s Math.Round rounds ties to even and JavaScript's Math.round upwards, so reject the
+    // former.
     const bool is_known = !name.is_quoted && name.text != "Math.Round";
     const function_entry* entry = is_known ? find_function(name.name, family) : nullptr;
     if (entry == nullptr) {
@@ -152,7 +153,8 @@ private:
 
   void locate(text_place at) { nodes_.sources.locate(source_.name, at.line, at.column); }
 
-  /// A quoted name is first taken as a whole one, which is how the printer gets past a scope.
+  /// Looks a name up. A quoted name is first tried as a full name, which lets the printer refer to
+  /// a value that a scope would otherwise shadow.
   [[nodiscard]] node_ref find(const token& name) const {
     for (const name_map* names : {&definitions_, &new_inputs_}) {
       if (const auto found = names->find(name.name); found != names->end()) {
@@ -163,7 +165,7 @@ private:
     return whole != nullptr ? whole : find_in_scope(nodes_, name.name);
   }
 
-  /// One of the options', or a user's op that the graph has seen.
+  /// Finds a function from the parse options, or a user-defined op that the graph has used.
   [[nodiscard]] callee own_function(std::string_view name) const {
     callee found;
     for (const op_entry* op : nodes_.user_ops()) {
@@ -250,7 +252,7 @@ private:
                                                    : "")});
   }
 
-  /// The arena speaks of an op by its name in C++. The text has its own word for it.
+  /// Reports the arena's error. A type error names the op as the text spells it, not as C++ does.
   [[noreturn, gnu::cold]] void refuse_types(std::string_view cause, std::string_view written,
                                             text_place at) const {
     using enum type_error;

@@ -1,4 +1,5 @@
-// Numbers in text. Each is the plain number that C++ would make of it, whatever the locale.
+// Reads numbers in text. Each becomes the plain number that the same C++ literal would, in any
+// locale.
 #pragma once
 
 #include <sinter/expr/literals.hpp>
@@ -15,7 +16,7 @@
 
 namespace sinter::detail::runtime::io {
 
-/// As an int, a 64-bit integer or an unsigned one: the first that holds it.
+/// Types an integer as the first of int, int64 and uint64 that holds it.
 constexpr literal whole_literal(std::uint64_t value) {
   if (value <= std::numeric_limits<std::int32_t>::max()) {
     return {dtype::weak_integer, constant_bits(static_cast<double>(value))};
@@ -23,7 +24,7 @@ constexpr literal whole_literal(std::uint64_t value) {
   return {value >> 63 == 0 ? dtype::weak_int64 : dtype::weak_uint64, value};
 }
 
-/// A minus sign before a plain number makes another.
+/// Whether a minus sign before a constant of this dtype is folded into the constant.
 constexpr bool absorbs_minus(dtype type) { return is_weak(type) && !is_complex(type); }
 
 constexpr literal negated(literal x) {
@@ -35,11 +36,12 @@ constexpr literal negated(literal x) {
   return result.type == dtype::weak_integer ? literal{dtype::weak_int64, 0 - x.bits} : result;
 }
 
-/// Reads the number at the start of a text, which is a digit, or a point and a digit.
+/// Reads the number at the start of a text. The text must start with a digit, or a point and a
+/// digit.
 class numeral {
 public:
   literal value{};
-  /// In bytes.
+  /// The length of the numeral in bytes.
   std::size_t size = 0;
 
   explicit numeral(std::string_view text) : text_(text) {
@@ -61,14 +63,14 @@ public:
     } else if (radix != 10) {
       value = {dtype::boolean, 0};
     } else {
-      // strtod rounds correctly, and without a decimal point it has no use for the locale.
+      // strtod rounds correctly, and does not depend on the locale if there is no decimal point.
       const auto decimals = static_cast<std::int64_t>(digits_.size() - whole_digits);
       append(digits_, {"e", std::to_string(exponent - decimals)});
       value = {dtype::weak_real, constant_bits(std::strtod(digits_.c_str(), nullptr))};
     }
   }
 
-  /// Hexadecimal and binary numbers are patterns of at most 64 bits.
+  /// Whether a hexadecimal or binary number has more than 64 bits.
   [[nodiscard]] bool is_too_wide() const { return value.type == dtype::boolean; }
 
 private:
@@ -88,7 +90,7 @@ private:
     return is_marked ? radix : 10;
   }
 
-  /// An underscore may stand between two of them.
+  /// Reads digits, and skips a single underscore between two of them.
   void take_digits(std::string& digits, int radix) {
     while (is_digit_at(size, radix)) {
       digits += text_[size++];
@@ -102,7 +104,7 @@ private:
     if (at(size) != 'e' || !is_digit(at(first))) {
       return 0;
     }
-    // No text has digits enough to make up for a larger one.
+    // Clamping is safe, since no text has enough digits to offset a larger exponent.
     constexpr std::int64_t largest = 1'000'000'000;
     std::int64_t exponent = 0;
     for (size = first; is_digit(at(size)); ++size) {

@@ -1,5 +1,5 @@
-// The operators and brackets that wait for their operands. They have a stack of their own, so that
-// no text can overflow the thread's.
+// The stacks of the operator-precedence parser. They are explicit, so that deeply nested text
+// cannot overflow the call stack.
 #pragma once
 
 #include <sinter/runtime/text/node_builder.hpp>
@@ -13,7 +13,7 @@
 
 namespace sinter::detail::runtime::io {
 
-/// Open brackets and waiting operators, together.
+/// The limit on the total number of open brackets and pending operators.
 inline constexpr std::size_t max_text_depth = 250'000;
 
 class operator_stack {
@@ -74,20 +74,20 @@ public:
     wait(what, 2, sign);
   }
 
-  /// It binds tighter than any operator.
+  /// Applies a superscript exponent at once, since it binds tighter than any operator.
   void superscript(const token& exponent) {
     push(maker_.number(exponent.value, exponent.at));
     wait({strength::power, syntax::raising}, 2, exponent);
     reduce();
   }
 
-  /// So does a spreadsheet's percent sign.
+  /// Applies a spreadsheet's percent sign at once, since it binds tighter than any operator.
   void percent(const token& sign) {
     wait({strength::power, syntax::hundredth}, 1, sign);
     reduce();
   }
 
-  /// What lies between `?` and `:` is as if in brackets.
+  /// The text between `?` and `:` is parsed as if it were in brackets.
   void question(const token& sign) {
     reduce_above(strength::choice);
     open(sign);
@@ -154,7 +154,7 @@ public:
     }
   }
 
-  /// The value of the formula, which leaves the stack empty.
+  /// Applies the pending operators, and returns the formula's value. The stacks are left empty.
   node_ref finish() {
     require_closed();
     reduce_above(strength::none);
@@ -174,19 +174,20 @@ private:
   struct bracket {
     char shape;
     text_place at;
-    /// How many of each are outside it.
+    /// The heights of the two stacks when the bracket was opened.
     std::size_t operators;
     std::size_t operands;
     std::optional<callee> called{};
     std::string_view name{};
     text_place name_at{};
-    /// One that could be a decimal comma, and whether a blank follows another.
+    /// A comma that could be a decimal comma, and whether any comma of the call has a blank after
+    /// it.
     std::optional<text_place> doubtful_comma{};
     bool has_spaced_comma = false;
     bool takes_conditions = false;
   };
 
-  /// The binding of the last operator inside the last bracket.
+  /// The precedence of the last pending operator inside the innermost bracket.
   [[nodiscard]] strength innermost() const {
     const std::size_t outside = brackets_.empty() ? 0 : brackets_.back().operators;
     return operators_.size() == outside ? strength::none : operators_.back().what.binding;
@@ -201,7 +202,7 @@ private:
 
   void require_count(const bracket& call, const function_entry& entry, std::size_t given) const {
     if (given >= entry.arity && given <= entry.most) {
-      // It would be a whole call too, were the comma part of a number: `log(1,5)`, `max(x, 1,5)`.
+      // Reject a call that would also be valid with a decimal comma: `log(1,5)`, `max(x, 1,5)`.
       if (given > entry.arity && call.doubtful_comma && !is_spreadsheet_ &&
           entry.takes != argument_kind::axes &&
           (entry.most != any_number || call.has_spaced_comma)) {
@@ -221,7 +222,7 @@ private:
     source_.fail(call.name_at, {cause, limit == 0 ? "; to multiply, write * after it" : ""});
   }
 
-  /// A spreadsheet's result would surprise whoever wrote these as a textbook has them.
+  /// Rejects operators that a spreadsheet reads differently from ordinary notation.
   void require_same_in_spreadsheet(const token& sign) const {
     if (sign.symbol->text == "&") {
       source_.fail(sign.at, {"in a spreadsheet, '&' joins texts; write AND(a, b)"});

@@ -1,4 +1,4 @@
-// From the text of a formula to a value of a runtime graph. docs/text.md has the syntax.
+// Parses the text of a formula into a value of a runtime graph. docs/text.md has the syntax.
 #pragma once
 
 #include <sinter/runtime/graph/graph.hpp>
@@ -14,8 +14,8 @@
 
 namespace sinter {
 
-/// Text that is not a formula. Its message has the place and the cause, and then the line, with a
-/// caret under the place.
+/// The error for text that is not a valid formula. Its message has the location and the cause, and
+/// then the line, with a caret under the location.
 class parse_error : public argument_error {
 public:
   parse_error(const origin& place, const std::string& cause, const std::string& excerpt)
@@ -26,34 +26,34 @@ public:
   [[nodiscard]] std::uint32_t line() const noexcept { return line_; }
   [[nodiscard]] std::uint32_t column() const noexcept { return column_; }
 
-  /// What is wrong, and perhaps what to write, for an application that marks the place itself.
+  /// The message without the location, for an application that marks the location itself.
   [[nodiscard]] std::string_view cause() const noexcept { return cause_.what(); }
 
 private:
   std::uint32_t line_;
   std::uint32_t column_;
-  /// A string whose copies cannot throw.
+  /// An exception serves as the string, because copying it cannot throw.
   argument_error cause_;
 };
 
 struct parse_options {
-  /// One of the application's own. `body` is given `arity` values.
+  /// A function that the application defines. `body` is given `arity` values.
   struct function {
     std::string name;
     std::size_t arity;
     std::function<graph::value(std::span<const graph::value>)> body;
   };
 
-  /// What errors and origins call the text.
+  /// The name of the text in errors and origins.
   std::string source = "formula";
   /// The dtype of the input that an unknown name becomes. Without one, that name is an error.
   std::optional<dtype> new_inputs = dtype::float64;
-  /// They come before the library's.
+  /// These take precedence over the library's functions.
   std::vector<function> functions{};
 };
 
-/// The value of a formula, which may follow lines `name = formula`. If it throws, the graph has the
-/// inputs and names that it had.
+/// Parses a formula, which may follow lines `name = formula`. If it throws, the graph's inputs and
+/// names are unchanged.
 graph::value parse(graph& g, std::string_view text, const parse_options& options = {});
 
 } // namespace sinter

@@ -1,4 +1,4 @@
-// The grammar of a text: definitions and then a formula, each of operands and operators in turn.
+// The parser. A text is definitions and then a formula, in which operands and operators alternate.
 #pragma once
 
 #include <sinter/core/linkage.hpp>
@@ -19,7 +19,7 @@ public:
       : source_(source), maker_(maker), lexer_(source), stack_(source, maker),
         current_(lexer_.next()) {}
 
-  /// The value of the last statement.
+  /// Parses the whole text, and returns the value of the last statement.
   node_ref text() {
     node_ref result = nullptr;
     if (current_.kind == token_kind::equals) {
@@ -57,7 +57,7 @@ private:
     current_ = lexer_.next();
   }
 
-  /// Whether the current token is on the line of the one before, or brackets make it so.
+  /// Whether the current token is on the same line as the previous one, or is inside brackets.
   [[nodiscard]] bool is_attached() const {
     return !current_.starts_line || stack_.is_in_brackets();
   }
@@ -66,7 +66,7 @@ private:
     return current_.kind == token_kind::sign && current_.symbol->text == text;
   }
 
-  /// From the current token on.
+  /// The text from the current token on.
   [[nodiscard]] std::string_view rest() const {
     return source_.text.substr(
         static_cast<std::size_t>(current_.text.data() - source_.text.data()));
@@ -129,9 +129,9 @@ private:
     return result;
   }
 
-  /// A line that starts with an operator goes on with the formula. So does one that starts with a
-  /// minus, unless that touches its operand and is not indented. The names that the line then reads
-  /// show whether this guess makes sense.
+  /// Whether a new line continues the formula. It does if it starts with an infix operator, except
+  /// for a minus that touches its operand and is not indented. This guess is checked later against
+  /// the names that the line reads.
   bool goes_on() {
     if (current_.kind == token_kind::question) {
       return true;
@@ -184,7 +184,7 @@ private:
     }
   }
 
-  /// A real may have C's suffix for a float, unless that is also the name of a value.
+  /// Reads a number. A real may have C's float suffix, unless that letter also names a value.
   void number() {
     token read = current_;
     advance();
@@ -196,7 +196,7 @@ private:
     stack_.push(maker_.number(read.value, read.at));
   }
 
-  /// At an opening bracket. After one of C's casts, it is at the closing one.
+  /// Handles an opening bracket. If it starts a C cast, this advances to the closing bracket.
   void open_or_cast() {
     for (const symbol_entry& cast : syntax::casts) {
       if (rest().starts_with(cast.text)) {
@@ -209,7 +209,8 @@ private:
     stack_.open(current_);
   }
 
-  /// After a name. False if a value is still to come, as the name opens a call or is `axis=`.
+  /// Handles the name just read. Returns false if an operand must still follow, because the name
+  /// opens a call or is `axis=`.
   bool named_operand() {
     if (current_.kind == token_kind::equals && previous_.text == "axis" && stack_.awaits_axis()) {
       advance();
@@ -239,7 +240,8 @@ private:
                   "or a % (-b) for a remainder"});
   }
 
-  /// After `%`. A sign that could be that of a sum, or a blank on this side alone, shows a percent.
+  /// Rejects a `%` that looks like a percent sign: one before what could be a binary plus or minus,
+  /// or one that touches the number before it but has a blank after it.
   void require_remainder(bool follows_number) const {
     if (is_sign("+") || (is_sign("-") && (follows_number || precedes_blank())) ||
         (follows_number && !touches_previous())) {
@@ -263,7 +265,7 @@ private:
 
   // Operators
 
-  /// After an operand.
+  /// Parses the rest of a formula after its first operand.
   node_ref rest_of_formula() {
     while (current_.kind != token_kind::end && current_.kind != token_kind::semicolon &&
            (is_attached() || goes_on() || current_.kind == token_kind::close)) {
@@ -283,7 +285,7 @@ private:
     return stack_.finish();
   }
 
-  /// Whether an operand comes after it.
+  /// Handles the current token as an operator, and returns whether an operand must follow.
   bool take_operator() {
     if (is_sign("%") && stack_.is_spreadsheet()) {
       stack_.percent(current_);
@@ -331,7 +333,7 @@ private:
     source_.fail(current_.at, {"an operator is missing before ", cited(current_.text), advice()});
   }
 
-  /// For an operand that follows an operand.
+  /// The hint for the error of two operands in a row.
   [[nodiscard]] std::string advice() const {
     if (current_.text == "if") {
       return "; to choose, write where(condition, a, b)";
@@ -356,10 +358,11 @@ private:
   token previous_;
   token current_;
 
-  /// What this statement defines, and what the one before did.
+  /// The names that this statement and the previous one define.
   watched defined_;
   watched earlier_;
-  /// The column at which this statement starts, and the last sign by which a line went on with it.
+  /// The column where this statement starts, and the last ambiguous sign that continued it on a new
+  /// line.
   std::uint32_t margin_ = 1;
   std::optional<text_place> joined_at_;
 };

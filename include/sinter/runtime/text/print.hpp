@@ -1,4 +1,4 @@
-// Values of a runtime graph as text that `parse` reads back, and as a drawing.
+// Prints values of a runtime graph as text that `parse` reads back, or as a Graphviz drawing.
 #pragma once
 
 #include <sinter/rewrite/print.hpp>
@@ -13,11 +13,12 @@
 
 namespace sinter {
 
-/// A formula, after a line `name = ...` for each term that is named, shared or long. In the same
-/// graph, `parse` makes the same value of it.
+/// Prints a formula, after a line `name = ...` for each term that is named, shared or long. Parsing
+/// the text in the same graph gives the same value.
 std::string to_text(const graph::value& x);
 
-/// The lines of their terms, and then `out0 = ...` and so on. Each line ends in a line break.
+/// Prints the definitions of their terms, and then `out0 = ...` and so on. Each line ends in a
+/// newline.
 std::string to_text(const std::vector<graph::value>& all);
 
 template <std::same_as<graph::value>... Values>

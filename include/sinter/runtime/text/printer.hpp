@@ -1,4 +1,5 @@
-// Writes a runtime graph as text, in the phrases of rewrite/print.hpp, in two sweeps.
+// Prints a runtime graph as text, with the phrases of rewrite/print.hpp. One pass counts the uses
+// of each node, and a second writes them.
 #pragma once
 
 #include <sinter/core/linkage.hpp>
@@ -20,7 +21,7 @@ namespace detail::runtime::io {
 
 class printer {
 public:
-  /// The definitions.
+  /// The lines `name = ...` that have been written.
   std::string lines;
 
   printer(arena& nodes, std::span<const node_ref> roots) : nodes_(nodes) {
@@ -39,7 +40,7 @@ public:
     }
   }
 
-  /// Its phrase, for one of its uses.
+  /// Returns the text of a node, and consumes one of its uses.
   phrase<> take(node_ref node) {
     if (node->kind == role::constant) {
       return phrase<>::number(typed_number(*node));
@@ -48,12 +49,12 @@ public:
     return --found.uses == 0 ? std::move(found.words) : found.words;
   }
 
-  /// Whether it has a line under its own name.
+  /// Whether the node is defined on a line under its own name.
   [[nodiscard]] bool is_named(node_ref node) const {
     return node->arity != 0 && node->name != nullptr && owners_.find(node->name)->second == node;
   }
 
-  /// A name that nothing in the text has: the stem, and `number` or a later one.
+  /// A fresh name: the stem, followed by `number` or the next free number.
   [[nodiscard]] std::string unused_name(std::string_view stem, std::size_t& number) const {
     for (;;) {
       if (std::string name = numbered(stem, number++); !owners_.contains(name)) {
@@ -71,8 +72,8 @@ private:
 
   static bool is_op(node_ref node) { return node->op != nullptr && op_at(node).owner == nullptr; }
 
-  /// Counts its uses of others, and gives out its name. Optimizing can leave a name on two nodes:
-  /// the later op gets it, or else the input.
+  /// Counts the node's uses of its operands, and assigns its name. Optimizing can leave one name on
+  /// two nodes; then an input keeps it, or else the later op.
   void survey(node_ref node) {
     if (entries_[node].uses == 0) {
       return;
@@ -89,7 +90,7 @@ private:
       }
     };
     if (is_one_of_several(node)) {
-      // It is written out at each use.
+      // An output is printed as `call[i]` at each use, so its uses count as uses of the call.
       entries_[node->operands[0]].uses += entries_[node].uses;
     } else if (!is_op(node)) {
       count(routine_operands(node));
@@ -130,7 +131,7 @@ private:
                    is_plain_name(node->name) && find_in_scope(nodes_, node->name) == node);
   }
 
-  /// Quotes keep a user's function apart from the library's.
+  /// A user's function is quoted if its name is not plain, or is that of a library function.
   static std::string function_name(const op_entry& op) {
     return written(op.name, op.position != library_size ||
                                 (is_plain_name(op.name) && find_function(op.name) == nullptr));
@@ -140,7 +141,8 @@ private:
     return is_reduction(kind_of(*node)) && !node->varying;
   }
 
-  /// Without the pins that the op would put back, and without the shape of a number.
+  /// The operands to print. Pins that the op would insert again are omitted, as is a scalar's
+  /// shape.
   node_list array_operands(node_ref node) {
     node_list all(node->operands, node->operands + (is_whole_reduction(node) ? 1 : node->arity));
     for (std::size_t i = 0; i < about(kind_of(*node)).values && !is_pin(kind_of(*node)); ++i) {
@@ -226,7 +228,7 @@ SINTER_RUNTIME std::string to_text(const graph::value& x) {
   using namespace detail::runtime;
   const node_ref root = access::node_of(x);
   io::printer text(*access::arena_of(x), {&root, 1});
-  // A text that ends in a definition has that value.
+  // A text that ends in a definition evaluates to the defined value.
   if (text.is_named(root)) {
     text.lines.pop_back();
   } else {

@@ -1,5 +1,5 @@
-// A graph as text and drawings show it. A routine takes its arguments directly, and is one node,
-// unless it has several outputs: then each of those is a node that takes the call.
+// The view of a graph that text and drawings show. A routine call is one node that takes its
+// arguments directly. If it has several outputs, each is a further node that takes the call.
 #pragma once
 
 #include <sinter/runtime/graph/traverse.hpp>
@@ -22,7 +22,8 @@ inline node_list shown_operands(node_ref node) {
   return arguments_of(is_call(node) ? node : node->operands[0]);
 }
 
-/// Each once, after its operands. Constants are left out, since they are shown at each use.
+/// The nodes to show, each after its operands. Constants are omitted, as they are shown at each
+/// use.
 inline node_list shown_nodes(std::span<const node_ref> roots) {
   node_list order = in_order(roots);
   std::erase_if(order, [](node_ref node) {

@@ -8,8 +8,8 @@
 
 namespace sinter::detail::runtime::io {
 
-/// What a piece of text stands for is a pattern in its operands, so it makes the graph that the
-/// same formula makes in C++.
+/// The meaning of an operator or function is a pattern in its operands, so text makes the same
+/// graph as the same formula in C++.
 template <class Pattern>
 constexpr const form* formula(Pattern /*pattern*/) {
   return &form_of<Pattern>;
@@ -64,7 +64,7 @@ namespace syntax {
 
 using namespace patterns;
 
-/// A symbol comes before any that it starts with.
+/// A symbol comes before its own prefixes, so that the first match is the longest.
 inline constexpr symbol_entry symbols[] = {
     {.text = "(", .kind = token_kind::open},
     {.text = ")", .kind = token_kind::close},
@@ -124,7 +124,7 @@ inline constexpr const form* minus = formula(-a);
 
 } // namespace syntax
 
-/// Characters that word processors, web pages and other keyboards have for a symbol.
+/// Unicode characters that word processors, web pages and other keyboards use in place of a symbol.
 struct lookalike {
   std::u32string_view codes;
   std::string_view symbol;
@@ -151,7 +151,7 @@ inline constexpr lookalike lookalikes[] = {
 inline constexpr std::u32string_view superscripts =
     U"\u2070\u00B9\u00B2\u00B3\u2074\u2075\u2076\u2077\u2078\u2079\u207A\u207B";
 
-/// Characters that are no part of a formula, and what to write.
+/// Characters that are invalid in a formula, with advice for the error message.
 struct stranger {
   std::u32string_view codes;
   std::string_view advice;
@@ -167,7 +167,7 @@ inline constexpr stranger strangers[] = {
     {U"\u00B0", "; for degrees, write deg2rad(x)"},
 };
 
-/// The longest one that the text starts with, or null.
+/// The longest symbol that the text starts with, or null.
 constexpr const symbol_entry* leading_symbol(std::string_view text) {
   for (const symbol_entry& symbol : syntax::symbols) {
     if (text[0] == symbol.text[0] && text.starts_with(symbol.text)) {

@@ -1,4 +1,4 @@
-// Text in UTF-16, as Notepad, PowerShell and spreadsheets save it: with a byte-order mark.
+// Decodes UTF-16 text with a byte-order mark, as Notepad, PowerShell and spreadsheets save it.
 #pragma once
 
 #include <boost/nowide/utf/convert.hpp>
@@ -13,7 +13,7 @@ inline bool is_utf16(std::string_view text) {
   return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
 }
 
-/// Half a unit, or half a pair of surrogates, becomes the replacement character U+FFFD.
+/// Converts to UTF-8. A trailing odd byte or an unpaired surrogate becomes U+FFFD.
 inline std::string utf8_of(std::string_view utf16) {
   const std::size_t high = utf16[0] == '\xFE' ? 0 : 1;
   std::u16string units((utf16.size() + 1) / 2, u'\uFFFD');

@@ -5,6 +5,7 @@
 
 #include <sinter/expr/pattern.hpp>
 #include <sinter/rewrite/reach.hpp>
+#include <sinter/rewrite/subexpression.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -25,7 +26,7 @@ struct always {
   static constexpr bool holds(bindings /*bound*/, reach /*use*/) { return true; }
 };
 
-/// Test(terms...)
+/// Holds if `Test` accepts the terms that the variables have matched.
 template <auto Test, class... Variables>
 struct fact {
   static constexpr unsigned variables = (variables_of<Variables> | ...);
@@ -34,7 +35,7 @@ struct fact {
   }
 };
 
-/// They are constants, and Test(values...)
+/// Holds if the variables have matched constants, and `Test` accepts their values.
 template <auto Test, class... Variables>
 struct value_fact {
   static constexpr unsigned variables = (variables_of<Variables> | ...);
@@ -43,6 +44,25 @@ struct value_fact {
            Test(bound[Variables::index]->value().rounded(dtype::float64)...);
   }
 };
+
+/// Holds if a user's predicate accepts the public views of what the variables have matched.
+template <auto Predicate, class... Variables>
+struct view_fact {
+  static constexpr unsigned variables = (variables_of<Variables> | ...);
+  static constexpr bool holds(bindings bound, reach /*use*/) {
+    return static_cast<bool>(Predicate(subexpression(*bound[Variables::index])...));
+  }
+};
+
+template <class Parameter, class Variable>
+using parameter_for = Parameter;
+
+/// A predicate that can be called with one `Parameter` for each variable.
+template <class Predicate, class Parameter, class... Variables>
+concept predicate_on =
+    requires(const Predicate& test, parameter_for<Parameter, Variables>... parameters) {
+      static_cast<bool>(test(static_cast<Parameter&&>(parameters)...));
+    };
 
 /// Each of these variables has matched a value of one of these kinds.
 template <unsigned Kinds, unsigned Variables>
@@ -192,10 +212,18 @@ inline constexpr detail::reaching<detail::reaches::edge> reaches_edge{};
 /// A sum whose terms may have opposite signs depends on it.
 inline constexpr detail::reaching<detail::reaches::cancellation> reaches_cancellation{};
 
-/// They are constants, and a constexpr predicate holds for their values, given as doubles.
+/// A constexpr predicate accepts what the variables have matched. One that can take doubles gets
+/// the values of constants, and the guard fails for anything else. Any other gets a `subexpression`
+/// for each variable.
 template <auto Predicate, detail::pattern_variable... Vs>
+  requires detail::predicate_on<decltype(Predicate), double, Vs...> ||
+           detail::predicate_on<decltype(Predicate), subexpression, Vs...>
 constexpr auto satisfies(Vs... /*vs*/) {
-  return detail::value_fact<Predicate, Vs...>{};
+  if constexpr (detail::predicate_on<decltype(Predicate), double, Vs...>) {
+    return detail::value_fact<Predicate, Vs...>{};
+  } else {
+    return detail::view_fact<Predicate, Vs...>{};
+  }
 }
 
 } // namespace sinter

@@ -163,12 +163,21 @@ private:
     return replacement;
   }
 
+  /// A guard may be a user's code. If it throws, the rule fails at the node `at`.
+  bool is_match(const rule_entry& rule, node_ref subject, node_ref at, bound_refs& bound,
+                const use_counts* uses) {
+    bool matched = false;
+    watcher_.guarded(nodes_, rule.name, at,
+                     [&] { matched = match_rule(rule, subject, bound, uses, use_); });
+    return matched;
+  }
+
   bool propose(const rule_entry& rule, node_ref node, proposal& found) {
     using kind = rule_form::kind;
     switch (rule.is) {
     case kind::pattern:
       found.pattern = rule.replacement;
-      return match_rule(rule, node, found.bound, &uses_, use_);
+      return is_match(rule, node, node, found.bound, &uses_);
     case kind::lower:
       found.pattern = op_at(node).lower;
       std::ranges::copy(operands_of(node), found.bound.begin());
@@ -207,7 +216,7 @@ private:
     return walk_.table.any_for(probe, [&](const rule_entry& rule) {
       bound_refs bound{};
       return rule.is_paired && (may_descend || !rule.is_descending) &&
-             match_rule(rule, &probe, bound, nullptr, use_);
+             is_match(rule, &probe, node, bound, nullptr);
     });
   }
 

@@ -5,6 +5,7 @@
 #include <sinter/runtime.hpp>
 
 #include <algorithm>
+#include <regex>
 #include <span>
 #include <string>
 #include <vector>
@@ -155,6 +156,31 @@ TEST_CASE_METHOD(with_inputs, "a matcher sees ordering inputs, consumers and out
   const auto [low, high] = splitter("split")(x, y);
   const matcher of_high = matcher("exp").operands({matcher("split").output(1).operands({x, y})});
   CHECK(are(found_by(of_high, {exp(low), exp(high)}), {exp(high)}));
+}
+
+TEST_CASE_METHOD(with_inputs, "a regular expression matches a whole name or op", "[graph]") {
+  const value first = log(x).named("layer1/out");
+  const value second = log1p(first).named("layer23/out");
+  const value last = (second + w).named("layer./out");
+  CHECK(are(found_by(matcher().named(std::regex("layer[0-9]+/out")), {last}), {first, second}));
+  CHECK(
+      are(found_by(matcher().named(std::regex("LAYER1/.*", std::regex::icase)), {last}), {first}));
+  CHECK(found_by(matcher().named(std::regex("layer1|out")), {last}).empty());
+  // A string still has only the wildcards.
+  CHECK(are(found_by(matcher().named("layer./*"), {last}), {last}));
+
+  CHECK(are(found_by(matcher().op(std::regex("log.*")), {last}), {first, second}));
+  CHECK(are(dependencies(last, std::regex("log|add")), {first, last}));
+  CHECK(sinter::dependencies({}, std::regex(".*")).empty());
+}
+
+TEST_CASE_METHOD(with_inputs, "a regular expression refuses a name that could overflow the stack",
+                 "[graph]") {
+  const matcher letters = matcher().named(std::regex("(n|m)*"));
+  CHECK(match(exp(x).named(std::string(1024, 'n')), letters).has_value());
+  const value huge = log(x).named(std::string(1'000'000, 'n'));
+  CHECK(refuses("names of up to 1024 bytes", [&] { (void)match(huge, letters); }));
+  CHECK(match(huge, matcher().named("n*")).has_value());
 }
 
 TEST_CASE_METHOD(with_inputs, "many wildcards among consumers do not take factorial time",

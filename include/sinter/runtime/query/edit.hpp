@@ -4,6 +4,7 @@
 #pragma once
 
 #include <sinter/runtime/graph/value_list.hpp>
+#include <sinter/runtime/query/regular_expression.hpp>
 
 #include <string>
 #include <vector>
@@ -14,6 +15,17 @@ namespace sinter {
 /// whose `op()` is one of those.
 std::vector<graph::value> dependencies(const detail::runtime::value_list& outputs,
                                        const std::vector<std::string>& ops = {});
+
+/// The same, with only the values whose whole `op()` matches a regular expression.
+template <detail::runtime::regular_expression Regex>
+std::vector<graph::value> dependencies(const detail::runtime::value_list& outputs,
+                                       const Regex& ops) {
+  std::vector<graph::value> found = dependencies(outputs);
+  std::erase_if(found, [&](const graph::value& x) {
+    return !detail::runtime::fits_regex(std::string(x.op()), ops);
+  });
+  return found;
+}
 
 /// The inputs and parameters that the outputs depend on, in the order in which they were declared.
 std::vector<graph::value> inputs_of(const detail::runtime::value_list& outputs);

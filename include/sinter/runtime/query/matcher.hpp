@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/runtime/graph/value_list.hpp>
+#include <sinter/runtime/query/regular_expression.hpp>
 
 #include <cstddef>
 #include <functional>
@@ -36,8 +37,25 @@ public:
   /// Its `op()` is one of these.
   [[nodiscard]] matcher op(std::vector<std::string> names) const;
 
+  /// Its whole `op()` matches a regular expression, such as a `std::regex`.
+  template <detail::runtime::regular_expression Regex>
+  [[nodiscard]] matcher op(Regex pattern) const {
+    return where([wanted = std::move(pattern)](const value& x) {
+      return detail::runtime::fits_regex(std::string(x.op()), wanted);
+    });
+  }
+
   /// Its whole `name()` fits, where `*` is anything and `?` is one character.
   [[nodiscard]] matcher named(std::string pattern) const;
+
+  /// Its whole `name()` matches a regular expression, such as a `std::regex`. A search throws if it
+  /// has to test a name of more than 1,024 bytes.
+  template <detail::runtime::regular_expression Regex>
+  [[nodiscard]] matcher named(Regex pattern) const {
+    return where([wanted = std::move(pattern)](const value& x) {
+      return detail::runtime::fits_regex(x.name(), wanted);
+    });
+  }
 
   /// It is this output of its node.
   [[nodiscard]] matcher output(std::size_t index) const;

@@ -35,6 +35,26 @@ struct basic_report {
     double seconds = 0;
   };
 
+  /// The time of one pass on a runtime graph.
+  struct pass_record {
+    /// Its line in the printed optimizer.
+    Text name;
+    std::size_t runs = 0;
+    /// For all its runs, including those of its parts.
+    double seconds = 0;
+    /// The passes inside it, in order.
+    std::vector<pass_record> parts;
+
+    /// The time that it spent outside its parts.
+    [[nodiscard]] double own_seconds() const {
+      double rest = seconds;
+      for (const pass_record& part : parts) {
+        rest -= part.seconds;
+      }
+      return std::max(rest, 0.0);
+    }
+  };
+
   stop_reason stopped = stop_reason::finished;
   /// The rules that were still firing at a limit.
   std::vector<Text> unsettled;
@@ -49,6 +69,10 @@ struct basic_report {
   std::vector<Text> notes;
   /// Rules and passes of the optimizers that have run, tried or not. The library's may be left out.
   std::vector<Text> known_names;
+  /// The outermost pass of each optimizer that has run on a runtime graph.
+  std::vector<pass_record> passes;
+  /// The time of all those runs. A pass inside another counts once.
+  double seconds = 0;
 
   /// The names of the rules that fired.
   [[nodiscard]] std::vector<Text> fired() const {
@@ -79,7 +103,7 @@ struct basic_report {
     return {Text(name)};
   }
 
-  /// Counts add up, and the worse reason to stop stays.
+  /// Counts and times add up, and the worse reason to stop is kept.
   basic_report& operator+=(basic_report other) {
     stopped = std::max(stopped, other.stopped);
     nodes_before += other.nodes_before;
@@ -106,12 +130,14 @@ struct basic_report {
                 own->failures + more.failures, own->seconds + more.seconds};
       }
     }
+    add_passes(passes, std::move(other.passes));
+    seconds += other.seconds;
     return *this;
   }
 
   friend basic_report operator+(basic_report a, const basic_report& b) { return a += b; }
 
-  /// The rules that fired or failed, and the totals of the others.
+  /// Prints the rules that fired or failed, the totals of the others, and the time of each pass.
   friend std::ostream& operator<<(std::ostream& out, const basic_report& all) {
     constexpr const char* reasons[] = {"finished", "stopped at the limit of rounds",
                                        "stopped at the limit of growth",
@@ -132,6 +158,10 @@ struct basic_report {
       }
     }
     text += others.tries == 0 ? "" : line_for(others);
+    if (!all.passes.empty()) {
+      text += "passes: " + time_text(all.seconds) + '\n';
+      add_lines(text, all.passes, 1);
+    }
     for (const Text& failure : all.failures) {
       text += failure + '\n';
     }
@@ -142,15 +172,48 @@ struct basic_report {
   }
 
 private:
+  /// Among the parts of one pass, the n-th of a name merges with the other report's n-th of that
+  /// name. So two runs of one optimizer merge pass by pass.
+  static void add_passes(std::vector<pass_record>& all, std::vector<pass_record> more) {
+    std::vector<char> is_merged(all.size());
+    for (pass_record& next : more) {
+      std::size_t i = 0;
+      while (i < is_merged.size() && (is_merged[i] != 0 || all[i].name != next.name)) {
+        ++i;
+      }
+      if (i == is_merged.size()) {
+        all.push_back(std::move(next));
+      } else {
+        is_merged[i] = 1;
+        all[i].runs += next.runs;
+        all[i].seconds += next.seconds;
+        add_passes(all[i].parts, std::move(next.parts));
+      }
+    }
+  }
+
+  static Text time_text(double time) {
+    return std::to_string(static_cast<unsigned long long>(time * 1e6)) + " us";
+  }
+
+  static void add_lines(Text& text, const std::vector<pass_record>& all, std::size_t depth) {
+    for (const pass_record& pass : all) {
+      text.append(2 * depth, ' ');
+      text += pass.name + ": " + std::to_string(pass.runs) +
+              (pass.runs == 1 ? " run, " : " runs, ") + time_text(pass.seconds);
+      text += pass.parts.empty() ? "\n" : ", " + time_text(pass.own_seconds()) + " its own\n";
+      add_lines(text, pass.parts, depth + 1);
+    }
+  }
+
   static Text line_for(const record& rule) {
     if (rule.tries == 0) {
       return "  " + rule.name + '\n';
     }
-    const auto microseconds = static_cast<std::size_t>(rule.seconds * 1e6);
     return "  " + rule.name + ": fired " + std::to_string(rule.fired) + " of " +
            std::to_string(rule.tries) + " tries, " +
            (rule.failures == 0 ? "" : "failed " + std::to_string(rule.failures) + ", ") +
-           std::to_string(microseconds) + " us\n";
+           time_text(rule.seconds) + '\n';
   }
 };
 

@@ -5,6 +5,7 @@
 
 #include <sinter/runtime.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -13,11 +14,13 @@
 #include <vector>
 
 using namespace sinter::literals;
+using sinter::arg;
 using sinter::bottom_up;
 using sinter::failure;
 using sinter::optimize;
 using sinter::pipeline;
 using sinter::rule;
+using sinter::sample_inputs;
 using sinter::patterns::a;
 using sinter::patterns::b;
 using test::mentions;
@@ -232,6 +235,107 @@ TEST_CASE_METHOD(with_inputs, "a choice by time runs each alternative, but never
             .operands()[0]
             .is(sin(x)));
   CHECK(elements == 0);
+}
+
+TEST_CASE_METHOD(with_inputs, "a choice by time runs on a copy of the user's samples", "[graph]") {
+  std::vector<double> seen;
+  const auto noted =
+      sinter::routine("noted", [&](std::span<const double> from, std::span<double> to) {
+        seen.assign(from.begin(), from.end());
+        std::ranges::copy(from, to.begin());
+      });
+  const value w = g.parameter("w");
+  const value formula = mean(noted(x) * sin(y), 1) * w;
+
+  std::vector<double> xs{1, 2, 3};
+  const sinter::array<double, 2> ys{{4}, {5}};
+  const std::vector<sinter::any_argument> listed{arg("w") = 2, arg("y") = ys, arg("x") = xs};
+  const std::vector<pipeline> choices{
+      fastest(sample_inputs(xs, ys, 0.5), pipeline(), sin_to_cos),
+      fastest(sample_inputs(xs, arg("w") = 2, arg("y") = ys), sinter::strict, sinter::fast),
+      fastest(sample_inputs(listed), std::vector<pipeline>{sinter::stable})};
+  xs.assign(1000, -1);
+  for (const pipeline& choice : choices) {
+    seen.clear();
+    (void)optimize(formula, choice);
+    CHECK((!seen.empty() && std::ranges::min(seen) >= 1 && std::ranges::max(seen) == 3));
+  }
+
+  // Only the inputs that the outputs depend on need samples, and the others are not looked at.
+  CHECK(optimize(sin(y), fastest(sample_inputs(arg("y") = ys), sin_to_cos)).is(cos(y)));
+  CHECK(optimize(sin(w), fastest(sample_inputs(xs, std::vector<float>(2), 1), sin_to_cos))
+            .is(cos(w)));
+  // An alternative may drop the only array op, though the inputs do not broadcast together.
+  const pipeline dropping = rule<"dropping">(a - b, a);
+  const std::vector<double> pair{1, 2};
+  CHECK(optimize(x - sum(y), fastest(sample_inputs(xs, pair), dropping)).is(x));
+}
+
+TEST_CASE_METHOD(with_inputs, "samples that do not fit are refused", "[graph]") {
+  const std::vector<double> three(3);
+  const auto refuses = [&](const char* cause, const auto&... given) {
+    return test::refuses(cause, [&] {
+      (void)optimize(sum(sin(x) * y), fastest(sample_inputs(given...), pipeline(), sin_to_cos));
+    });
+  };
+  CHECK(refuses("the samples of fastest(...) do not fit: argument y is missing", three));
+  CHECK(refuses("is missing"));
+  CHECK(refuses("there are 3 of them, and the graph takes 2", three, three, three));
+  CHECK(refuses("no input named yy", three, arg("yy") = three));
+  CHECK(refuses("argument x is given twice", three, arg("x") = three));
+  CHECK(refuses("sample 2 has no name", arg("x") = three, three));
+  CHECK(refuses("do not fit: argument y is float64, and was given an array of float32", three,
+                std::vector<float>(3)));
+  CHECK(refuses("do not fit: ", three, std::vector<double>(4)));
+}
+
+TEST_CASE_METHOD(with_inputs, "an effect is not run on the user's samples", "[graph]") {
+  std::size_t calls = 0;
+  const auto noisy = sinter::effect("noisy", [&](std::span<const double> /*x*/) { ++calls; });
+  const value formula = sum(after(x * 1, noisy(x)));
+  const auto on = [](const auto& xs) {
+    return fastest(sample_inputs(xs), pipeline(), sinter::strict);
+  };
+  CHECK(optimize(formula, on(std::vector<double>(3))).is(optimize(formula, sinter::strict)));
+  CHECK(test::refuses("float32", [&] { (void)optimize(formula, on(std::vector<float>(3))); }));
+  CHECK(calls == 0);
+}
+
+TEST_CASE_METHOD(with_inputs, "a report has the time of each pass", "[graph]") {
+  const pipeline same = sinter::pass("same", [](const values& all) { return all; });
+  const pipeline optimizer = sequence(equilibrium(exp_to_sin(), sin_to_cos), same, same);
+  sinter::report once;
+  (void)optimize(exp(x), optimizer, once);
+  REQUIRE(once.passes.size() == 1);
+  const auto& whole = once.passes[0];
+  REQUIRE(whole.parts.size() == 3);
+  CHECK((whole.name == "sequence" && whole.runs == 1 && whole.parts[2].name == "same"));
+  CHECK((whole.parts[0].runs == 1 && whole.parts[0].parts.at(1).runs == 2));
+  CHECK(once.seconds == whole.seconds);
+  CHECK(mentions(text(once), " us\n  sequence: 1 run, "));
+  CHECK(mentions(text(once), " us its own\n      bottom_up: 2 runs, "));
+
+  sinter::report other;
+  (void)optimize(x, same, other);
+  const sinter::report all = once + other + once;
+  REQUIRE(all.passes.size() == 2);
+  REQUIRE(all.passes[0].parts.size() == 3);
+  CHECK((all.passes[0].parts[1].runs == 2 && all.passes[0].parts[2].runs == 2));
+  CHECK(all.passes[0].parts[0].parts[1].seconds == 2 * whole.parts[0].parts[1].seconds);
+  CHECK(all.seconds == once.seconds + other.seconds + once.seconds);
+
+  using pass_record = sinter::report::pass_record;
+  CHECK(pass_record{"outer", 1, 5, {{"a", 1, 1, {}}, {"b", 1, 2, {}}}}.own_seconds() == 2);
+  CHECK(pass_record{"rounded", 1, 0.3, {{"a", 1, 0.1, {}}, {"b", 1, 0.2, {}}}}.own_seconds() == 0);
+}
+
+TEST_CASE_METHOD(with_inputs, "an optimizer that a pass runs counts once in the total", "[graph]") {
+  sinter::report record;
+  const pipeline outer =
+      sinter::pass("outer", [&](const values& all) { return optimize(all, sin_to_cos, record); });
+  (void)optimize(sin(x), outer, record);
+  REQUIRE(record.passes.size() == 2);
+  CHECK((record.passes[1].name == "outer" && record.seconds == record.passes[1].seconds));
 }
 
 TEST_CASE_METHOD(with_inputs, "reports count, time, merge and print", "[graph]") {

@@ -118,6 +118,7 @@ SINTER_RUNTIME pass_ref make_pass(pass_entry::kind is, std::vector<pass_ref> par
 SINTER_RUNTIME pass_ref make_choice(std::vector<pass_ref> parts,
                                     std::function<double(const term&)> cost) {
   const auto measure = [each = std::move(cost)](const shared_arena& /*nodes*/,
+                                                const node_list& /*given*/,
                                                 const node_list& roots) {
     return total(roots, [&](const term& node) { return each(node) * weight_of(node); });
   };

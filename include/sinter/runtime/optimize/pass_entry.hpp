@@ -75,7 +75,9 @@ struct pass_entry {
   std::vector<std::size_t> numbers{};
   /// That of a function, or of a way to choose.
   std::string name{};
-  std::function<double(const shared_arena&, const node_list&)> cost{};
+  /// For a choice: the cost of `result`, which an alternative has made of the roots `given`.
+  std::function<double(const shared_arena&, const node_list& given, const node_list& result)>
+      cost{};
   /// It may leave notes for the report.
   std::function<std::vector<value>(const std::vector<value>&, std::vector<std::string>&)>
       function{};

@@ -8,6 +8,7 @@
 #include <sinter/runtime/optimize/walk.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -21,7 +22,32 @@ public:
   plan_runner(shared_arena nodes, supervisor& watcher)
       : shared_(std::move(nodes)), nodes_(*shared_), watcher_(watcher) {}
 
-  node_list run(const pass_entry& plan, const node_list& roots) {
+  /// Adds the time to `profile`, which has the structure of the plan. If that is null, no clock is
+  /// read.
+  node_list run(const pass_entry& plan, const node_list& roots, report::pass_record* profile) {
+    if (profile == nullptr) {
+      return dispatch(plan, roots);
+    }
+    report::pass_record* const outer = std::exchange(profile_, profile);
+    const auto start = std::chrono::steady_clock::now();
+    node_list result = dispatch(plan, roots);
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    profile->seconds += taken.count();
+    ++profile->runs;
+    profile_ = outer;
+    return result;
+  }
+
+private:
+  /// Below this many new nodes, freeing the dead ones is not worth its time.
+  static constexpr std::uint32_t least_compacted = 1U << 16;
+
+  /// Runs one part of the pass that is running.
+  node_list run_part(const pass_entry& plan, std::size_t index, const node_list& roots) {
+    return run(*plan.parts[index], roots, profile_ == nullptr ? nullptr : &profile_->parts[index]);
+  }
+
+  node_list dispatch(const pass_entry& plan, const node_list& roots) {
     using kind = pass_entry::kind;
     switch (plan.is) {
     case kind::sequence:
@@ -45,15 +71,11 @@ public:
     }
   }
 
-private:
-  /// Below this many new nodes, freeing the dead ones is not worth its time.
-  static constexpr std::uint32_t least_compacted = 1U << 16;
-
   /// The roots may be moved, if they were made since the arena had this size.
   node_list in_turn(const pass_entry& plan, node_list roots, std::uint32_t since) {
-    for (const pass_ref& part : plan.parts) {
+    for (std::size_t i = 0; i < plan.parts.size(); ++i) {
       const std::uint32_t before = nodes_.size();
-      roots = compacted(run(*part, roots), before, since);
+      roots = compacted(run_part(plan, i, roots), before, since);
     }
     return roots;
   }
@@ -165,10 +187,10 @@ private:
     auto winning = start;
     node_list best;
     double least = 0;
-    for (const pass_ref& alternative : plan.parts) {
+    for (std::size_t i = 0; i < plan.parts.size(); ++i) {
       watcher_.restore(start);
-      node_list result = run(*alternative, roots);
-      if (const double cost = plan.cost(shared_, result); best.empty() || cost < least) {
+      node_list result = run_part(plan, i, roots);
+      if (const double cost = plan.cost(shared_, roots, result); best.empty() || cost < least) {
         best = std::move(result);
         least = cost;
         winning = watcher_.progress();
@@ -188,7 +210,7 @@ private:
       }
       chosen.push_back(roots[position]);
     }
-    chosen = chosen.empty() ? chosen : run(*plan.parts[0], chosen);
+    chosen = chosen.empty() ? chosen : run_part(plan, 0, chosen);
     for (std::size_t i = 0; i < chosen.size(); ++i) {
       roots[plan.numbers[i]] = chosen[i];
     }
@@ -244,7 +266,7 @@ private:
   /// After an exception the run is over, and so the list needs no repair.
   node_list supervised(const pass_entry& plan, const node_list& roots) {
     watcher_.watches.push_back(&plan.watch);
-    node_list result = run(*plan.parts[0], roots);
+    node_list result = run_part(plan, 0, roots);
     watcher_.watches.pop_back();
     return result;
   }
@@ -252,6 +274,8 @@ private:
   shared_arena shared_;
   arena& nodes_;
   supervisor& watcher_;
+  /// The record of the pass that is running; null if no report is wanted.
+  report::pass_record* profile_ = nullptr;
 };
 
 inline void list_names(const rule_table& table, std::vector<std::string>& names) {
@@ -271,6 +295,15 @@ inline void list_names(const pass_entry& plan, std::vector<std::string>& names) 
   }
 }
 
+/// A record for each pass of a plan, with no runs yet.
+inline report::pass_record empty_profile(const pass_entry& plan) {
+  report::pass_record profile{heading_of(plan), 0, 0, {}};
+  for (const pass_ref& part : plan.parts) {
+    profile.parts.push_back(empty_profile(*part));
+  }
+  return profile;
+}
+
 SINTER_RUNTIME node_list run_plan(const pass_entry& plan, const shared_arena& nodes,
                                   node_list roots, report* record) {
   if (roots.empty()) {
@@ -278,12 +311,19 @@ SINTER_RUNTIME node_list run_plan(const pass_entry& plan, const shared_arena& no
   }
   supervisor watcher(record != nullptr);
   const provenance place = nodes->sources.current;
-  node_list result = plan_runner(nodes, watcher).run(plan, roots);
+  report::pass_record profile = record != nullptr ? empty_profile(plan) : report::pass_record{};
+  const double earlier_seconds = record != nullptr ? record->seconds : 0;
+  node_list result =
+      plan_runner(nodes, watcher).run(plan, roots, record != nullptr ? &profile : nullptr);
   nodes->sources.current = place;
   if (record != nullptr) {
     watcher.record.nodes_before = count_ops(roots);
     watcher.record.nodes_after = count_ops(result);
     list_names(plan, watcher.record.known_names);
+    watcher.record.seconds = profile.seconds;
+    watcher.record.passes.push_back(std::move(profile));
+    // A user's pass may have run an optimizer with this same report. That time is part of this run.
+    record->seconds = earlier_seconds;
     *record += std::move(watcher.record);
   }
   return result;

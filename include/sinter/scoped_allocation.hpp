@@ -1,4 +1,4 @@
-// A pass that makes many small instances of an op one, over one buffer.
+// A pass that merges many small instances of an op into one, which works on one buffer.
 #pragma once
 
 #include <sinter/core/prologue.hpp>
@@ -93,8 +93,9 @@ inline node_list with_groups_merged(arena& nodes, node_list roots,
 } // namespace detail::runtime
 
 /// Merges the independent instances of some ops that have one dtype and one name scope, and for a
-/// collective one reduction and one communicator. No rule sees into what it has merged, so it goes
-/// last: `sequence(stable, scoped_allocation())`. A report's notes say what became of each.
+/// collective one reduction and one communicator. Rules cannot match what it has merged, so run it
+/// last: `sequence(stable, scoped_allocation())`. A report's notes say what happened to each
+/// instance.
 inline pipeline scoped_allocation(scoped_allocation_options options = {}) {
   using namespace detail::runtime;
   for (const std::string& name : options.ops) {

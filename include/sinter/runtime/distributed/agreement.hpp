@@ -1,5 +1,5 @@
-// How ranks find out whether they are about to send the same things. Whatever one of them finds,
-// all make the same calls of MPI, and all get the same error.
+// How ranks check that they are about to run the same collectives. Even if only one finds a
+// mismatch, all make the same MPI calls and get the same error.
 #pragma once
 
 #include <sinter/core/digest.hpp>
@@ -28,7 +28,7 @@ inline std::string broadcast(const channel& ranks, std::string text, int root) {
   return text;
 }
 
-/// That of the lowest rank which has one; empty if none has.
+/// The error message of the lowest rank that has one; empty if none has.
 inline std::string first_complaint(const channel& ranks, const std::string& own) {
   int first = own.empty() ? ranks.size() : ranks.rank();
   check("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, ranks.handle()));
@@ -45,7 +45,8 @@ inline std::string name_of_rank(const channel& ranks) {
   return "rank " + std::to_string(ranks.rank());
 }
 
-/// The ranks of a part as the whole counts them, in order. Any that it lacks are MPI_UNDEFINED.
+/// The members of a communicator, in order, as ranks of `whole`. One that is not in `whole` is
+/// MPI_UNDEFINED.
 inline std::vector<int> members_of(MPI_Comm part, const channel& whole) {
   std::vector<int> own(static_cast<std::size_t>(channel(part).size()));
   std::vector<int> members(own.size());
@@ -61,7 +62,8 @@ inline std::vector<int> members_of(MPI_Comm part, const channel& whole) {
   return members;
 }
 
-/// Each member of a rank's communicator must have one of the same members in that place.
+/// Checks that all members of this rank's communicator use one with the same members at this
+/// position in their lists. Returns an error message, or nothing.
 inline std::string complaint_about(MPI_Comm part, std::size_t number, const channel& whole) {
   const std::vector<int> members = members_of(part, whole);
   digest id{};
@@ -85,7 +87,8 @@ inline std::string complaint_about(MPI_Comm part, std::size_t number, const chan
   return {};
 }
 
-/// See `runtime::communicator`. Equal plans, in one order, cannot wait for each other in a circle.
+/// See `runtime::communicator`. Ranks that run the same collectives in the same order cannot
+/// deadlock.
 inline void agree(const channel& ranks, std::string_view plan, std::span<const MPI_Comm> used) {
   require_no_complaint(ranks, {});
   const std::string first = broadcast(ranks, std::string(plan), 0);

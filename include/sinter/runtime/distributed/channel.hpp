@@ -49,8 +49,8 @@ inline void require_running() {
   }
 }
 
-/// While it lives, a communicator returns its errors. It gets its own handler back when the last
-/// channel on it ends, on whichever thread that is.
+/// While a channel lives, MPI calls on its communicator return error codes instead of aborting. The
+/// last channel on a communicator restores its error handler, on whichever thread that is.
 class channel {
 public:
   explicit channel(MPI_Comm handle) : handle_(handle) {
@@ -113,7 +113,8 @@ private:
   MPI_Errhandler handler_ = MPI_ERRHANDLER_NULL;
 };
 
-/// MPI counts in int, and may take as much memory again for itself. So more goes in pieces.
+/// Larger messages are sent in pieces, since MPI's counts are ints, and it may allocate a temporary
+/// buffer as large as the message.
 inline constexpr std::size_t largest_piece = std::size_t{1} << 28;
 
 } // namespace detail::mpi

@@ -35,7 +35,8 @@ public:
   }
   [[nodiscard]] std::size_t size() const override { return static_cast<std::size_t>(size_); }
 
-  /// Once for all the collectives of a call, as changing a handler takes a lock.
+  /// Opens one channel for all the collectives of a call, since changing an error handler takes a
+  /// lock.
   void guard(const std::function<void()>& work) const override {
     const channel own(handle_);
     work();

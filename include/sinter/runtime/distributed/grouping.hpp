@@ -1,4 +1,4 @@
-// Which instances of some ops can become one, and why the others cannot.
+// Finds the instances of some ops that can be merged, and notes why the others cannot.
 #pragma once
 
 #include <sinter/runtime/graph/collective.hpp>
@@ -20,9 +20,10 @@ namespace sinter::detail::runtime {
 /// The operand of an op or a routine that has one.
 inline node_ref only_operand(node_ref node) { return direct_operands(node)[0]; }
 
-/// Like instances are a *family*. A frontier holds all of them back, and lets the ready ones of one
-/// family go at a time, as a group. So a group depends only on earlier ones, and merging makes no
-/// cycle. No choice depends on an address, so each rank and each run makes the same.
+/// Instances that could be merged with each other form a *family*. A topological traversal holds
+/// every instance back, and releases the ready ones of one family at a time, as a group. So a group
+/// depends only on earlier groups, and merging makes no cycle. No choice depends on an address, so
+/// every rank and every run finds the same groups.
 class grouping {
 public:
   struct member {
@@ -33,7 +34,7 @@ public:
     std::size_t height = 0;
   };
 
-  /// Each follows those that it depends on, and has its members in order.
+  /// The groups in dependency order, each with its members sorted.
   std::vector<std::vector<const member*>> groups;
   std::vector<std::string> notes;
 
@@ -67,7 +68,7 @@ public:
 private:
   struct family {
     std::size_t size = 0;
-    /// Those that are in no group yet, and those of them that are ready.
+    /// The number of members that are in no group yet, and those of them whose operands are ready.
     std::size_t left = 0;
     std::vector<const member*> ready;
     std::size_t height = 0;
@@ -80,7 +81,7 @@ private:
     return node->arity == 1 && kind_of(*node) == array_kind::none && !is_hidden(node);
   }
 
-  /// Null if there is none.
+  /// The reason why a node cannot be merged, or null.
   static const char* obstacle_to(node_ref node) {
     const auto has = [&](const auto& test) {
       return test(node->type) || test(only_operand(node)->type);
@@ -115,7 +116,7 @@ private:
     }
   }
 
-  /// As `value::name` has it.
+  /// The scope in the instance's name, as `value::name` would give it.
   static std::string scope_of(const instance& which) {
     return which.name.empty() ? which.scope : which.name.substr(0, which.name.rfind('/') + 1);
   }
@@ -150,8 +151,8 @@ private:
     }
   }
 
-  /// A family that is all ready loses nothing by going first. Failing that, the one goes that the
-  /// longest chain of others waits for.
+  /// A family whose remaining members are all ready goes first, since waiting could not enlarge its
+  /// group. Otherwise, the family with the longest chain of dependent instances goes first.
   using priority = std::tuple<bool, std::size_t, std::size_t>;
 
   [[nodiscard]] priority priority_of(std::size_t index) const {

@@ -81,7 +81,7 @@ void reduce_as(sized_communicator ranks, MPI_Datatype type, reduction how, const
   }
 }
 
-/// A complex number goes as its two parts.
+/// The reducing function and the MPI datatype for a dtype. A complex number is sent as two reals.
 inline std::pair<decltype(&reduce_as<float>), MPI_Datatype> way_for(dtype type) {
   switch (part_of(type)) {
   case dtype::int8:
@@ -108,7 +108,8 @@ inline std::pair<decltype(&reduce_as<float>), MPI_Datatype> way_for(dtype type) 
   }
 }
 
-/// A sum is of 64-bit integers, which wrap as unsigned ones, or of floats. A mean is of floats.
+/// A sum takes floats or 64-bit integers, which are added as unsigned so that they wrap. A mean
+/// takes only floats.
 inline void reduce(sized_communicator ranks, reduction how, dtype type, const void* from, void* to,
                    std::size_t count) {
   const auto [send, sent] =

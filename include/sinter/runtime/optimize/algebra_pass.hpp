@@ -25,7 +25,7 @@ public:
     std::vector<step_facts> facts(size);
     algebra_survey<algebra_ops>{steps.data(), facts.data(), enabled}.run(size);
 
-    // Most of these stay untouched, and so take no memory.
+    // Most of these pages are never touched, so leaving them uninitialized saves memory.
     cells_ = std::make_unique_for_overwrite<cell[]>(cell_room(size));
     const auto terms = std::make_unique_for_overwrite<monomial[]>(scratch_room(size));
     const auto factors = std::make_unique_for_overwrite<factor[]>(scratch_room(size));
@@ -42,7 +42,8 @@ public:
 
   [[nodiscard]] unsigned fired() const { return progress_.fired; }
 
-  /// A new node has the origin of the sum or product that it is a part of, whose name it inherits.
+  /// Makes nodes of the live cells, and returns the new roots. A new node gets the origin of the
+  /// sum or product that it is part of, and a replacement inherits the name of the old node.
   [[nodiscard]] node_list roots_in(arena& nodes) const {
     const auto ops = entries(algebra_ops{});
     node_list made(progress_.cells);
@@ -82,8 +83,8 @@ private:
     return {&entry_of<Ops>()...};
   }
 
-  /// A tape, by the nodes' own indices in place of a hash table. No rewrite may drop or repeat an
-  /// effect, so a node with one under it gets a salt.
+  /// Makes a tape, using the nodes' indices in place of a hash table. A node that depends on an
+  /// effect gets a salt, which keeps the algebra from dropping or repeating it.
   std::vector<step> laid_out(const node_list& roots) {
     order_ = in_order(roots);
     std::vector<step> steps(order_.size());
@@ -110,7 +111,8 @@ private:
   sweep_progress progress_;
 };
 
-/// Sweeps under supervision. Each step that had a part in a sweep answers for all of it.
+/// Runs the algebra with validators and listeners. They see the change of a whole sweep once for
+/// each step of the algebra that fired in it.
 class algebra_pass {
 public:
   algebra_pass(const rule_list& steps, shared_arena nodes, supervisor& watcher)
@@ -138,7 +140,7 @@ public:
   }
 
 private:
-  /// It counts as a try of every step, and its time goes to the first.
+  /// One sweep. The report counts it as a try of every step, and gives its time to the first.
   std::pair<node_list, unsigned> sweep(const node_list& roots) {
     for (std::size_t i = 1; i < steps_.size(); ++i) {
       watcher_.timed(steps_[i].name, [] { return true; });

@@ -73,7 +73,7 @@ SINTER_RUNTIME rule_list rules_from(std::initializer_list<rule_source> sources) 
   return all;
 }
 
-/// With the members of groups in their place.
+/// The rules, with each repeating group replaced by its members.
 inline rule_list ungrouped(const rule_list& rules) {
   rule_list all;
   for (const rule_entry& rule : rules) {

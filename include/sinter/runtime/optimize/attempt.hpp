@@ -28,7 +28,7 @@ struct proposal {
   node_ref node = nullptr;
   /// From a function: replacements for other nodes.
   std::vector<node_pair> others{};
-  /// From a rewrite template: the old nodes that it stands on.
+  /// From a rewrite template: the existing nodes that the replacement is built on.
   node_list parts{};
 };
 
@@ -65,7 +65,8 @@ protected:
     return reaches_.at(node).value_or(reaches::anything);
   }
 
-  /// `carry_out(rule, proposal)` of the first rule that fires, or null. That may decline, by null.
+  /// Calls `carry_out(rule, proposal)` for each rule that matches, until one call returns a node.
+  /// Returns that node, or null.
   node_ref first_hit(const rule_table& table, node_ref node, const auto& carry_out,
                      bool may_descend = true) {
     if (is_hidden(node) || !admits(walk_.ops, node)) {
@@ -84,7 +85,8 @@ protected:
     return result;
   }
 
-  /// `build()` in the dtype of the node that it replaces; null if a pattern turns out ill-typed.
+  /// Applies a rule, and returns the result of `build()` in the dtype of the node that it replaces.
+  /// Returns null if a pattern turns out to be ill-typed.
   node_ref fire(const rule_entry& rule, node_ref node, const proposal& found, const auto& build) {
     node_ref result = nullptr;
     const auto make = [&] {
@@ -117,7 +119,7 @@ protected:
     throw endless_rules{names, at};
   }
 
-  /// A nested function's result, in that function's graph, as it is to be put in place.
+  /// The body to inline for one output of a nested function. It is a node of that function's graph.
   virtual node_ref body_of(node_ref output) = 0;
 
   const pass_entry& walk_;
@@ -125,7 +127,7 @@ protected:
   arena& nodes_;
   supervisor& watcher_;
   differentiator slopes_{nodes_};
-  /// On the way down only.
+  /// Only a top-down walk counts uses.
   use_counts uses_;
   /// What the node that is being rewritten reaches.
   reach use_ = reaches::anything;
@@ -206,7 +208,8 @@ private:
                                              : nodes_.constant(node->type, leaf.payload);
   }
 
-  /// Whether a rule for pairs matches. The pair is never made.
+  /// Whether a rule for pairs would match this pair. A temporary term stands for the pair, so that
+  /// no node is added to the graph.
   bool is_wanted(const rule_entry& by, node_ref node, const pairing& pair, bool may_descend) {
     const term probe{.kind = role::operation,
                      .type = node->type,
@@ -239,7 +242,7 @@ private:
     return found.node != nullptr;
   }
 
-  /// The marker of a node, on each term of the sum that is its first operand.
+  /// Distributes a marker op over the terms of the sum that is its first operand.
   node_ref marked_terms(const rule_entry& rule, node_ref node) {
     const auto marked = [&](node_ref part) {
       return nodes_.remake(node, {part, node->operands[1], node->operands[2]});
@@ -306,7 +309,7 @@ private:
   }
 
   node_map<std::optional<reach>> reaches_;
-  /// What termwise rules have made of their markers.
+  /// The result of `marked_terms` for each marker node.
   images expansions_;
 };
 

@@ -65,7 +65,7 @@ auto describe_fused(std::string_view name, Fused function, mp_list<Results...> /
 
 } // namespace runtime
 
-/// As typed/compose.hpp does on types.
+/// Calls a fused function on runtime values, as typed/compose.hpp does on types.
 template <class F, class Optimizer>
 struct runtime_composition {
   template <class... Xs>

@@ -27,12 +27,12 @@ public:
   [[nodiscard]] const std::string& last_pending_rule() const { return last_pending_->name; }
 
 private:
-  /// What has become of a node of the graph as it stood.
+  /// How the walk has changed one node of the original graph.
   struct change {
     drift by = drift::none;
-    /// Not all of it comes from the operands.
+    /// Whether a rule moved this node itself, and not only its operands.
     bool is_own = false;
-    /// Its image before that was recovered, if it was.
+    /// The rewritten node before a `recover` was put around it; null if none was.
     node_ref unguarded = nullptr;
   };
 
@@ -53,7 +53,8 @@ private:
     });
   }
 
-  /// The image of a node, given that of its op on operands that may have drifted.
+  /// The final rewritten form of a node. `image` is its op on the rewritten operands, and gets a
+  /// `recover` around it if their drift could make the op fail.
   node_ref recovered(node_ref node, const operand_refs& operands, node_ref image) {
     drifted given[max_arity]{};
     for (std::size_t slot = 0; slot < node->arity; ++slot) {
@@ -71,8 +72,8 @@ private:
     return image;
   }
 
-  /// Makes the nodes that have drifted again, from the leaves up, as `remake(node, operands)` says.
-  /// It goes below those that are `opened`. All others keep their images.
+  /// Rebuilds the nodes that have drifted, from the leaves up, by `remake(node, operands)`. It
+  /// descends only into those that `opened` accepts. All others keep their rewritten forms.
   node_ref remade(node_ref root, images& known, const auto& opened, const auto& remake) {
     const auto is_open = [&](node_ref node) {
       return has_drifted(changes_[node].by) && can_be_repeated(*node) && opened(node);
@@ -89,7 +90,7 @@ private:
     return known[root];
   }
 
-  /// A node with the value that it had, sealed against rules. It shares all that has not drifted.
+  /// The node as it was written, made of strict ops. It shares every part that has not drifted.
   node_ref as_it_stood(node_ref root) {
     return remade(
         root, as_it_stood_, [](node_ref /*node*/) { return true; },
@@ -98,7 +99,8 @@ private:
         });
   }
 
-  /// A node as it is to be differentiated: rewritten, but with the written slopes of some sums.
+  /// The form of a node to differentiate: the rewritten one, except that some sums keep the
+  /// derivative of their written form.
   node_ref for_slopes(node_ref root) {
     return remade(
         root, for_slopes_,
@@ -133,7 +135,8 @@ private:
     return rule.is == rule_form::kind::function ? drift::redefined : rule.moves_by;
   }
 
-  /// A nested function without derivatives or effects is, so that no drift is lost.
+  /// Whether a nested function is inlined before its body is rewritten, so that this walk tracks
+  /// the drift in it. That is done if it has no derivatives or effects.
   [[nodiscard]] bool is_inlined_as_written(node_ref node) const {
     const routine* const called = routine_of(node);
     return recovers_ && called != nullptr && !called->run && !vertex_at(node).effects &&
@@ -179,7 +182,7 @@ private:
       return build(depth, found.node, found.parts);
     }
     if (rule.is == rule_form::kind::function) {
-      // What a function has made stands on settled nodes.
+      // A function builds on settled nodes, so only its new nodes need settling.
       return found.node == node ? node
                                 : map_graph(found.node, settled_,
                                             [&](node_ref made, const operand_refs& operands) {
@@ -217,7 +220,7 @@ private:
     return settle(depth, nodes_.make(op, operands));
   }
 
-  /// The same for what a rewrite template has made of these parts.
+  /// The same for the result of a rewrite template, whose leaves are these parts.
   node_ref build(std::size_t depth, node_ref made, const node_list& parts) {
     if (std::ranges::find(parts, made) != parts.end()) {
       return made;

@@ -12,8 +12,8 @@
 
 namespace sinter::detail::runtime {
 
-/// A pattern as terms, for the printer. They have no dtype that matters, and never merge, so that
-/// it prints on one line.
+/// Converts a pattern to terms for the printer. Their dtypes do not matter. Each op gets a digest
+/// of its own, so that nothing is shared and the pattern prints on one line.
 inline const term& sketch(const form& pattern, std::deque<term>& terms) {
   static constexpr const char* variables[max_variables] = {"a", "b", "c", "d", "e", "f", "j", "k"};
   if (pattern.is == form::kind::skipping) {

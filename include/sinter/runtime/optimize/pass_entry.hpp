@@ -51,7 +51,7 @@ struct supervision {
 struct pass_entry;
 using pass_ref = std::shared_ptr<const pass_entry>;
 
-/// Each kind has a few of the members.
+/// One pass of a plan. Each kind of pass uses only some of the members.
 struct pass_entry {
   enum class kind : std::uint8_t {
     fixed_point,
@@ -73,12 +73,12 @@ struct pass_entry {
   op_filter ops{};
   /// Rounds and growth, or the positions of outputs.
   std::vector<std::size_t> numbers{};
-  /// That of a function, or of a way to choose.
+  /// The name of a function pass, or the heading under which another kind is printed.
   std::string name{};
   /// For a choice: the cost of `result`, which an alternative has made of the roots `given`.
   std::function<double(const shared_arena&, const node_list& given, const node_list& result)>
       cost{};
-  /// It may leave notes for the report.
+  /// The body of a function pass. It may add notes for the report to its second argument.
   std::function<std::vector<value>(const std::vector<value>&, std::vector<std::string>&)>
       function{};
   supervision watch{};
@@ -102,9 +102,9 @@ pass_ref make_pass(pass_entry::kind is, std::vector<pass_ref> parts,
 pass_ref make_choice(std::vector<pass_ref> parts, std::function<double(const term&)> cost);
 pass_ref make_algebra(pass_ref walk, rule_list steps);
 pass_ref make_op_check(op_filter ops);
-/// A walk, kept to some ops.
+/// A copy of a walk that tries its rules only at these ops.
 pass_ref restricted(const pass_ref& walk, op_filter ops);
-/// As `extension` and `selection` do on types.
+/// These implement `with`, and `without` or `only`, as `extension` and `selection` do on types.
 pass_ref extended(const pass_ref& plan, const rule_list& rules);
 pass_ref selected(const pass_ref& plan, bool only, const std::vector<std::string>& names);
 rule_list rules_from(std::initializer_list<rule_source> sources);
@@ -123,7 +123,7 @@ template <class... Rules>
 inline constexpr std::array<rule_form, sizeof...(Rules)> forms_of<mp_list<Rules...>>{
     describe_rule<Rules>()...};
 
-/// A rule, a shelf or a list of those.
+/// A rule, a lazy rule set or a list of those.
 template <class Item>
 inline constexpr rule_source source_of{forms_of<rules_of<Item>>};
 

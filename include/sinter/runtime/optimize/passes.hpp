@@ -62,13 +62,13 @@ public:
   explicit equilibrium_pipeline(pass_list steps, pass_list cleaners = {},
                                 std::vector<std::size_t> limits = {default_rounds, default_growth});
 
-  /// These end each round.
+  /// Adds passes that run at the end of each round.
   template <any_passes... More>
   [[nodiscard]] equilibrium_pipeline finally(const More&... more) const {
     return equilibrium_pipeline(joined(steps_, plans_of(more...)), cleaners_, limits_);
   }
 
-  /// These follow each of the others.
+  /// Adds passes that run after each of the other passes.
   template <any_passes... More>
   [[nodiscard]] equilibrium_pipeline cleaning(const More&... more) const {
     return equilibrium_pipeline(steps_, joined(cleaners_, plans_of(more...)), limits_);
@@ -97,7 +97,7 @@ class choice_pipeline : public pipeline {
 public:
   explicit choice_pipeline(pass_list alternatives);
 
-  /// By a function of an op's name and dtype.
+  /// Compares the alternatives by a cost function of each op's name and dtype.
   [[nodiscard]] pipeline by(std::function<double(std::string_view, dtype)> cost) const;
   template <auto Cost>
   [[nodiscard]] pipeline by() const {

@@ -12,7 +12,7 @@ namespace sinter::detail::runtime {
 
 using bound_refs = std::array<node_ref, max_variables>;
 
-/// How many operands and roots each node is.
+/// How often each node is used, as an operand or as a root.
 using use_counts = node_map<std::uint32_t>;
 
 /// With `uses`, each op in the pattern but its root must be on a node that has no other use.
@@ -66,7 +66,8 @@ private:
   const use_counts* uses_;
 };
 
-/// Whether a spelling of a pattern rule matches, in a way that its guard accepts.
+/// Whether a pattern rule matches, with its commutative operands in some order that its guard
+/// accepts.
 inline bool match_rule(const rule_form& rule, node_ref node, bound_refs& bound,
                        const use_counts* uses = nullptr, reach use = reaches::anything) {
   const std::size_t spellings =
@@ -94,7 +95,7 @@ inline unsigned variables_in(const form& pattern) {
   return all;
 }
 
-/// What the variables matched that a replacement leaves out.
+/// The matched nodes that the replacement does not use.
 inline node_list left_out(const form& replacement, const bound_refs& bound) {
   const unsigned kept = variables_in(replacement);
   node_list all;

@@ -21,7 +21,7 @@
 namespace sinter {
 namespace detail::runtime {
 
-/// The engine's way into a pipeline or a group, and out again.
+/// Gives the engine access to the private content of a pipeline or a rule group.
 struct plans {
   template <class Holder>
   static const auto& of(const Holder& holder) {
@@ -54,7 +54,7 @@ public:
   template <detail::static_rules Rules>
   rule_group(Rules rules) : content_(detail::runtime::describe_rules(rules)) {}
 
-  /// They are tried after those that it has.
+  /// Appends rules, which are tried after those that the group already has.
   rule_group& add(const rule_group& more);
 
   /// The group, with more names by which `without` and `only` find its rules.
@@ -103,7 +103,7 @@ class pipeline {
   using kind = detail::runtime::pass_entry::kind;
 
 public:
-  /// It does nothing.
+  /// A pipeline that changes nothing.
   pipeline() : pipeline(detail::planned<detail::in_sequence<>>{}) {}
 
   template <optimizer Optimizer>
@@ -116,7 +116,7 @@ public:
     content_ = make_walk(counts ? kind::top_down : kind::bottom_up, all);
   }
 
-  // One that has been moved from is still that pipeline.
+  // Moving copies, so that a pipeline is never empty.
   pipeline(const pipeline&) = default;
   pipeline& operator=(const pipeline&) = default;
   ~pipeline() = default;
@@ -150,7 +150,7 @@ public:
   /// For these outputs alone, counted from 0.
   [[nodiscard]] pipeline from(std::vector<std::size_t> positions) const;
 
-  // The spellings of a compile-time optimizer.
+  // The same members with template arguments, as a compile-time optimizer has them.
 
   template <detail::label First, detail::label... Others>
   [[nodiscard]] pipeline without() const {

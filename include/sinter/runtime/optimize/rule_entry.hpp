@@ -39,7 +39,7 @@ struct rule_form {
   };
 
   kind is = kind::pattern;
-  /// Its name, and then its tags. An empty one stands for a tag that is not a name.
+  /// Its name, and then its tags. A tag that has no name is an empty string.
   std::span<const std::string_view> labels{};
   const form* pattern = nullptr;
   const form* replacement = nullptr;
@@ -51,11 +51,11 @@ struct rule_form {
   bool recovers = false;
   drift moves_by = drift::none;
 
-  /// For a computed rule: the ops that it is tried on, and those of its rewrite templates. A
-  /// termwise rule has these two as well, and its joins for the second.
+  /// For a computed rule: the ops that it is tried on, and those that its rewrite templates use.
+  /// For a termwise rule, the second list has the ops that join the terms.
   std::span<const digest> heads{};
   std::span<const op_entry& (*const)()> template_ops{};
-  /// It is empty if the rule does not apply.
+  /// Returns an empty template if the rule does not apply.
   rewrite_template (*template_for)(const term&, const pair_test&) = nullptr;
 
   /// For a step of the algebra.
@@ -141,7 +141,7 @@ struct rule_entry : rule_form {
   std::vector<std::string> tags;
   op_filter ops;
   std::function<replacements(const value&)> function;
-  /// Those of a repeating group.
+  /// The rules of a repeating group; null for a single rule.
   std::shared_ptr<const rule_table> members;
 
   /// runtime/optimize/assemble.hpp defines it.

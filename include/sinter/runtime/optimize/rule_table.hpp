@@ -21,12 +21,12 @@ public:
 
   [[nodiscard]] const rule_list& rules() const { return rules_; }
 
-  /// The ops that its rules are kept to, which a walk checks before it starts.
+  /// The op names that its rules are restricted to. A walk checks that they exist before it starts.
   [[nodiscard]] const std::vector<std::string>& op_names() const { return op_names_; }
 
   /// Whether `test` accepts one of the rules that could fire on a node. They come in order.
   [[nodiscard]] bool any_for(const term& node, const auto& test) const {
-    // The last row is for sealed ops and those of users.
+    // The last row is for strict ops and users' ops.
     const bool is_rare =
         node.op != nullptr && (node.op->is_strict || op_at(&node).position == library_size);
     const std::size_t common = node.op == nullptr ? library_size : op_at(&node).position;
@@ -48,7 +48,7 @@ public:
   }
 
 private:
-  /// A set of ops, in which some share a bit.
+  /// A set of ops as a bit mask. Several ops may share a bit.
   using heads = std::uint64_t;
   static constexpr heads any = ~heads{0};
   static constexpr heads constants = heads{1} << 62;

@@ -71,7 +71,8 @@ private:
     }
   }
 
-  /// The roots may be moved, if they were made since the arena had this size.
+  /// Runs the parts in order. Compaction may move the nodes that were made since the arena had the
+  /// size `since`, so only the returned roots stay valid.
   node_list in_turn(const pass_entry& plan, node_list roots, std::uint32_t since) {
     for (std::size_t i = 0; i < plan.parts.size(); ++i) {
       const std::uint32_t before = nodes_.size();
@@ -80,7 +81,8 @@ private:
     return roots;
   }
 
-  /// A compaction takes time for the whole arena, which its growth from `before` pays for.
+  /// Frees dead nodes. That scans the whole arena, so it is done only if the arena has grown enough
+  /// since it had the size `before`.
   node_list compacted(node_list roots, std::uint32_t before, std::uint32_t since) {
     if (nodes_.size() > before + std::max(least_compacted, before / 4)) {
       nodes_.compact(since, roots);
@@ -117,7 +119,7 @@ private:
     if (plan.is == pass_entry::kind::top_down) {
       return downward_walk(plan, shared_, watcher_).downwards(std::move(roots));
     }
-    // Replacements of other nodes than the one that a function was given call for another round.
+    // A function rule may replace other nodes than the one it was given. That needs another round.
     for (std::size_t round = 0;; ++round) {
       fixed_point_walk settling(plan, shared_, watcher_);
       const node_list settled = settling.run(roots);
@@ -181,7 +183,8 @@ private:
     watcher_.record += std::move(more);
   }
 
-  /// The report has the tries and times of every alternative, and the rest of the winner alone.
+  /// Keeps the cheapest result. The report gets the tries and times of every alternative, but the
+  /// firings and notes of the winner alone.
   node_list least_cost(const pass_entry& plan, const node_list& roots) {
     const auto start = watcher_.progress();
     auto winning = start;
@@ -263,7 +266,7 @@ private:
     return results;
   }
 
-  /// After an exception the run is over, and so the list needs no repair.
+  /// An exception ends the whole run, so the list of watches need not be restored after one.
   node_list supervised(const pass_entry& plan, const node_list& roots) {
     watcher_.watches.push_back(&plan.watch);
     node_list result = run_part(plan, 0, roots);
@@ -284,7 +287,7 @@ inline void list_names(const rule_table& table, std::vector<std::string>& names)
   }
 }
 
-/// Adds those of its rules and passes.
+/// Adds the names of a plan's rules and function passes.
 inline void list_names(const pass_entry& plan, std::vector<std::string>& names) {
   if (plan.is == pass_entry::kind::function) {
     names.push_back(plan.name);

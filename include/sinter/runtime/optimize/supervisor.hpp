@@ -21,7 +21,7 @@ class supervisor {
 public:
   /// What this run adds to the user's report.
   report record;
-  /// Those of the pipelines that are running, outermost first.
+  /// The validators, listeners and policies of the pipelines that are running, outermost first.
   std::vector<const supervision*> watches;
 
   explicit supervisor(bool reporting) : reporting_(reporting) {}
@@ -53,7 +53,7 @@ public:
     }
   }
 
-  /// What the report says of the graph as it now stands.
+  /// The parts of the report that describe the current graph, and so must be undone with it.
   struct checkpoint {
     std::vector<std::size_t> fired;
     stop_reason stopped;
@@ -68,7 +68,7 @@ public:
     return now;
   }
 
-  /// For when the graph goes back to what it was.
+  /// Rolls the report back to a checkpoint. Tries and times are kept.
   void restore(checkpoint then) {
     then.fired.resize(record.rules.size());
     for (std::size_t i = 0; i < then.fired.size(); ++i) {

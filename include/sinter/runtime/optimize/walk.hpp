@@ -40,7 +40,7 @@ protected:
   }
 
   images done_;
-  /// Of the last node that was `rewritten`: what the variables matched, and whether a function
+  /// About the last call of `rewritten`: what the variables matched, and whether a function rule
   /// fired.
   node_list matched_;
   bool by_function_ = false;
@@ -120,19 +120,21 @@ private:
   struct state {
     /// Its position on the tape, plus one.
     std::uint32_t rank = 0;
-    /// Its position in `made_`, plus one, if that is of the decision at hand.
+    /// Its position in `made_`, plus one. That is valid only within the current decision.
     std::uint32_t place = 0;
     bool is_reached = false;
   };
 
-  /// The replacement stands on old nodes. Its nodes above those are in `made_`, from `first` on.
+  /// The replacement chosen for a node. It is built on nodes of the original graph, and its other
+  /// nodes are in `made_`, from `first` on.
   struct decision {
     node_ref node;
     node_ref replacement;
     std::uint32_t first;
   };
 
-  /// A function does not say what it matched, so any lower node may be that.
+  /// Whether the walk continues at this part of a node's replacement. A function rule does not say
+  /// what it matched, so after one, any lower node of the original graph counts.
   bool goes_on_at(node_ref part, node_ref node) {
     const std::uint32_t rank = states_[part].rank;
     return rank != 0 && rank < states_[node].rank &&
@@ -156,7 +158,7 @@ private:
     decisions_.push_back(taken);
   }
 
-  /// Puts each node of a replacement in the place of its old self.
+  /// Rebuilds a replacement on the rewritten forms of the original nodes under it.
   void build(const decision& taken) {
     nodes_.sources.current = vertex_at(taken.node).from;
     const auto image = [&](node_ref part) {

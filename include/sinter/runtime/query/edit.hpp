@@ -45,7 +45,8 @@ std::vector<graph::value> replace(const detail::runtime::value_list& outputs,
                                   const replacements& changes,
                                   detail::runtime::site where = detail::runtime::site());
 
-/// The same for whole nodes: every output of the first's node gives way to that of the second's.
+/// The same for whole nodes: each output of the first value's node is replaced by that output of
+/// the second value's node.
 std::vector<graph::value> replace_ops(const detail::runtime::value_list& outputs,
                                       const replacements& changes,
                                       detail::runtime::site where = detail::runtime::site());

@@ -19,8 +19,8 @@ class match_search;
 
 } // namespace detail::runtime
 
-/// Each member returns a matcher with one more condition. runtime/query/matcher_definitions.hpp has
-/// them.
+/// Each member returns a copy with one more condition. Those that are only declared here are
+/// defined in runtime/query/matcher_definitions.hpp.
 class matcher {
   using value = graph::value;
 
@@ -31,7 +31,7 @@ public:
   /// A value whose `op()` is exactly this.
   matcher(const char* name);
 
-  /// This very value.
+  /// Only this value.
   matcher(const value& x);
 
   /// Its `op()` is one of these.

@@ -19,7 +19,7 @@ namespace detail::runtime {
 
 /// Whether a whole text fits a pattern in which `*` is any run of bytes, and `?` any one character.
 inline bool fits_wildcards(std::string_view text, std::string_view pattern) {
-  // Only the last star ever needs to take more.
+  // On a mismatch, it is enough to let the last star take one more character.
   std::string_view retry_text;
   std::optional<std::string_view> retry_pattern;
   const auto after_one = [](std::string_view rest) {

@@ -33,7 +33,7 @@ public:
   }
 
 private:
-  /// The rest of the search, which may send it back for another way.
+  /// The continuation of the search. If it returns false, the search backtracks.
   using rest = std::function<bool()>;
   using matchers = std::span<const matcher* const>;
 
@@ -95,7 +95,8 @@ private:
     });
   }
 
-  /// Those that capture come first. The choices of the others matter to nothing that follows.
+  /// Matchers that capture come first in `wanted`. Only those need backtracking, since the nodes
+  /// that the others take cannot affect the rest of the search.
   bool in_any_order(matchers wanted, std::span<node_ref> found, const rest& then) {
     if (wanted.empty() || !has_captures(*wanted[0])) {
       return can_pair(wanted, found) && then();
@@ -110,8 +111,8 @@ private:
     });
   }
 
-  /// Whether each matcher can have a node of its own: by augmenting paths, as trying every order
-  /// would take factorial time.
+  /// Whether each matcher can have a node of its own. This is bipartite matching by augmenting
+  /// paths, since trying every order would take factorial time.
   bool can_pair(matchers wanted, std::span<const node_ref> found) {
     std::vector<const matcher*> taken_by(found.size());
     std::vector<bool> is_tried;

@@ -1,13 +1,13 @@
 // The order of work in reverse-mode differentiation, which both engines follow.
 //
 // A node's adjoint is a value and a mask: the branches by which the root reaches it. Masks are
-// applied by selection, after the local slopes, so a branch that is not taken adds exactly 0.
-// It also has a condition under which it is known to be 0; see rewrite/flatness.hpp.
-// A node's incoming flows are combined pairwise, in the order of `edges`.
+// applied by selection, after the local derivatives, so a branch that is not taken adds exactly 0.
+// It also has a condition under which it is known to be 0; see rewrite/flatness.hpp. A node's
+// incoming flows are combined pairwise, in the order of `edges`.
 //
-// Slopes pass through integers as through reals. A real root gives each real node a real adjoint. A
-// complex root is holomorphic, as rules/meaning.hpp splits any other, and its adjoints stay
-// complex.
+// Derivatives pass through integers as through reals. A real root gives each real node a real
+// adjoint. A complex root is holomorphic, as rules/meaning.hpp splits any other, and its adjoints
+// stay complex.
 //
 // For `grad`, an adjoint also has a domain: the shape of the array op's operand that it came from.
 // It stays that large, so that it fuses with its neighbours, and is summed to a node's own shape
@@ -26,12 +26,13 @@ struct edge {
   std::uint32_t slot;
 };
 
-/// What an op's `pullback` gets in place of an integer, so that a slope does not wrap.
+/// What an op's `pullback` gets in place of an integer, so that a derivative does not wrap.
 constexpr dtype as_real(dtype type) {
   return is_integer(type) ? promote(type, dtype::weak_real) : type;
 }
 
-/// An adjoint is as precise as the node that it comes to, or a count of 70,000 would overflow it.
+/// An adjoint is widened to the dtype of the node that it reaches. In float16, a count of 70,000
+/// would overflow.
 constexpr dtype widened_for(dtype adjoint, dtype node) {
   return about(adjoint).kind == reals && about(node).kind == reals ? promote(adjoint, node)
                                                                    : adjoint;
@@ -43,17 +44,19 @@ constexpr bool has_real_adjoint(bool root_is_real, const term& node) {
   return root_is_real && !is_complex(node.type);
 }
 
-/// Whether the slopes in its operands have their shapes for a domain.
+/// Whether the adjoints of its operands start a new domain, which is the shape of each operand.
 constexpr bool has_own_domain(const term& node) { return kind_of(node) > array_kind::along; }
 
 constexpr bool ends_domain(const term& node) {
   return node.arity == 0 || !node.varying || has_own_domain(node);
 }
 
-/// Then a mask on its result says nothing of its operands.
+/// Whether it moves elements to other positions, so that a mask on its result does not apply to its
+/// operands.
 constexpr bool moves_elements(const term& node) { return kind_of(node) > array_kind::all; }
 
-/// No slope passes through a condition, from a real number to an integer, or into a note.
+/// No derivative passes through a condition, from a real number to an integer, or into an operand
+/// that is only an annotation.
 constexpr bool carries_slope(const term& user, std::size_t slot) {
   if (user.op->array != array_kind::none && slot >= about(user.op->array).values) {
     return false;
@@ -66,7 +69,7 @@ constexpr bool carries_slope(const term& user, std::size_t slot) {
   return from != booleans && to != booleans && (from == integers || to != integers);
 }
 
-/// Lists the uses of each step that carry a slope: those of step i are edges[first[i]] to
+/// Lists the uses of each step that carry a derivative: those of step i are edges[first[i]] to
 /// edges[first[i + 1]]. `first` has size + 2 zeros, and `edges` room for every operand.
 constexpr void list_uses(const step* steps, step_index size, std::uint32_t* first, edge* edges) {
   for (step_index i = 0; i < size; ++i) {

@@ -34,7 +34,7 @@ struct lowering : builtin_rule<"lower"> {};
 
 /// `Marker(x + y, ...)` becomes `Plus(Marker(x, ...), Marker(y, ...))`, and likewise for a
 /// difference, through a sum of exponentials of any length. A pattern would go one level at a time,
-/// until it was taken for a loop.
+/// and a long sum would be mistaken for rules that loop.
 template <label Name, class Marker, class Plus, class Minus>
 struct term_by_term : builtin_rule<Name, one_of<Marker>> {
   using tags = mp_list<named<"stabilizing">>;
@@ -48,7 +48,7 @@ constexpr bool is_sum_of_exponentials(const term& x) {
   return x.is_exponential && (class_of(x) == op_class::sum || class_of(x) == op_class::difference);
 }
 
-/// The kernel of a function may round otherwise than the folder.
+/// Constant folding may round a function differently from its kernel.
 constexpr drift drift_by_folding(const term& node) {
   return node.op->exact ? drift::none : drift::rounded;
 }
@@ -91,7 +91,7 @@ constexpr folded fold(const term& node, bool only_exact) {
   }(std::make_index_sequence<Op::traits.arity>{});
 }
 
-/// In the patterns of an op, operand i is variable i. Its slopes also have these two.
+/// In the patterns of an op, operand i is variable i. Its derivatives also use these two variables.
 using adjoint_variable = variable<max_arity>;
 using result_variable = variable<max_arity + 1>;
 
@@ -109,7 +109,7 @@ auto complex_slope_forms(std::index_sequence<I...>)
 template <class Op>
 using lowered = decltype(lowered_form<Op>(std::make_index_sequence<Op::traits.arity>{}));
 
-/// What one operand receives of a node's adjoint, and where.
+/// The contribution of a node's adjoint to one operand, and the condition under which it applies.
 template <class Slope, class Condition = truth<true>>
 struct flow {
   using slope = Slope;
@@ -133,7 +133,7 @@ struct miscounted_slopes {
                                  "must return sinter::slopes(...), with one for each operand.");
 };
 
-/// What a pullback has returned, as a list. One slope needs none around it.
+/// The result of a pullback as a type list. A single derivative may be returned without `slopes`.
 template <class Op, class Returned>
 auto listed_slopes() {
   using all = mp_if<mp_similar<Returned, mp_list<>>, Returned, mp_list<Returned>>;

@@ -1,4 +1,5 @@
-// How far the rules have moved a value from the one that was written, and whether a later op minds.
+// Tracks how far the rules have moved a value from the written one, and whether that could make a
+// later op fail.
 //
 // A rule may be more accurate than the written form, and still put an operand on the other side of
 // a pole, or just outside a domain. A walk that has a `recovering` rule keeps track of that. It
@@ -18,12 +19,12 @@ struct recover_op;
 struct recovering;
 
 enum class drift : std::uint8_t {
-  /// It has the bits of the written value.
+  /// It is the written value, bit for bit.
   none,
-  /// Its last digits may differ, but no edge at 0 can tell.
+  /// Its last digits may differ, but it has the sign and the zeros of the written value.
   rounded,
   any,
-  /// A user's rule has replaced it. What that makes counts as written.
+  /// A user's rule has replaced it, and the replacement counts as the written value.
   redefined,
 };
 
@@ -41,7 +42,7 @@ constexpr bool can_be_repeated(const term& node) {
   return class_of(node) != op_class::opaque && about(node.type).kind == reals;
 }
 
-/// What has become of an operand.
+/// An operand after rewriting, and its drift.
 struct drifted {
   const term* image = nullptr;
   drift by = drift::none;
@@ -85,13 +86,14 @@ constexpr bool needs_recovery(const term& written, const drifted (&operands)[max
   return needs;
 }
 
-/// Such a divisor is recovered before the loop, and then has the sign of the written one.
+/// Whether an array is divided by a parameter. Such a divisor is recovered before the loop, and
+/// then has the sign of the written one.
 constexpr bool divides_by_parameter(const term& written) {
   return class_of(written) == op_class::quotient && written.varying &&
          !written.operands[1]->varying;
 }
 
-/// What an op makes of the drift of its operands.
+/// The drift of an op's result, given that of its operands.
 constexpr drift drift_through(const term& written, const drifted (&operands)[max_arity]) {
   drift all = drift::none;
   for (std::size_t slot = 0; slot < written.arity && can_be_repeated(written); ++slot) {

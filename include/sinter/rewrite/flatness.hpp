@@ -1,4 +1,5 @@
-// Where one operand of an op makes its result independent of the other, as a factor of 0 does.
+// Finds where an op is flat: one operand makes its result independent of the other, as a factor of
+// 0 does.
 //
 // The derivative through that op is then 0. The chain rule would give NaN, if some other op on the
 // way has an infinite derivative. So an adjoint also carries a condition, under which NaN stands
@@ -18,35 +19,37 @@ namespace sinter::detail {
 /// A bit for each input of a tape. All from the 64th on share the last.
 using input_set = std::uint64_t;
 
-/// The values of the deciding operand at which an op is flat, and a NaN could arise. A `pole` is a
-/// divisor of 0, and what `holds` is the condition that an earlier derivative has left.
+/// The values of the deciding operand at which an op is flat, and a NaN could arise. `pole` means a
+/// divisor of 0, and `holds` means that the condition left by an earlier derivative is true.
 enum class flat_where : std::uint8_t { nowhere, zero, infinite, zero_or_infinite, pole, holds };
 
 struct flat_test {
   flat_where where = flat_where::nowhere;
   /// The other operand, or for a power its result.
   step_index deciding = 0;
-  /// A step above, which must not be NaN. After an infinity, it must be finite.
+  /// A later step whose value must not be NaN. If the deciding operand is infinite, it must be
+  /// finite.
   step_index witness = 0;
 };
 
 struct flatness {
-  /// Those from which a slope reaches the step, or that a condition tests.
+  /// The inputs that the step has a derivative in, or that a condition under it tests.
   input_set inputs;
-  /// Those for which some condition above the step does not count. They need an adjoint of their
-  /// own, and all others share one.
+  /// The inputs for which some flatness condition above the step is not valid. Each needs an
+  /// adjoint of its own, and all other inputs share one.
   input_set exceptions;
-  /// The last step that it goes into element by element, plus one; 0 if no slope comes to it, and
-  /// `no_step` if there are several.
+  /// The last step that depends on it through elementwise ops, plus one. It is 0 if no adjoint
+  /// reaches this step, and `no_step` if there are several such steps.
   step_index top;
-  /// Under it is an op with a finite value and an infinite derivative, or one with a pole.
+  /// Whether it depends on an op with a finite value and an infinite derivative; and on one with a
+  /// pole.
   bool is_steep;
   bool has_pole;
-  /// Above it is an op with an edge or a factor with a pole; and one that can make a finite result
-  /// of an infinity.
+  /// Whether it feeds an op with an edge, or a product whose other factor has a pole; and whether
+  /// it feeds an op that can turn an infinity into a finite result.
   bool meets_edge;
   bool is_absorbed;
-  /// Above it is the condition of an earlier derivative.
+  /// Whether it feeds an op that applies the flatness condition of an earlier derivative.
   bool is_masked;
 };
 
@@ -56,7 +59,8 @@ constexpr bool may_be_flat(const term& node) {
   return (is_arithmetic || is == op_class::known_zero) && about(node.type).kind == reals;
 }
 
-/// For the adjoint of one of the `exceptions`, or of none.
+/// The condition under which an op is flat in one operand. `variable` is one of the `exceptions`,
+/// or 0 for the shared adjoint.
 constexpr flat_test flat_condition(const step* steps, const flatness* facts, edge use,
                                    input_set variable) {
   const term& user = *steps[use.user].node;
@@ -67,7 +71,8 @@ constexpr flat_test flat_condition(const step* steps, const flatness* facts, edg
   const flatness& above = facts[use.user];
   const flatness& own = facts[steps[use.user].operands[use.slot]];
   const flatness& other = facts[steps[use.user].operands[1 - use.slot]];
-  // An operand that shares many inputs is no datum. So few inputs need an adjoint of their own.
+  // An operand that shares many inputs with this one is unlikely to be data. Ignoring it keeps down
+  // the number of inputs that need an adjoint of their own.
   const input_set shared = own.inputs & other.inputs;
   if (shared == own.inputs || (shared & variable) != 0 || std::popcount(shared) > 8 ||
       (is == op_class::power && use.slot == 0)) {
@@ -133,7 +138,8 @@ private:
     const flatness& below = operand(use);
     flatness& own = facts[use.user];
     if (!carries_slope(node, use.slot)) {
-      // The test of a witness says nothing of the op that is flat.
+      // A NaN test comes from a witness, and does not make the flat op depend on the inputs that it
+      // tests.
       own.inputs |= node.type == dtype::boolean && !tests_for_nan(node) ? below.inputs : 0;
       return;
     }

@@ -160,7 +160,7 @@ constexpr auto is_constant(V /*v*/) {
   return detail::fact<detail::constant_term, V>{};
 }
 
-/// It depends on no array, and so is computed before the loop.
+/// The match depends on no array, and so is computed before the loop.
 template <detail::pattern_variable V>
 constexpr auto is_parameter(V /*v*/) {
   return detail::fact<detail::uniform_term, V>{};

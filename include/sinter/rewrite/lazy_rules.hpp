@@ -11,9 +11,10 @@
 
 namespace sinter::detail {
 
-/// It is opened at a node of one of the `Roots`, if that has one of the `Operands`, or none is
-/// listed; and if the node's term passes the `Test`, where there is one. Every rule on it must want
-/// as much. A test is for a table whose ops are common, and whose rules seldom apply.
+/// The table is instantiated at a node whose op is among `Roots`, if an operand's op is among
+/// `Operands` or that list is empty, and if the node's term passes the optional `Test`. No rule in
+/// the table may match a node that fails these checks. A test helps where the ops are common and
+/// the rules seldom apply.
 template <class Table, class Roots, class Operands, auto... Test>
 struct lazy_rule_set {
   using head = Roots;
@@ -33,11 +34,11 @@ auto open_table() {
   }
 }
 
-/// A list of the rules.
+/// The rules of a table, as a type list.
 template <class Table>
 using opened = decltype(open_table<Table, variable<0>>());
 
-/// Shelves and rules, as one table.
+/// Joins lazy rule sets and single rules into one table.
 template <class... Items>
 constexpr mp_list<Items...> library(Items... /*items*/) {
   return {};

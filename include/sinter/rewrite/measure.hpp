@@ -30,7 +30,7 @@ constexpr stop_reason limit_reached(std::size_t round, std::size_t rounds, std::
   return round >= rounds ? stop_reason::round_limit : stop_reason::finished;
 }
 
-/// Roughly, in additions.
+/// The rough cost of an op, where an addition costs 1.
 struct estimated_cost {
   static constexpr double of(const term& node) {
     if (node.op->lengthy) {
@@ -45,7 +45,7 @@ struct given_cost {
   static constexpr double of(const term& node) { return Function(node.op->name, node.type); }
 };
 
-/// What is computed before the loop hardly counts.
+/// An op that is computed once, before the loop, adds almost nothing to the cost.
 constexpr double weight_of(const term& node) { return node.varying ? 1 : 0x1p-10; }
 
 } // namespace detail

@@ -40,7 +40,7 @@ struct selected_rules;
 template <class Base, std::size_t... Positions>
 struct on_outputs;
 
-/// Dependent, as only <sinter/runtime.hpp> defines a pipeline.
+/// Makes `pipeline` a dependent type, since only <sinter/runtime.hpp> defines it.
 template <class Pipeline, class...>
 struct runtime_optimizer {
   static_assert(

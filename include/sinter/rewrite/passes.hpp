@@ -68,14 +68,14 @@ struct equilibrium_of<Limits, mp_list<Steps...>, mp_list<Finals...>, mp_list<Cle
   using plan = until_settled<Limits, phase<in_sequence, cleaned<Steps>..., cleaned<Finals>...>>;
   static constexpr bool is_strict = sequence_of<Steps..., Finals..., Cleaners...>::is_strict;
 
-  /// These end each round.
+  /// Adds passes that run at the end of each round.
   template <static_pass... More>
   [[nodiscard]] constexpr auto finally(More... /*passes*/) const {
     return equilibrium_of<Limits, mp_list<Steps...>, mp_list<Finals..., More...>,
                           mp_list<Cleaners...>>{};
   }
 
-  /// These follow each of the others.
+  /// Adds passes that run after each of the other passes.
   template <static_pass... More>
   [[nodiscard]] constexpr auto cleaning(More... /*passes*/) const {
     return equilibrium_of<Limits, mp_list<Steps...>, mp_list<Finals...>,
@@ -96,7 +96,7 @@ struct cheapest_of : optimizer_base<cheapest_of<Cost, Passes...>> {
   using plan = least_cost<Cost, plan_of<Passes>...>;
   static constexpr bool is_strict = sequence_of<Passes...>::is_strict;
 
-  /// By a constexpr function of an op's name and dtype.
+  /// Compares the alternatives by a constexpr cost function of each op's name and dtype.
   template <auto Function>
     requires std::is_invocable_r_v<double, decltype(Function), std::string_view, dtype>
   [[nodiscard]] constexpr cheapest_of<given_cost<Function>, Passes...> by() const {

@@ -50,7 +50,7 @@ struct phrase {
             op.binding};
   }
 
-  /// Whether it deserves a line of its own.
+  /// Whether it is long enough to get a line of its own.
   [[nodiscard]] bool is_long() const { return text.size() > 100; }
 
 private:
@@ -109,7 +109,7 @@ private:
   std::size_t names_ = 0;
 };
 
-/// The bits are those of a draft's literals.
+/// The text of a formula. For a draft, `bits` has the values of its literals.
 template <std::size_t Count = 0>
 std::string formula_text(const term& root, const literal_bits<Count>& bits = {}) {
   const std::uint64_t* literals = first_literal(bits);

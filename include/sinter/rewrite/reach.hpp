@@ -22,7 +22,7 @@ enum class edge_kind : std::uint8_t {
   exponent,
 };
 
-/// The edge that an operand may come to, if it has this range.
+/// The kind of edge that an operand may reach, if it has this range.
 constexpr edge_kind edge_of(const term& node, std::size_t slot, bounds range) {
   const behaviour& op = node.op->behaves;
   if (op.is == op_class::power) {
@@ -79,7 +79,7 @@ constexpr bool tests_for_nan(const term& node) {
          node.operands[0]->id == node.operands[1]->id;
 }
 
-/// What a node that has this reach passes to an operand.
+/// The reach that a node passes down to one operand, given its own.
 constexpr reach reach_through(const term& node, std::size_t slot, reach own) {
   const op_class is = class_of(node);
   if (is == op_class::range_test || is == op_class::normal_test || tests_for_nan(node) ||

@@ -25,13 +25,13 @@ struct library_rule_names;
 /// A template, so that a file that asks for no report does not pay to compile it.
 template <class Text>
 struct basic_report {
-  /// On a type, a rule that fired counts once, and the rest is 0.
+  /// The statistics of one rule. The type engine sets only `fired`, to 1 for a rule that fired.
   struct record {
     Text name;
     std::size_t fired = 0;
     std::size_t tries = 0;
     std::size_t failures = 0;
-    /// In matching, and in the user's function; not in the rules that follow.
+    /// The time spent in matching and in the user's function, but not in rewriting the replacement.
     double seconds = 0;
   };
 
@@ -65,7 +65,7 @@ struct basic_report {
   std::vector<record> rules;
   /// Why a rule was not applied, for each of the first hundred times.
   std::vector<Text> failures;
-  /// What a pass says of its choices.
+  /// Explanations that passes have left of their choices.
   std::vector<Text> notes;
   /// Rules and passes of the optimizers that have run, tried or not. The library's may be left out.
   std::vector<Text> known_names;

@@ -1,7 +1,8 @@
-// Rules whose replacement a constexpr function works out, for what no pattern can say.
+// Rules whose replacement is computed by a constexpr function, for rewrites that no pattern can
+// express.
 //
-// Such a rule has `ops`, a list of those that it uses, and `template_for(node)`. Both engines call
-// that, and follow the rewrite template.
+// Such a rule has `ops`, a type list of the ops that it uses, and `template_for(node)`. Both
+// engines call that, and instantiate the rewrite template that it returns.
 #pragma once
 
 #include <sinter/expr/term.hpp>
@@ -12,7 +13,8 @@
 
 namespace sinter::detail {
 
-/// The way from a node down to a part of it: a 1, and then a bit for each operand taken.
+/// The path from a node down to a subexpression: a leading 1, and then the operand slot at each
+/// level.
 using path = std::uint32_t;
 
 inline constexpr path the_node = 1;
@@ -40,7 +42,8 @@ struct ingredient {
   std::uint64_t payload = 0;
 };
 
-/// The last step is the replacement. If it has none, the rule does not apply.
+/// The steps that build a replacement, which is the last of them. A template with no steps means
+/// that the rule does not apply.
 struct rewrite_template {
   using index = std::uint8_t;
 
@@ -62,13 +65,13 @@ struct pairing {
   std::uint8_t op = 0;
   ingredient left{};
   ingredient right{};
-  /// It pays even if no rule matches it.
+  /// Whether the rearrangement is worth making even if no rule matches the pair.
   bool is_certain = false;
 };
 
-/// A rule that rearranges a node only so that another rule matches. It has `pairings_of(node)`,
-/// with a `size` and `at[i]`, and `template_for(node, at[i])`. The first pairing is taken that a
-/// rule with this among its tags would rewrite.
+/// Among a rule's tags: it is a rule for pairs. A pairing rule rearranges a node only so that such
+/// a rule matches. It has `pairings_of(node)`, with a `size` and `at[i]`, and `template_for(node,
+/// at[i])`. The engine takes the first pairing that a rule with this tag would rewrite.
 struct paired;
 
 template <class Rule>

@@ -41,7 +41,8 @@ template <class Head, class... Ps, class Op>
 inline constexpr bool mentions<pattern<Head, Ps...>, Op> =
     std::is_same_v<Head, Op> || (mentions<Ps, Op> || ...);
 
-/// Whether it may go on down a graph; see `max_descent`.
+/// Whether a library rule's replacement contains the op that it matched, so that it may fire again
+/// at each level of a graph; see `max_descent`.
 template <class Rule>
 concept descends = mp_contains<typename Rule::tags, own_rule>::value &&
                    mentions<typename Rule::after, head_of<Rule>>;
@@ -138,8 +139,8 @@ constexpr drift drift_by() {
   }
 }
 
-/// A table of rules that have a tag in common, and hold for variables of these kinds. They may have
-/// an option among their tags too.
+/// A table of library rules with a common tag, whose variables match only values of these kinds.
+/// `Option` is a further tag for all of them.
 template <label Tag, unsigned Kinds = reals, class Option = void, label... Names, class... Patterns,
           class... Replacements, class... Guards>
 constexpr auto family(pattern_rule<Names, Patterns, Replacements, Guards>... /*rules*/) {
@@ -180,8 +181,8 @@ struct respell<pattern<Op, P, Q, Third...>, Swaps> {
       typename respell<Third, (Swaps >> two)>::type...>;
 };
 
-/// A pattern's spellings have its commutative operands in every order, as written first. Matching
-/// each in turn, without backtracking, is commutative matching.
+/// The spellings of a pattern have its commutative operands in every order, starting with the
+/// written one. Trying each in turn gives commutative matching without backtracking.
 template <class P>
 using spellings_of = std::make_index_sequence<std::size_t{1} << respell<P>::choices>;
 

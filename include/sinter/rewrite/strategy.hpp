@@ -24,8 +24,9 @@ struct to_fixed_point {};
 template <class... Rules>
 struct upwards {};
 
-/// From the roots down, once, on each node as it stood. Under a replacement it goes on at the old
-/// operands and at what the variables matched, if those came earlier on the tape. So it ends.
+/// From the roots down, once, on each node of the original graph. After a replacement, it continues
+/// at the old operands and at what the variables matched, if those come earlier on the tape. So the
+/// walk always ends.
 template <class... Rules>
 struct downwards {};
 
@@ -59,14 +60,15 @@ struct limits {};
 template <class Limits, class Round>
 struct until_settled {};
 
-/// The first of the results whose `Cost::of` each node adds up to the least.
+/// Runs each pass on the same graph, and keeps the first result with the least sum of `Cost::of`
+/// over its nodes.
 template <class Cost, class... Passes>
 struct least_cost {};
 
 template <std::size_t... Positions>
 struct positions {};
 
-/// The other roots stay as they are.
+/// Runs a pass on the roots at these positions, and leaves the others as they are.
 template <class Positions, class Pass>
 struct from_outputs {};
 
@@ -77,14 +79,15 @@ struct within_ops {};
 template <class Walk, class... Tables>
 extern Walk with_tables;
 
-/// Four at a time, until fewer are left.
+/// Appends the tables four at a time, until fewer are left.
 template <template <class...> class Strategy, class... Rules, class... As, class... Bs, class... Cs,
           class... Ds, class... Tables>
 extern decltype(with_tables<Strategy<Rules..., As..., Bs..., Cs..., Ds...>, Tables...>)
     with_tables<Strategy<Rules...>, const mp_list<As...>, const mp_list<Bs...>,
                 const mp_list<Cs...>, const mp_list<Ds...>, Tables...>;
 
-/// A walk from tables of rules. Not by mp_append, whose classes would each spell out every rule.
+/// A walk from tables of rules. It avoids mp_append, whose helper classes would each have every
+/// rule in their names.
 template <template <class...> class Strategy, class... Tables>
 using phase = decltype(with_tables<Strategy<>, const Tables..., const mp_list<>, const mp_list<>,
                                    const mp_list<>>);
@@ -115,7 +118,8 @@ extern mp_append<mp_list<>, rules_of<Parts>...> rules_in<Branch<Parts...>>;
 template <class Table, class Roots, class Operands, auto... Test>
 extern opened<Table> rules_in<lazy_rule_set<Table, Roots, Operands, Test...>>;
 
-/// The same without the shelves, which only the library has, and which are slow to open.
+/// The same without the lazy rule sets, which only the library has, and which are slow to
+/// instantiate.
 template <class T>
 extern mp_if_c<single_rule<T>, mp_list<T>, mp_list<>> unshelved_rules_in;
 
@@ -140,8 +144,8 @@ constexpr bool any_among(std::initializer_list<bool> all) {
   return any;
 }
 
-/// Whether a rule of a walk asks what its node reaches. A shelf is not opened for this, so one that
-/// asks must be in a walk from the roots down, which always finds out.
+/// Whether a rule of a walk asks what its node reaches. A lazy rule set is not instantiated for
+/// this, so one whose rules ask must be in a top-down walk, which always computes the reach.
 template <class T>
 inline constexpr bool asks_reach = false;
 
@@ -166,7 +170,7 @@ template <class Rule>
 using is_essential =
     mp_contains<mp_list<differentiation::name, inlining::name>, typename Rule::name>;
 
-/// What a user finds a rule by.
+/// The name and the tags by which `without` and `only` select a rule.
 template <class Rule>
 using names_of =
     mp_if<is_essential<Rule>, mp_list<>, mp_push_front<typename Rule::tags, typename Rule::name>>;

@@ -1,7 +1,7 @@
 // A graph laid out flat: each node once, after its operands.
 //
 // One loop does this for both engines, without recursion and in linear time. It works on raw
-// pointers because, during constant evaluation, every call of a container's operator[] costs.
+// pointers because, during constant evaluation, every call of a container's operator[] is slow.
 #pragma once
 
 #include <sinter/core/bare_span.hpp>
@@ -24,14 +24,15 @@ struct step {
   /// In a draft, the number of holes to the left of this node.
   std::uint32_t offset;
   step_index operands[max_arity];
-  /// How many operands and roots are this node.
+  /// How often this node is used, as an operand or as a root.
   std::uint32_t uses;
-  /// The last step that has it as an operand, and as which; `no_step` if it is only a root.
+  /// The last step that uses it, and in which slot; `no_step` if it is only a root.
   step_index user;
   std::uint32_t slot;
 };
 
-/// In a draft, nodes of one shape differ if their literals do. A salt stands for those.
+/// In a draft, nodes of the same type differ if their literals do. A salt is a hash of those
+/// literals, and this one is for graphs that have none.
 struct unsalted {
   constexpr std::uint64_t operator()(std::uint32_t /*offset*/, std::uint32_t /*count*/) const {
     return 0;
@@ -58,14 +59,15 @@ struct tape_writer {
   step_index* table = nullptr;
   std::size_t capacity = 0;
   step_index size = 0;
-  /// The holes that have been passed.
+  /// The number of holes that have been visited.
   std::uint32_t offset = 0;
 
   /// Adds what is new under a root. Returns the root's index, or `no_step` if it does not fit.
   template <class Salt>
   constexpr step_index add(const term& root, const Salt& salt_of) {
-    // The nodes on the way down wait at the far end of the tape, where `slot` counts the operands
-    // they have. Each will take a step later, so the two ends meet only if the graph is too large.
+    // The depth-first stack lives at the far end of the tape, where `slot` counts the operands that
+    // are done. Each node on it will become a step, so the two ends meet only if the graph is too
+    // large.
     std::size_t top = capacity;
     const term* next = &root;
     for (;;) {
@@ -128,7 +130,7 @@ struct fixed_tape {
     complete = true;
   }
 
-  /// `no_step` if it is not there.
+  /// The index of a node, or `no_step` if it is not on the tape.
   [[nodiscard]] constexpr step_index find(const term& node) const {
     return entry_for(table, Capacity, steps, node.id, 0) - 1;
   }

@@ -1,7 +1,7 @@
 // The graph that the algebra works on: flat, interned, and with a count of each cell's uses.
 //
-// The counts say exactly what a rewrite adds and what it frees, and so whether it pays. Here and in
-// the headers above, classes are templates so that a file without algebra only parses them.
+// The counts say exactly what a rewrite adds and what it frees, and so whether it pays. In this
+// folder, classes are templates so that a file without algebra only parses them.
 #pragma once
 
 #include <sinter/rewrite/tape.hpp>
@@ -14,7 +14,8 @@ namespace sinter::detail {
 /// Cell 0 stands for none.
 using cell_index = std::uint32_t;
 
-/// The ops that the algebra knows come first. A key has no value: it is an entry of a table.
+/// The ops that the algebra knows come first. A `key` cell is not a value, but an entry of a lookup
+/// table.
 enum class cell_op : std::uint8_t {
   add,
   sub,
@@ -32,22 +33,23 @@ enum class cell_op : std::uint8_t {
 struct cell {
   /// A constant's bits, what tells opaque cells apart, or the degree of a product that is a power.
   std::uint64_t payload;
-  /// The third of a power is its base.
+  /// For a product that is a power, the third entry is its base.
   cell_index operands[max_arity];
   cell_op is;
   dtype type;
   std::uint8_t arity;
-  /// In quarters of an addition.
+  /// The cost of the op, where an addition costs 4.
   std::uint8_t price;
   bool varying;
-  /// Whether it is the node at `source`, and not only made in its place.
+  /// Whether it is the unchanged node at `source`, rather than one that was made to replace it.
   bool is_old;
   step_index source;
-  /// A cell without any is dead, and does not count as a use of its operands.
+  /// A cell with no uses is dead, and does not count as a use of its operands.
   std::uint32_t uses;
-  /// In its bucket.
+  /// The next cell in its hash bucket.
   cell_index next;
-  /// For whoever is at work. A reader must be able to tell one that is stale.
+  /// Scratch space for the current algorithm. It is never cleared, so a reader must detect stale
+  /// values.
   std::uint32_t marks[2];
 };
 
@@ -64,9 +66,10 @@ struct cell_pool {
   cell_index size = 0;
   cell_index limit = 0;
   step_index source = 0;
-  /// Whether what is being built is of no use: it has no room, or a constant is out of range.
+  /// Whether the current rewrite must be discarded, because the pool is full or a constant is out
+  /// of range.
   bool spoiled = false;
-  /// A measure of the time that has passed.
+  /// A count of elementary steps, by which constant evaluation is split into chunks.
   std::size_t work = 0;
 
   constexpr cell_index find(const Cell& wanted) {
@@ -97,7 +100,7 @@ struct cell_pool {
     return intern(operation(is, a, b));
   }
 
-  /// The same cell if it is in use, and otherwise none.
+  /// The cell for this op and these operands, if it exists and is in use; otherwise 0.
   constexpr cell_index live(cell_op is, cell_index a, cell_index b = 0) {
     return if_live(find(operation(is, a, b)));
   }
@@ -110,7 +113,7 @@ struct cell_pool {
     return intern({bits, {}, cell_op::constant, type, 0, 0, false, false, 0, 0, 0, {}});
   }
 
-  /// Tables are told apart by number.
+  /// A key for one of the lookup tables that share the pool, which `table` selects.
   static constexpr Cell key(std::uint32_t table, dtype type, std::uint64_t high,
                             std::uint64_t low) {
     const auto upper = static_cast<cell_index>(low >> 32);
@@ -145,7 +148,7 @@ struct cell_pool {
     }
   }
 
-  /// Gives a cell more uses, or fewer. Returns the cost of all that comes to life, or dies.
+  /// Changes a cell's count of uses. Returns the total cost of the cells that become live, or dead.
   constexpr std::int64_t use(cell_index root, std::int64_t change) {
     std::int64_t cost = 0;
     const std::int64_t each = change < 0 ? -1 : 1;
@@ -175,7 +178,8 @@ private:
     return buckets[((mixed >> 32) + static_cast<std::uint64_t>(x.is)) & bucket_mask];
   }
 
-  /// Returns the top of a stack, on which the cell is if it has come to life or died.
+  /// Changes one count, and pushes the cell on a linked stack if it has become live or dead.
+  /// Returns the top of the stack.
   constexpr cell_index recount(cell_index index, std::int64_t change, cell_index top) {
     Cell& at = cells[index];
     at.uses = static_cast<std::uint32_t>(at.uses + change);
@@ -206,7 +210,8 @@ private:
     return made;
   }
 
-  /// It depends on the cell alone, so that every rewrite lowers one sum, and rewriting ends.
+  /// The cost of a cell depends on that cell alone. So every rewrite lowers the same total, and
+  /// rewriting ends.
   static constexpr std::uint8_t price(cell_op is, const Cell& x, const Cell& y) {
     const bool is_whole = x.type < dtype::float16;
     switch (is) {

@@ -51,7 +51,8 @@ public:
   /// floor(log2 |x|), of a real.
   static constexpr int exponent(bits x) { return static_cast<int>(x >> 52 & 0x7ff) - 1023; }
 
-  /// One that is not a normal number spoils the work: it would overflow, or has lost digits.
+  /// The cell for a coefficient. A real that is not a normal number sets `spoiled`, since it would
+  /// overflow or has lost digits.
   [[nodiscard]] constexpr cell_index constant(bits x) const {
     if (is_whole) {
       return pool_->constant(type, wrapped_bits(x, type));
@@ -64,7 +65,7 @@ public:
     return pool_->constant(type, is_rounded ? x : result_bits(value(x), type));
   }
 
-  /// A real, as a constant.
+  /// The real constant `halves / 2`.
   [[nodiscard]] constexpr cell_index half_of(int halves) const {
     return constant(std::bit_cast<bits>(0.5 * halves));
   }

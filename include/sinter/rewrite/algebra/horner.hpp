@@ -16,7 +16,7 @@ public:
   bool takes_reciprocals;
   bool took_reciprocal = false;
 
-  /// Lists the terms, and makes one factor of all that does not vary in each.
+  /// Links the terms into a list, and merges the loop-invariant factors of each term into one.
   constexpr polynomial_writer(polynomial<Pool>& form, bool reciprocals)
       : takes_reciprocals(reciprocals), pool_(form.pool), numbers_(form.numbers),
         terms_(form.terms), factors_(form.factors), varying_(form.varying) {
@@ -47,7 +47,8 @@ public:
     return with_sign(sum_of_groups(head_, 0));
   }
 
-  /// None, if no two terms have a factor in common. It uses the polynomial up.
+  /// The polynomial with common factors taken out, or 0 if no two terms have one. It consumes the
+  /// polynomial.
   constexpr cell_index factored() {
     return terms_[head_].next != 0 && group(head_) ? with_sign(sum_of_groups(head_, 0)) : 0;
   }
@@ -78,7 +79,7 @@ private:
     return times(part, degree % 2 == 0 ? part : base);
   }
 
-  /// Of the exponent's magnitude.
+  /// The base of a factor, raised to the absolute value of its exponent.
   constexpr cell_index power(factor part) {
     const auto halves = static_cast<std::uint32_t>(part.halves < 0 ? -part.halves : part.halves);
     const cell_index whole = whole_power(part.base, halves / 2);
@@ -98,8 +99,8 @@ private:
     return reciprocal == 0 ? part : factor{reciprocal, (is_root ? -2 : -1) * part.halves};
   }
 
-  /// `fixed` times those of a term's factors that vary, or that do not. The one division comes
-  /// early: that keeps magnitudes down, and leaves a product to fuse with a sum.
+  /// `fixed` times either the varying factors of a term, or the others. The single division is done
+  /// early, which keeps magnitudes down and leaves a product last, to fuse with a sum.
   constexpr cell_index product(cell_index fixed, const monomial& term, bool varying) {
     cell_index below = 0;
     cell_index first = 0;
@@ -128,7 +129,8 @@ private:
 
   // Signs
 
-  /// The negation, if a difference or an integer near the top can take it for nothing.
+  /// The negation of a cell, if a difference or an integer constant near its root can absorb the
+  /// sign at no cost.
   constexpr cell_index opposite(cell_index index, int depth) {
     const auto& at = pool_.cells[index];
     if (at.is == cell_op::constant) {
@@ -176,7 +178,7 @@ private:
             false};
   }
 
-  /// For a factor's base and the sign of its exponent.
+  /// The scratch counter for a factor. Each base has one for each sign of the exponent.
   constexpr std::uint32_t& mark_of(std::uint32_t place) {
     return pool_.cells[factors_[place].base].marks[factors_[place].halves < 0 ? 1 : 0];
   }
@@ -194,7 +196,8 @@ private:
     }
   }
 
-  /// Gives each term of a list the factor that it shares with most others, counted from 1.
+  /// Sets the `shared_factor` of each term in a list to the factor that it shares with most other
+  /// terms, counted from 1.
   constexpr void choose_factors(std::uint32_t head) {
     for (std::uint32_t i = head; i != 0; i = terms_[i].next) {
       for_factors(terms_[i], [&](std::uint32_t place) { mark_of(place) = 0; });

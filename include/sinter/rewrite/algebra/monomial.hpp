@@ -21,11 +21,11 @@ struct pending_cell {
   std::uint32_t outer;
 };
 
-/// What a reading came across.
+/// What was found while an expression was read into the normal form.
 struct findings {
-  /// A sum or product that only a deep reading opens.
+  /// There is a sum or a product that only a deep reading would expand.
   bool closed = false;
-  /// Two things that became one.
+  /// Two terms or two factors were combined.
   bool merged = false;
   bool cancelled = false;
   /// A power of a product was taken apart, and the parts may overflow where it did not.
@@ -41,7 +41,8 @@ public:
   coefficients<Pool> numbers;
   factor* factors;
   findings found;
-  /// That of the root. Under one that varies, what does not is left whole: it is out of the loop.
+  /// Whether the root depends on an array. If it does, loop-invariant parts are not expanded, since
+  /// they are computed outside the loop.
   bool varying = false;
 
 protected:
@@ -72,7 +73,8 @@ protected:
     }
   }
 
-  /// Whether to read a cell's operands in its place. The budget keeps the whole sweep linear.
+  /// Whether to expand a cell into its operands. The budget keeps the time of the whole sweep
+  /// linear.
   constexpr bool opens(cell_index at, bool is_deep = false) {
     if (pool.cells[at].varying != varying || budget_ == 0) {
       return false;
@@ -85,7 +87,7 @@ protected:
     return true;
   }
 
-  /// Appends the factors of a cell times those in [from, to), after one that it leaves vacant.
+  /// Appends the factors of a cell times those in [from, to), leaving one vacant entry before them.
   /// Returns the coefficient.
   constexpr std::uint64_t read_product(cell_index at, std::uint64_t coefficient, std::uint32_t from,
                                        std::uint32_t to) {
@@ -132,7 +134,7 @@ private:
     }
   }
 
-  /// Reads a product, a quotient or a whole power, if it may.
+  /// Expands a product, a quotient or a whole power into factors. Returns false if it may not.
   constexpr bool split(cell_index index, int halves) {
     const auto& at = pool.cells[index];
     const auto& left = pool.cells[at.operands[0]];
@@ -226,7 +228,8 @@ private:
     }
   }
 
-  /// exp(a)^n is exp(n a), and joins an earlier exp. So for pow(x, a), which also takes in x^n.
+  /// Rewrites exp(a)^n as exp(n a), and merges it with an earlier exp. It does the same for pow(x,
+  /// a), which also absorbs x^n.
   constexpr void merge_exponential(std::uint32_t place) {
     factor& own = factors[place];
     const auto& at = pool.cells[own.base];
@@ -265,7 +268,8 @@ private:
   std::uint32_t room_;
   cell_index root_ = 0;
   std::uint32_t budget_ = 0;
-  // Of the product at hand. Its coefficient is divided last, so that x / 49 * 49 is x.
+  // The state of the product that is being read. Its coefficient is kept as a fraction and divided
+  // last, so that x / 49 * 49 is x.
   std::uint32_t first_ = 0;
   std::uint64_t above_ = 0;
   std::uint64_t below_ = 0;

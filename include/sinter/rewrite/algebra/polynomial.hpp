@@ -1,8 +1,8 @@
 // The normal form of the algebra: a sum of monomials, no two of which are alike.
 //
-// A shallow reading opens only the cells that have no other use. A deep one also opens a few that
-// do, and multiplies out, in the hope that something cancels. Neither sorts: like terms and like
-// factors find each other by marks, and stay in the order in which they were written.
+// A shallow reading expands only the cells that have no other use. A deep one also expands a few
+// shared cells, and multiplies out, in the hope that something cancels. Neither sorts: like terms
+// and like factors are found through the cells' marks, and stay in their written order.
 #pragma once
 
 #include <sinter/rewrite/algebra/monomial.hpp>
@@ -18,15 +18,16 @@ struct signed_cell {
 
 struct monomial {
   std::uint64_t coefficient;
-  /// Its factors. The first is for whoever writes it, to hold all that does not vary.
+  /// The range of its factors. The first entry is reserved for the writer, which puts the
+  /// loop-invariant part there.
   std::uint32_t first;
   std::uint32_t last;
-  /// Alike terms have the same. A term that has been multiplied out has none.
+  /// Terms with the same factors have the same key. A term that has been multiplied out has none.
   cell_index key;
   /// A cell with its value, if one is known.
   signed_cell written;
 
-  // The rest is for whoever writes it.
+  // The other members are scratch space for `polynomial_writer`.
   bool negative;
   signed_cell value;
   std::uint32_t next;
@@ -37,7 +38,7 @@ struct monomial {
 template <class Pool>
 class polynomial : public monomial_reader<Pool> {
 public:
-  /// From 1. Term 0 is the unit, and ends lists.
+  /// The terms start at index 1. Term 0 is the constant 1, and index 0 ends a list.
   monomial* terms;
   std::uint32_t size = 0;
 
@@ -45,7 +46,7 @@ public:
                        std::uint32_t room)
       : monomial_reader<Pool>(cells, parts, stack, room), terms(all) {}
 
-  /// It opens at most `budget` cells.
+  /// Reads the expression under a root, and expands at most `budget` cells.
   constexpr void read(cell_index root, std::uint32_t budget, bool deep) {
     this->start(root, budget, deep);
     terms[0] = {this->numbers.one, 0, 0, 0, {}, false, {}, 0, 0, 0};
@@ -66,7 +67,7 @@ public:
     }
   }
 
-  /// The same for every order and grouping of the same terms and factors.
+  /// A key that is the same for every order and grouping of the same terms and factors.
   [[nodiscard]] constexpr auto key() const {
     digest sum{0, 0};
     for (std::uint32_t i = 1; i < size; ++i) {
@@ -100,8 +101,8 @@ private:
     }
   }
 
-  /// Leaves the new term to multiply each term of a sum among its factors. A product of real sums
-  /// stays: it is the accurate form of a polynomial near a root.
+  /// Distributes the new term over a sum among its factors, by queueing that sum to be read. A
+  /// product of real sums is left alone, since it is the accurate form of a polynomial near a root.
   constexpr bool multiply_out(bool is_nested) {
     const monomial& term = terms[size];
     std::uint32_t chosen = 0;

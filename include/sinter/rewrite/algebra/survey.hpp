@@ -16,7 +16,7 @@ struct algebra_step : builtin_rule<Name> {
   static constexpr unsigned bit = 1U << Position;
 };
 
-/// All that the others do for reals.
+/// This one step does for integers all that the other steps do for reals.
 struct integer_algebra : algebra_step<0, "integer_algebra", "exact"> {};
 struct collection : algebra_step<1, "collect"> {};
 struct extraction : algebra_step<2, "factor_out"> {};
@@ -39,7 +39,7 @@ struct exp_op;
 struct pow_op;
 struct erfc_op;
 
-/// In the order of their shapes.
+/// In the order of `cell_op`.
 using algebra_ops = mp_list<add_op, sub_op, neg_op, mul_op, div_op, sqrt_op, exp_op, pow_op>;
 
 /// What is known of a step of the tape.
@@ -48,7 +48,7 @@ struct step_facts {
   cell_index reciprocal;
   /// The step of which it is a whole power, or itself.
   step_index base;
-  /// The ops in the sum or product under it that have no other use.
+  /// The number of ops in the sum or product under it that have no other use.
   std::uint32_t extent;
   cell_op is;
   /// `add` for a sum, `mul` for a product, and the same for their negations.
@@ -68,7 +68,7 @@ struct algebra_survey<mp_list<Ops...>> {
   step_facts* facts;
   unsigned enabled;
 
-  /// The algebra leaves alone a step that has a salt, since that is more than its node says.
+  /// The algebra leaves alone a step that has a salt, since its term does not fully describe it.
   constexpr void run(step_index size) const {
     using erfc = mp_front<mp_list<erfc_op, Ops...>>;
     for (step_index i = 0; i < size; ++i) {

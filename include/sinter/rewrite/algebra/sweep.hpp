@@ -20,12 +20,13 @@ struct sweep_progress {
   unsigned fired = 0;
 };
 
-// The sizes of a sweep's arrays. What does not fit is left for the next sweep, alike in both
-// engines.
+// The sizes of a sweep's arrays. What does not fit is left for the next sweep, in the same way in
+// both engines.
 constexpr std::uint32_t cell_room(std::uint32_t steps) { return 5 * steps + 256; }
 constexpr std::uint32_t scratch_room(std::uint32_t steps) { return 2 * steps + 256; }
 
-/// Buckets and facts start as zeros. The last three need not last from one `advance` to the next.
+/// Buckets and facts start as zeros. The last three arrays are scratch space, and need not be kept
+/// between calls of `advance`.
 struct sweep_memory {
   cell* cells;
   cell_index* buckets;
@@ -35,7 +36,7 @@ struct sweep_memory {
   pending_cell* stack;
 };
 
-/// When it is over, the cells that have uses are the new graph, each after its operands.
+/// After the sweep, the cells that have uses are the new graph, each after its operands.
 template <class Pool = cell_pool<cell>>
 class algebra_sweep {
 public:
@@ -45,7 +46,7 @@ public:
         pool_{memory.cells, memory.buckets, table_size(size) - 1, progress.cells},
         form_(pool_, memory.terms, memory.factors, memory.stack, scratch_room(size)) {}
 
-  /// Goes on until it is over, or has done about so much work.
+  /// Continues the sweep until it ends, or has done about this much work.
   constexpr void advance(std::size_t work) {
     if (progress_.steps == 0) {
       pool_.cells[0] = Pool::key(0, {}, 0, 0);
@@ -75,7 +76,8 @@ private:
       rewrite(own.extent);
     }
     own.image = best_;
-    // No single division would pay for the reciprocal, so it is lent a use until the end.
+    // No single division would pay for the reciprocal, so it gets an extra use until the sweep
+    // ends.
     if (own.is_shared_divisor && pool_.cells[best_].varying &&
         (enabled_ & shared_reciprocal::bit) != 0) {
       const coefficients<Pool> numbers(pool_, pool_.cells[best_].type);
@@ -87,7 +89,8 @@ private:
     }
   }
 
-  /// A step's image holds a use for each user on the tape, until that user's image takes it over.
+  /// Copies a step to a cell. That cell starts with one use for each user on the tape, and each
+  /// user's cell takes its use over when it is made.
   constexpr cell_index copy(step_index i) {
     const term& node = *steps_[i].node;
     cell made{node.arity == 0 ? i : node.op->id.low + node.payload,
@@ -127,14 +130,16 @@ private:
     return index;
   }
 
-  /// erfc(x) lowers to a form with exp(-(x * x)), so that exp costs nothing while it stays whole.
+  /// erfc(x) lowers to a form with exp(-(x * x)), so that exponential is free as long as the
+  /// algebra does not rewrite it.
   [[nodiscard]] constexpr bool is_shared_with_erfc(step_index i) const {
     const step_index negation = steps_[i].operands[0];
     return facts_[i].is == cell_op::exp && facts_[negation].is == cell_op::neg &&
            facts_[facts_[steps_[negation].operands[0]].base].is_in_erfc;
   }
 
-  /// Most sums and products are of two things that have nothing to do with each other.
+  /// Whether there is clearly nothing to simplify. Most sums and products have two unrelated
+  /// operands, and are skipped by this test.
   [[nodiscard]] constexpr bool is_plain(const cell& at) const {
     const cell& a = pool_.cells[at.operands[0]];
     const cell& b = pool_.cells[at.operands[1]];
@@ -143,7 +148,8 @@ private:
             (a.is == cell_op::opaque ? is_inert(b) : b.is == cell_op::opaque && is_inert(a)));
   }
 
-  /// The rules have dealt with a real 1 or a negative factor, but not with 0.
+  /// Whether an operand offers the algebra nothing to do. The rules have already simplified a real
+  /// 1 and a negative factor, but not 0.
   static constexpr bool is_inert(const cell& at) {
     return at.is == cell_op::opaque ||
            (at.is == cell_op::constant && at.type >= dtype::float16 && at.payload << 1 != 0);
@@ -222,8 +228,8 @@ private:
     offer<collection>(twin);
   }
 
-  /// It must save a whole op. A mere chance to fuse would turn (x - a) * b, which is exact near a,
-  /// into x * b - a * b.
+  /// Offers the forms from a deep reading, which must save a whole op. Otherwise a mere chance to
+  /// fuse would turn (x - a) * b, which is exact near a, into x * b - a * b.
   constexpr void write_deep(findings found) {
     if (found.cancelled || (found.merged && !found.stretched)) {
       const std::int64_t margin = form_.varying ? 7 * loop_weight / 2 : 3;
@@ -242,8 +248,8 @@ private:
   Pool pool_;
   polynomial<Pool> form_;
 
-  // Of the step at hand: its cheapest cell and its uses, and the sizes of the pool that hold that
-  // cell and the normal form.
+  // For the current step: its cheapest cell so far, its uses, and the sizes of the pool that are
+  // needed to keep that cell and the normal form.
   cell_index best_ = 0;
   std::uint32_t uses_ = 0;
   cell_index kept_ = 0;

@@ -59,7 +59,7 @@ inline constexpr auto algebra = library(
     rule<"both_sigmoids">         (sigmoid(a) + sigmoid(-a),          1_c),
     rule<"both_erfcs">            (erfc(a) + erfc(-a),                2_c)); }),
 
-  // So that a selection between plain numbers can merge with another.
+  // This lets a selection between plain numbers merge with another selection.
   lazy_rules<one_of<cast_op<dtype::float64>>, one_of<where_op>>([](auto a, auto b, auto c) { return family<"algebra", reals | integers | booleans>(
     rule<"where_in_double"> (cast<double>(where(c, a, b)), where(c, cast<double>(a), cast<double>(b))).when(holds<weak_term>(a))); }),
 
@@ -76,7 +76,8 @@ inline constexpr auto roots = library(
     rule<"reciprocal_root"> (pow(a, -0.5_c), 1_c / sqrt(a)),
     rule<"three_halves">    (pow(a, 1.5_c),  a * sqrt(a))); }));
 
-/// The algebra sees through the fused ops of an earlier run, which are formed again at the end.
+/// These split the fused multiply-adds of an earlier run, so that the algebra can read them. They
+/// are formed again at the end.
 inline constexpr auto uncontraction = library(
   lazy_rules<one_of<muladd_op, mulsub_op, negmuladd_op>>([](auto a, auto b, auto c) { return family<"fma">(
     rule<"split_muladd">    (apply_op<muladd_op>(a, b, c),    a * b + c),
@@ -93,7 +94,8 @@ inline constexpr auto absorbed_signs = library(
     rule<"sign_into_inner_dividend"> (-(k * a / b),   -k * a / b),
     rule<"sign_into_inner_divisor">  (-(a / (k * b)), a / (-k * b))); }));
 
-/// A difference of products has a residue only where it is ill conditioned.
+/// `fast` also fuses a difference of products, whose rounding residue matters only where it is ill
+/// conditioned.
 inline constexpr auto rough_contraction = library(
   lazy_rules<one_of<sub_op>, one_of<mul_op>>([](auto a, auto b, auto c) {
     const auto in_one_loop = !is_parameter(a) || !is_parameter(b) || is_parameter(c);

@@ -10,10 +10,12 @@ namespace sinter::detail::rules {
 
 constexpr bool is_power_of_four(wide x) { return is_perfect_square(x) && x.is_power_of_two(); }
 
-/// Exactly: a rule must not take a rounded constant for the real number that it stands for.
+/// The test is exact, since a rule must not mistake a rounded constant for the real number that it
+/// approximates.
 constexpr bool is_cube_root_of(wide root, wide x) { return positive(x) && root * root * root == x; }
 
-/// x is a quotient, and y its dividend, another quotient of that, or a constant that x comes near.
+/// Whether x is a quotient, and y is its dividend, another quotient with that dividend, or a
+/// constant that x may come near.
 constexpr bool may_cancel_quotient(const term& x, const term& y) {
   if (!applies<div_op>(x)) {
     return false;
@@ -25,7 +27,7 @@ constexpr bool may_cancel_quotient(const term& x, const term& y) {
          (constant_term(y) && (is_sum(divisor) || overlap(dividend, divisor)));
 }
 
-/// Each is a constant or a square, perhaps with a further factor.
+/// Whether each is a constant or a square, perhaps with a further factor.
 constexpr bool are_square_like(const term& x, const term& y) {
   const auto is_like = [](const term& z) {
     return constant_term(z) || is_square(z) ||
@@ -34,7 +36,7 @@ constexpr bool are_square_like(const term& x, const term& y) {
   return is_like(x) && is_like(y);
 }
 
-/// A relative change of a base, that changes its power little.
+/// Whether a relative change of a base is small enough to change its power only a little.
 constexpr auto is_small_step(auto ratio, auto exponent) {
   return (abs(ratio) < 0.5_c) & (abs(exponent * ratio) < 1_c);
 }
@@ -86,7 +88,7 @@ inline constexpr auto root_differences = library(
   square_roots<sqrt_op>, square_roots<pow_op>,
   sides<hypot_op>, sides<norm_op>,
 
-  // On what the rules above have made of sqrt(a * a + 1) + a and its like.
+  // These match what the rules above make of sqrt(a * a + 1) + a and similar forms.
   lazy_rules<one_of<log_op>, one_of<where_op>>([](auto a) {
     const auto norm = hypot(a, 1_c);
     const auto branch = sqrt(a * a - 1_c);
@@ -118,12 +120,12 @@ inline constexpr auto power_differences = library(
     rule_where_it_cancels<"reciprocal_minus_one">           (c / a - c,                 c * ((1_c - a) / a)).when(holds<comes_near_one>(a)),
     rule_where_it_cancels<"ratio_minus_one">                (a / b - 1_c,               gap(a, b) / b).when(holds<overlap>(a, b))); }));
 
-/// x * x - y * y. The 0, which an FMA adds for nothing, keeps a zero positive, as it is written:
-/// 1 / sqrt(1 - v * v) is +inf at 1 and at -1.
+/// The factored form of x * x - y * y. Adding 0 is free in an FMA, and keeps a zero result
+/// positive, as it is in the written form: 1 / sqrt(1 - v * v) is +inf at 1 and at -1.
 constexpr auto factored(auto x, auto y) { return gap(x, y) * (x + y) + 0_c; }
 
-/// These wait for the second phase, since a sum is what the rules for functions of it look for.
-/// Each has both orders, since regrouping would negate a zero.
+/// These run in the second phase, since the rules for functions of such a difference need to see it
+/// unfactored. Each is given in both orders, since regrouping would change the sign of a zero.
 inline constexpr auto factoring = library(
   lazy_rules<one_of<sub_op>, one_of<mul_op>, on_operands<are_square_like>>([](auto a, auto b) {
     const auto scaled = sqrt(k) * a;

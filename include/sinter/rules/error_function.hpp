@@ -7,7 +7,8 @@
 
 namespace sinter::detail::rules {
 
-/// A quotient that has an exponential, or a product with the one that erfcx is scaled by.
+/// Whether x is a quotient with an exponential, or a product with the exponential that turns erfc
+/// into erfcx.
 constexpr bool may_scale_erfc(const term& x) {
   const std::size_t slot = applies<exp_op>(*x.operands[0]) ? 0 : 1;
   const term& scale = *x.operands[slot];
@@ -44,7 +45,8 @@ inline constexpr auto careful_error_function = library(
   lazy_rules<one_of<log_op>, one_of<mul_op>>([](auto a) { return stabilizing_rules(
     rule<"normal_log_cdf"> (log(0.5_c * erfc(a)), where(a < 0_c, log1p(-(0.5_c * erfc(-a))), log_erfc(a) - ln2))); }),
 
-  // In the tail, where erfc underflows. The square costs no more than a change of `a` would.
+  // These are for the tail, where erfc underflows. Rounding the square loses no more accuracy than
+  // rounding `a` would.
   lazy_rules<products, one_of<erfc_op>, may_scale_erfc>([](auto a, auto b) { return stabilizing_pairs(
     rule_where<"mills_ratio">   (exp(-b) / erfc(a),    0_c < a, 1_c / erfcx(a)).when(holds<is_nearly_square_of>(b, a)),
     rule_where<"inverse_mills"> (erfc(a) / exp(-b),    0_c < a, erfcx(a)).when(holds<is_nearly_square_of>(b, a)),

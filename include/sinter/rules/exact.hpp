@@ -10,7 +10,7 @@
 
 namespace sinter::detail::rules {
 
-/// In float as well as in double.
+/// Whether 1 / x is exact, in float as well as in double.
 constexpr bool has_exact_reciprocal(wide x) {
   return x.is_power_of_two() && x.exponent() >= -126 && x.exponent() <= 126;
 }
@@ -163,13 +163,14 @@ template <std::size_t... I>
 auto list_casts(std::index_sequence<I...>)
     -> one_of<cast_op<dtype::weak_int64>, cast_op<static_cast<dtype>(1 + I)>...>;
 
-/// For the types that differ from a double, in which plain numbers are held.
+/// The casts to the types that differ from double, which is how plain numbers are held.
 using narrow_casts = decltype(list_casts(std::make_index_sequence<index_of(dtype::float32)>{}));
 
 template <class A, class... Casts>
 auto where_in_each(one_of<Casts...>*) -> mp_list<where_in<Casts, A>...>;
 
-/// A cast to a type that holds every value, and back. A float16 would be rounded on its way back.
+/// Removes a cast to a type that holds every value, followed by a cast back. It does not apply to
+/// float16, which the cast back would round.
 struct round_trip : builtin_rule<"cast_there_and_back", narrow_casts> {
   using tags = mp_list<named<"exact">>;
   using ops = mp_list<>;

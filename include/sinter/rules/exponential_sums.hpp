@@ -19,12 +19,12 @@ constexpr bool is_exponential_sum(const term& x) {
   return x.is_exponential && (is_sum(x) || kind_of(x) != array_kind::none);
 }
 
-/// One of those, with any weights.
+/// Whether x is a sum of exponentials, times any weights.
 constexpr bool has_exponential_sum(const term& x) {
   return x.is_exponential && has_factor(x, is_exponential_sum);
 }
 
-/// 1 and other terms that are not negative together.
+/// Whether x is 1 plus other terms whose sum is not negative.
 constexpr bool adds_to_one(const term& x) { return has_unit(x) && x.range.low >= 1; }
 
 constexpr bool divides_by_exponential_sum(const term& x) {
@@ -42,7 +42,7 @@ constexpr bool subtracts_a_shift(const term& x) {
   return applies<add_op>(sum) && (is_shift(*sum.operands[0]) || is_shift(*sum.operands[1]));
 }
 
-/// A sum or a mean of exponentials over axes, with or without those axes.
+/// A sum or a mean of exponentials over axes, whether or not it keeps those axes.
 constexpr bool is_exponential_total(const term& x) {
   return x.is_exponential && kind_of(x) != array_kind::none && kind_of(x) != array_kind::pin;
 }
@@ -51,19 +51,21 @@ constexpr auto top_exponent(auto x) { return apply_op<top_exponent_op>(x); }
 constexpr auto shifted(auto x, auto shift) { return apply_op<shifted_op>(x, shift); }
 constexpr auto shift_of(auto sum, auto top) { return apply_op<exponent_shift_op>(sum, top); }
 
-// The first of these becomes the second, and then the third. So each part is built once.
+// Rules turn the first of these markers into the second, and then into the third. Each step adds
+// one part, so that no part is built twice.
 constexpr auto scaled(auto sum) { return apply_op<unscaled_op>(sum); }
 constexpr auto scaled(auto sum, auto shift) { return apply_op<half_scaled_op>(sum, shift); }
 constexpr auto scaled(auto sum, auto shift, auto rest) {
   return apply_op<scaled_op>(sum, shift, rest);
 }
 
-/// exp(shift) rest, times exp(-other)
+/// Computes rest * exp(shift - other), which is 0 wherever `rest` is.
 constexpr auto shifted_further(auto shift, auto rest, auto other) {
   return known_zero(rest == 0_c, strictly(rest * strictly(exp(shift - other))));
 }
 
-/// A weight of 0 hides an exponential that has overflowed, but not a NaN.
+/// A weighted term after the shift. A weight of 0 gives 0 even if the exponential has overflowed,
+/// but a NaN propagates.
 constexpr auto weighted(auto weight, auto term, auto shift) {
   return known_zero((weight == 0_c) & (top_exponent(term) < infinity),
                     weight * shifted(term, shift));
@@ -78,7 +80,8 @@ constexpr auto softmax(auto x, auto sum, auto shift, auto rest) {
 }
 
 // clang-format off
-/// Their further passes are skipped unless a total is out of range.
+/// Rules for sums and means over axes. The extra passes that they add are skipped unless a total is
+/// out of range.
 template <array_kind Kind>
 inline constexpr auto scaled_totals =
   lazy_rules<one_of<unscaled_op, half_scaled_op>, one_of<array_op<Kind>>>([](auto a, auto b, auto c) {
@@ -102,7 +105,7 @@ inline constexpr auto exponential_sums = library(
     rule<"over_scaled">            (d / scaled(a, b, c),           softmax(d, a, b, c)),
     rule<"top_exponent_of_scaled"> (top_exponent(scaled(a, b, c)), where(c == 0_c, -infinity, b)),
     rule<"shifted_scaled">         (shifted(scaled(a, b, c), d),   shifted_further(b, c, d))); }),
-  // On what those have made.
+  // These match the logarithm of what the softmax rules above have made.
   lazy_rules<one_of<log_op>, one_of<with_slope_op>>([](auto a, auto b, auto c, auto d, auto e, auto f) {
     const auto quotient = strictly(a / b);
     const auto difference = strictly(log(e) - strictly(log(f)));

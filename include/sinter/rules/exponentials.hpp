@@ -1,14 +1,14 @@
 // Stabilizing rules for exponentials and the logistic function.
 //
-// All stabilizing rules run before differentiation, so that slopes are as good as values. Those of
-// a `careful` table cost time, and `fast` does without them.
+// All stabilizing rules run before differentiation, so that derivatives are as accurate as values.
+// Those of a `careful` table cost time, and `fast` does without them.
 #pragma once
 
 #include <sinter/rules/prelude.hpp>
 
 namespace sinter::detail::rules {
 
-/// exp(-(x * x)), which erfc and the slopes of erf share.
+/// Whether this is the exponent of exp(-(x * x)), which erfc and the derivative of erf share.
 constexpr bool is_gaussian(const term& exponent) {
   return applies<neg_op>(exponent) && is_square(*exponent.operands[0]);
 }
@@ -24,7 +24,7 @@ constexpr bool divides_by_exp_sum(const term& x) {
   return is_sum(sum) && (applies<exp_op>(*sum.operands[0]) || applies<exp_op>(*sum.operands[1]));
 }
 
-/// The other operand is like an exponential too.
+/// Whether the other operand is an exponential too, or a related function such as expm1 or sigmoid.
 constexpr bool may_join_exp(const term& x) {
   const auto is_kin = [](const term& y) {
     return applies<exp_op>(y) || applies<expm1_op>(y) || applies<sigmoid_op>(y);
@@ -81,14 +81,14 @@ inline constexpr auto exponentials = library(
     rule<"exp_of_softplus">   (exp(softplus(a)),   1_c + exp(a)),
     rule<"expm1_of_softplus"> (expm1(softplus(a)), exp(a))); }));
 
-/// A power of `a` less one, where its logarithm is small.
+/// A rule for a power minus 1, which applies where the logarithm of the power is small.
 template <label Name>
 constexpr auto near_one(auto power, auto logarithm) {
   return rule_where<Name>(power - 1_c, abs(logarithm) < 0.5_c, expm1(logarithm));
 }
 
-/// It will be a chain of products, and no rule could make the logarithm of its base more accurate
-/// than the base is.
+/// Whether a power will become a chain of products, and no rule could make the logarithm of its
+/// base more accurate than the base is.
 constexpr bool is_plain_power(const term& base, const term& exponent) {
   return is_chained_exponent(exponent) && !has_factor(base, [](const term& each) {
            return is_sum(each) || (each.arity != 0 && each.op->lengthy && !applies<norm_op>(each));
@@ -125,7 +125,7 @@ inline constexpr auto careful_exponentials = library(
   lazy_rules<sums, one_of<cosh_op>>([](auto a) { return stabilizing_pairs(
     rule<"cosh_minus_one"> (cosh(a) - 1_c, 2_c * square(sinh(0.5_c * a)))); }));
 
-/// This waits for the second phase, since the rules for logarithms look for the difference.
+/// This runs in the second phase, since the rules for logarithms need to see the difference first.
 inline constexpr auto late_exponentials = library(
   lazy_rules<one_of<sub_op>, one_of<exp_op>>([](auto a, auto b) { return stabilizing_pairs(
     rule_where<"difference_of_exps">(exp(a) - exp(b), abs(gap(a, b)) < 1_c, exp(b) * expm1(gap(a, b))).when(holds<differ>(a, b))); }));

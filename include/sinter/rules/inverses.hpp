@@ -16,7 +16,8 @@ inline constexpr auto inverses = library(
     rule<"radians_of_degrees"> (deg2rad(rad2deg(a)), a),
     rule<"degrees_of_radians"> (rad2deg(deg2rad(a)), a)); }));
 
-/// Where the inner function has a domain. `stable` keeps its NaN, and `fast` does not look.
+/// Rules for an inner function with a restricted domain. Outside it, `stable` still gives NaN, and
+/// `fast` does not check.
 template <bool KeepsDomain>
 struct undoing {
   static constexpr auto unless(auto is_outside, auto result) {

@@ -1,4 +1,5 @@
-// Recipes for sums and products of reals, and the rule that subtracts one sum from another.
+// Rewrite templates for sums and products of reals, and the rule that subtracts one sum from
+// another.
 #pragma once
 
 #include <sinter/rewrite/builtin.hpp>
@@ -15,7 +16,8 @@ using arithmetic_ops =
     mp_list<add_op, sub_op, mul_op, div_op, neg_op, regrouped_op, strict_op<add_op>,
             strict_op<sub_op>, strict_op<mul_op>, strict_op<div_op>>;
 
-/// A rewrite template for a sum or a product, whose parts may be yet to be negated or inverted.
+/// A rewrite template for a sum or a product, whose entries may have a pending negation or
+/// reciprocal.
 struct ledger : rewrite_template {
   enum op : std::uint8_t { plus, minus, times, over, negated, beside_written, strict_plus };
 
@@ -49,8 +51,8 @@ struct ledger : rewrite_template {
                       x.is_inverse ? x.step : y.step)};
   }
 
-  /// A sum or a product with other entries for some of its parts, which `changed` gives, or not. It
-  /// keeps the brackets around all the rest.
+  /// Rebuilds a sum or a product with the parts replaced for which `changed` gives a new entry. The
+  /// rest keeps its brackets.
   constexpr entry rebuilt(const term& node, path way, const auto& leads_to_change,
                           const auto& changed) {
     if (entry other{}; changed(way, other)) {
@@ -70,7 +72,8 @@ struct ledger : rewrite_template {
     return joined(left, right);
   }
 
-  /// Puts the result beside this op on the node's two operands, which is sealed against rules.
+  /// Pairs the result with the written form, which is the strict version of this op on the node's
+  /// two operands.
   constexpr void keep_written(op written) {
     const auto result = static_cast<index>(size - 1);
     const index left = part(operand_path(the_node, 0));
@@ -93,9 +96,9 @@ struct ledger : rewrite_template {
   }
 };
 
-/// Expands a `gap_op`: the terms that are left of x - y, and then the sum of its constants.
-/// Three or more of those may round where x and y did not. If it is `Careful`, it then keeps x - y
-/// at hand, for rules/safeguards.hpp.
+/// Expands a `gap_op` to the terms of x - y that do not cancel, plus the sum of its constants. A
+/// sum of three or more such terms may round where x and y did not. In that case, the `Careful`
+/// rule also keeps x - y, for rules/safeguards.hpp.
 template <bool Careful>
 struct cancelling : builtin_rule<"cancel_common_terms", one_of<gap_op>> {
   using tags = mp_list<named<"stabilizing">, own_rule>;
@@ -104,7 +107,7 @@ struct cancelling : builtin_rule<"cancel_common_terms", one_of<gap_op>> {
   static constexpr rewrite_template template_for(const term& node) {
     const addends added(*node.operands[0], false, operand_path(the_node, 0));
     const addends taken(*node.operands[1], false, operand_path(the_node, 1), true);
-    // The terms that go, and among them the constants, which are added up.
+    // The terms to remove: those that cancel, and the constants, which are added up separately.
     path gone[2 * addends::most]{};
     std::size_t count = 0;
     const auto is_gone = [&](path way) {

@@ -7,7 +7,7 @@
 
 namespace sinter::detail::rules {
 
-/// Any product or quotient is one of weights and exponentials.
+/// False for a product or a quotient, unless it is made only of weights and exponentials.
 constexpr bool is_no_plain_product(const term& x) {
   return !is_product(x) || (is_mixture(*x.operands[0]) && is_mixture(*x.operands[1]));
 }
@@ -16,7 +16,8 @@ constexpr bool may_be_mixture(const term& x) {
   return is_product(x) ? is_no_plain_product(x) : is_mixture(x);
 }
 
-/// Any quotient is that of a constant, and any product a square, or one of sigmoids or of a sum.
+/// A quick filter. A quotient passes if its dividend is a constant, and a product if it is a
+/// square, or has a sigmoid or a sum as a factor. Anything else passes.
 constexpr bool may_come_apart(const term& x) {
   if (applies<mul_op>(x)) {
     return is_square(x) || applies<sigmoid_op>(*x.operands[0]) || is_sum(*x.operands[0]) ||
@@ -50,7 +51,8 @@ inline constexpr auto logarithms = library(
     rule<"log_sigmoid">      (log(sigmoid(a)),    -softplus(-a)),
     rule<"log1p_sigmoid">    (log1p(-sigmoid(a)), -softplus(a))); }));
 
-/// For `fast`. They round each logarithm on the way, which costs the derivatives some digits.
+/// These are for `fast`. They round each intermediate logarithm, which costs the derivatives some
+/// digits.
 inline constexpr auto chained_logarithms = library(
   lazy_rules<one_of<log_op, log1p_op>, one_of<add_op, mul_op, div_op>, on_operand<may_be_mixture>>([](auto a, auto b) { return stabilizing_rules(
     rule<"log_of_mixture">          (log(a + b), logaddexp(log(a), log(b))).when(holds<is_mixture>(a) && holds<is_mixture>(b)),
@@ -77,12 +79,13 @@ constexpr auto log_of_near_ratio(auto written, auto a, auto b, auto scale) {
   return rule_where<Name>(written, abs(a / b - 1.25_c) < 0.75_c, scale * log1p(gap(a, b) / b)).when(holds<overlap>(a, b));
 }
 
-/// Some rule mends its logarithm.
+/// Whether some rule stabilizes the logarithm of x.
 constexpr bool has_better_log(const term& x) {
   return has_unit(x) || is_steep(x) || (applies<div_op>(x) && overlap(*x.operands[0], *x.operands[1]));
 }
 
-/// A logarithm from those of the parts, where its operand is out of range and they are positive.
+/// A rule that computes a logarithm from the logarithms of its operand's parts, where the operand
+/// is out of range and the parts are positive.
 template <label Name>
 constexpr auto log_by_parts(auto operand, auto better) {
   return rule_if_lost<Name>(log(operand), operand, better);
@@ -128,8 +131,8 @@ inline constexpr auto careful_logarithms = library(
 
 constexpr bool is_power(const term& x) { return applies<pow_op>(x) || applies<exp2_op>(x); }
 
-/// Some rule mends its logarithm, and that to another base is not likely to be a whole number,
-/// which a change of base would spoil.
+/// Whether to take a logarithm to another base through the natural one: some rule stabilizes that,
+/// and the result is unlikely to be a whole number, which a change of base would make inexact.
 constexpr bool changes_base(const term& x) {
   return ((is_steep(x) || x.is_exponential) && !has_factor(x, is_power)) || (applies<hypot_op>(x) && is_one(*x.operands[0]));
 }
@@ -154,7 +157,7 @@ inline constexpr auto steep_logarithms = library(
   lazy_rules<one_of<log1p_op>>([](auto a) { return stabilizing_rules(
     rule<"log1p_of_steep"> (log1p(a), rarely_better(log1p(a), ~isfinite(a), log(a))).when(holds<may_overflow>(a))); }));
 
-/// These wait for the second phase, since the rules for differences look for the logarithms.
+/// These run in the second phase, since the rules for differences need to see the logarithms first.
 inline constexpr auto late_logarithms = library(
   lazy_rules<one_of<log_op, log2_op, log10_op>, sums>([](auto a) { return stabilizing_rules(
     log_near_one<"log_near_one">   (log(a),   a, 1_c),

@@ -14,8 +14,8 @@ constexpr auto by_parts(auto e, auto x) {
       .when(holds<needs_two_sweeps>(e));
 }
 
-/// One sweep finds the slope of a real value, or of a holomorphic one. Any other takes one for each
-/// of its parts.
+/// One reverse sweep finds the derivative of a real or a holomorphic value. Any other complex value
+/// is split into its real and imaginary parts, which take a sweep each.
 inline constexpr auto meaning =
     library(lazy_rules<one_of<diff_op>, one_of<>, on_operand<needs_two_sweeps>>(
                 [](auto a, auto b) { return library(by_parts<diff_op>(a, b)); }),

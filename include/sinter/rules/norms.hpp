@@ -6,12 +6,13 @@
 
 namespace sinter::detail::rules {
 
-/// It magnifies the rounding of a base little, or the power will be a chain.
+/// Whether an exponent amplifies the rounding error of its base only a little, or its power will
+/// become a chain of products.
 constexpr bool is_small_exponent(const term& x) {
   return is_chained_exponent(x) || (constant_term(x) && abs(x.value()) <= 4);
 }
 
-/// Its root is exact.
+/// Whether a constant, or the weight of a square, has an exact square root.
 constexpr bool is_one_square(const term& x) {
   return is_perfect_square(constant_term(x) ? x.value() : as_square(x).weight);
 }
@@ -39,7 +40,7 @@ constexpr auto norm_if_lost(auto squares, auto better) {
 }
 
 /// The root of a sum or a mean of squares over axes. Where that is out of range, a second pass
-/// multiplies the elements by `up` or by its reciprocal. There is no slope at the origin.
+/// multiplies the elements by `up` or by its reciprocal. There is no derivative at the origin.
 template <label Name, array_kind Kind>
 constexpr auto norm_over_axes(auto squares, auto to, auto up) {
   const auto total_of = [=](auto x) { return apply_array<Kind>(pinned(x, squares), to); };

@@ -53,8 +53,8 @@ struct strict_optimizer : optimizer_base<strict_optimizer> {
   static constexpr bool is_strict = true;
 };
 
-/// Powers become products only after differentiation. What that brings about is stabilized too, so
-/// that a second run finds nothing.
+/// Powers become products only after differentiation. The result of that is stabilized too, so that
+/// a second run finds nothing.
 struct stable_optimizer : optimizer_base<stable_optimizer> {
   using plan = in_sequence<
       with_algebra<stabilize_carefully<>, integer_algebra>,
@@ -66,7 +66,7 @@ struct stable_optimizer : optimizer_base<stable_optimizer> {
   static constexpr bool is_strict = false;
 };
 
-/// The algebra comes after differentiation, so that slopes share their work with values.
+/// The algebra comes after differentiation, so that derivatives share their work with values.
 struct fast_optimizer : optimizer_base<fast_optimizer> {
   template <class... Tables>
   using pass =
@@ -114,7 +114,7 @@ struct library_rule_names {
 /// The bits of evaluating the formula op by op, as written.
 inline constexpr detail::strict_optimizer strict{};
 
-/// Also mends cancellation and overflow, and saves time where that costs little accuracy.
+/// Also avoids cancellation and overflow, and saves time where that costs little accuracy.
 inline constexpr detail::stable_optimizer stable{};
 
 /// Also uses the algebra of real numbers.

@@ -1,4 +1,4 @@
-// What every table of rules is written with. rewrite/lazy_rules.hpp says why they are lambdas.
+// Helpers for writing tables of rules. rewrite/lazy_rules.hpp says why the tables are lambdas.
 #pragma once
 
 #include <sinter/rewrite/lazy_rules.hpp>
@@ -35,7 +35,7 @@ inline constexpr auto ln2 = real_constant<constant_bits(std::numbers::ln2)>;
 /// accurate as `stable` has to be.
 inline constexpr int largest_chained_power = 12;
 
-/// Such a power will be a chain.
+/// Whether a power with this exponent will become a chain of products.
 constexpr bool is_chained_exponent(const term& x) {
   return constant_term(x) && x.value().is_integer() && abs(x.value()) <= largest_chained_power;
 }
@@ -52,7 +52,8 @@ constexpr auto stabilizing_pairs(auto... rules) {
   return family<"stabilizing", reals, paired>(rules...);
 }
 
-/// In a replacement: the last op of the written form, which no rule will see again.
+/// For use in a replacement: makes the outermost op of a form strict, so that no rule matches it
+/// again.
 template <class Op, class... Ps>
 constexpr pattern<strict_op<Op>, Ps...> strictly(pattern<Op, Ps...> /*form*/) {
   return {};
@@ -61,7 +62,8 @@ constexpr pattern<strict_op<Op>, Ps...> strictly(pattern<Op, Ps...> /*form*/) {
 /// x - y, without the terms that they have in common.
 constexpr auto gap(auto x, auto y) { return apply_op<gap_op>(x, y); }
 
-/// A constant term may cancel in a sum, but not in its derivative. So that is taken as written.
+/// A constant term may cancel in a sum, but not in its derivative. So the derivative of a sum is
+/// taken from the written form.
 template <class Op, class... Ps>
 constexpr auto with_good_slope(pattern<Op, Ps...> written, auto rewritten) {
   if constexpr (mp_contains<sums, Op>::value &&
@@ -101,13 +103,13 @@ constexpr auto rule_if_lost(auto written, auto part, auto better) {
   return rule<Name>(written, rarely_better(written, ~is_normal(part), better));
 }
 
-/// Rules that change no bit, and only put the results of other rules in order.
+/// Rules that change no bit, and only tidy up the results of other rules.
 template <unsigned Kinds = reals>
 constexpr auto tidying(auto... rules) {
   return family<"stabilizing", Kinds, keeps_bits>(rules...);
 }
 
-/// abs(x) in its normal form, so that a pattern can have it.
+/// abs(x) in its normal form, so that it can appear in a pattern.
 constexpr auto size_of(auto x) { return abs(x); }
 
 template <class X>

@@ -1,4 +1,4 @@
-// The rule that rearranges a sum or a product of reals, for the sake of the rules for pairs.
+// The rule that rearranges a sum or a product of reals, so that a rule for pairs can match.
 #pragma once
 
 #include <sinter/rules/ledger.hpp>
@@ -8,21 +8,21 @@
 namespace sinter::detail::rules {
 
 /// Brings two terms of a sum together, or two factors of a product, if a rule for pairs then
-/// applies: in either sign, and with a common factor taken out. Those within one operand have met
-/// already, so one comes from each. A term that another cancels exactly is left to do so.
-/// If it is `Careful`, it keeps the written form at hand, for rules/safeguards.hpp.
+/// applies: in either sign, and with a common factor taken out. Pairs within one operand have
+/// already been tried, so it takes one from each operand. It leaves alone a term that another
+/// cancels exactly. The `Careful` rule also keeps the written form, for rules/safeguards.hpp.
 template <bool Careful>
 struct regrouping : builtin_rule<"regroup", one_of<add_op, sub_op, mul_op, div_op>> {
   using tags = mp_list<named<"stabilizing">, own_rule>;
   using ops = arithmetic_ops;
 
   struct rearrangement : pairing {
-    /// The pair takes the place of the first, and the second goes.
+    /// The pair replaces the first, and the second is removed.
     path first = 0;
     path second = 0;
-    /// Relative to the first.
+    /// Whether the second is subtracted from the first, or divides it.
     bool is_inverse = false;
-    /// What was taken out of both, if anything, and whether as a divisor.
+    /// The common factor that was taken out of both, if any, and whether it is a divisor.
     path scale = 0;
     bool divides = false;
   };
@@ -91,16 +91,17 @@ private:
     return {.is = ingredient::kind::part, .payload = way};
   }
 
-  /// The node's own operands have been tried as they stand.
+  /// Whether these are the node's own two operands, on which the rules have already been tried.
   static constexpr bool are_operands(const addend& x, const addend& y) {
     return x.way == operand_path(the_node, 0) && y.way == operand_path(the_node, 1);
   }
 
-  // To spare the engines, a pair is offered only if it is of a kind that some rule is for.
+  // To save time, a pair is offered only if it is of a kind that some rule matches.
 
   static constexpr bool is_function(const term& x) { return x.arity != 0 && x.op->lengthy; }
 
-  /// Two functions, an `abs` and anything, or anything over a sum that has a function.
+  /// The factors worth pairing: two functions, an `abs` and anything, or anything over a sum that
+  /// has a function.
   static constexpr bool may_multiply(const addend& x, const addend& y) {
     const addend& divisor = x.is_inverse ? x : y;
     const auto is_steep_sum = [](const term& z) {
@@ -111,8 +112,8 @@ private:
            (x.is_inverse != y.is_inverse && is_steep_sum(*divisor.node));
   }
 
-  /// A function or a root and anything; a square and a square or a constant; or a quotient and its
-  /// dividend, a quotient of that, or a constant.
+  /// The terms worth pairing: a function or a root and anything; a square and a square or a
+  /// constant; or a quotient and its dividend, another quotient with that dividend, or a constant.
   static constexpr bool may_add(const term& x, const term& y) {
     if (x.arity == 0) {
       return false;
@@ -124,7 +125,7 @@ private:
            (is_quadratic(x) && (constant_term(y) || is_quadratic(y)));
   }
 
-  /// A side of a pair. For a new constant, the node is any constant.
+  /// One side of a pair. For a new constant, `node` points to an arbitrary constant.
   struct side {
     const term* node = nullptr;
     ingredient source;
@@ -136,14 +137,15 @@ private:
 
   static constexpr term a_constant = leaf_term(role::constant, dtype::weak_real, false, 0);
 
-  /// x / r / r is written so because r * r may overflow.
+  /// A user writes x / r / r because r * r may overflow, so those two divisors are not paired.
   static constexpr bool divide_twice(const addend& x, const addend& y) {
     return x.is_inverse && y.is_inverse && x.node->id == y.node->id;
   }
 
   static constexpr void add_factors(pairings& all, const addend& x, const addend& y) {
     if (constant_term(*x.node) && constant_term(*y.node)) {
-      // As the 2 of 2 sinh(x) and a half. Larger factors may be there to prevent an overflow.
+      // Small constants may meet, as the 2 in 2 sinh(x) meets a factor of 0.5. Larger factors may
+      // be there to prevent an overflow.
       const wide p = x.node->value();
       const wide q = y.node->value();
       if (p >= 0.25 && p <= 4 && p != 1 && (x.is_inverse == y.is_inverse ? p * q == 1 : p == q)) {

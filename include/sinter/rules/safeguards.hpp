@@ -15,12 +15,13 @@ constexpr auto regrouped(auto rewritten, auto written) {
 constexpr auto largest_term(auto x) { return apply_op<largest_term_op>(x); }
 constexpr auto rounding_error(auto x) { return apply_op<rounding_error_op>(x); }
 
-/// Only the sign of a zero can keep a rewritten divisor from serving for the written one.
+/// Whether a rewritten divisor can replace the written one, provided that a zero gets the right
+/// sign.
 constexpr bool differs_only_at_zero(const term& rewritten, const term& written) {
   return rewritten.has_true_sign && !written.may_be_negative_zero;
 }
 
-// These also hold of an op that is sealed against rules.
+// These tests also accept strict ops.
 
 constexpr bool is_negation(const term& x) { return class_of(x) == op_class::negation; }
 constexpr const term& without_minus(const term& x) { return is_negation(x) ? *x.operands[0] : x; }
@@ -30,7 +31,7 @@ constexpr bool is_written_sum(const term& x) {
   return is == op_class::sum || is == op_class::difference;
 }
 
-/// Whether functions of constants have been folded in it, and only signs have moved besides.
+/// Whether x differs from the written form only by folded constants and moved signs.
 constexpr bool is_only_folded(const term& x, const term& written, int depth) {
   if (x.id == written.id || constant_term(x)) {
     return x.id == written.id || !written.varying;
@@ -50,18 +51,21 @@ constexpr bool is_only_folded(const term& x, const term& written, int depth) {
               : x.arity == 2 && ((agree(0, 0) && agree(1, 1)) || (agree(0, 1) && agree(1, 0))));
 }
 
-/// Then the written form is the better one: at a tie, its two calls of a function round alike.
+/// Whether rewriting only folded constants. The written form is then better, since two calls of a
+/// function on equal operands round alike, and a folded one may not.
 constexpr bool gains_nothing(const term& x, const term& written) {
   return is_only_folded(x, written, 6);
 }
 
-/// A sum that has been regrouped can round what the written one kept, unless nothing cancels.
+/// Whether a regrouped sum could lose digits that the written one kept. It cannot if nothing
+/// cancels.
 constexpr bool is_risky_sum(const term& x, const term& written) {
   return is_written_sum(written) && is_sum(x) &&
          (can_cancel(x) || can_cancel(*x.operands[0]) || can_cancel(*x.operands[1]));
 }
 
-/// A partial product can leave the range, unless all factors but one are small.
+/// Whether a partial product could overflow or underflow. It is safe if all factors but one are
+/// small.
 constexpr bool is_risky_product(const term& x, const term& written) {
   int large = 0;
   for (const addend& each : addends(x, true)) {
@@ -73,7 +77,8 @@ constexpr bool is_risky_product(const term& x, const term& written) {
 
 constexpr bool has_exact_sum(const term& x) { return applies<exact_sum_op>(without_minus(x)); }
 
-/// Its functions are such as sigmoid, whose derivatives are better than those of what they replace.
+/// Whether all the functions among its factors are bounded, as sigmoid is. Their derivatives are
+/// more accurate than those of the forms that they replace.
 constexpr bool has_bounded_functions(const term& x) {
   return !has_factor(x, [](const term& each) {
     return each.arity != 0 && (each.op->lengthy || class_of(each) >= op_class::choice) &&
@@ -81,7 +86,7 @@ constexpr bool has_bounded_functions(const term& x) {
   });
 }
 
-/// At the end of its domain it is finite, and its derivative is not.
+/// Whether the op is finite at the end of its domain, where its derivative is not.
 constexpr bool is_steep_at_edge(const term& x) {
   return x.arity != 0 && !x.op->behaves.has_pole && class_of(x) != op_class::quotient;
 }
@@ -97,15 +102,15 @@ constexpr auto signed_like(auto rewritten, auto written) {
   return where(agrees & isfinite(rewritten), rewritten, written);
 }
 
-/// What a + b loses by rounding, by Knuth's two-sum.
+/// The rounding error of a + b, by Knuth's two-sum.
 constexpr auto lost_in_sum(auto a, auto b) {
   const auto sum = strictly(a + b);
   const auto part = strictly(sum - a);
   return strictly(strictly(a - strictly(sum - part)) + strictly(b - part));
 }
 
-/// f(x + error), where f is exp(x) but for a factor that varies slowly. With a larger error, x is
-/// far beyond the range of exp.
+/// Corrects f(x) to f(x + error), where f is exp times a slowly varying factor. A larger error is
+/// ignored, since x is then far beyond the range of exp.
 constexpr auto corrected(auto value, auto error, auto applies) {
   return strictly(value *
                   (1_c + stop_gradient(where(applies & (abs(error) < 0x1p-10_c), error, 0_c))));
@@ -143,9 +148,10 @@ inline constexpr auto recoveries = library(
     return stabilizing_rules(
     rule_where<"log_of_regrouped">(log(regrouped(a, b)), abs(gap(a, 1_c)) < 0.5_c, log1p(excess)).when(holds<has_unit>(a))); }));
 
-/// These wait until the derivatives have been taken.
+/// These run after differentiation.
 inline constexpr auto late_safeguards = library(
-  // A regrouped sum counts where it is further from the written one than its own error could be.
+  // A regrouped sum is used only where it differs from the written one by more than its own
+  // rounding error.
   lazy_rules<one_of<regrouped_op>>([](auto a, auto b) {
     const auto agree = largest_term(a) + 0.125_c * abs(strictly(a - b)) == largest_term(a);
     return tidying(
@@ -167,7 +173,7 @@ inline constexpr auto late_safeguards = library(
     rule<"error_of_negation">  (rounding_error(-a),              -rounding_error(a)).when(holds<has_exact_sum>(a)),
     rule<"error_of_other">     (rounding_error(a),               -0.0_c)); }));
 
-/// So do these, which drop what only the derivatives needed.
+/// These also run after differentiation, and drop what only the derivatives needed.
 inline constexpr auto annotations = library(
   lazy_rules<one_of<with_slope_op, root_of_op>>([](auto a, auto b) { return tidying(
     rule<"drop_twin">    (with_slope_of(a, b),        a),

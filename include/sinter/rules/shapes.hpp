@@ -1,4 +1,5 @@
-// Guards on the shape of a subexpression. They are what lets one rule catch a family of spellings.
+// Guards on the structure of a subexpression. They let one rule match many ways of writing a
+// formula.
 #pragma once
 
 #include <sinter/rules/terms.hpp>
@@ -25,7 +26,7 @@ constexpr bool has_term(const term& x, const auto& test) {
 
 constexpr bool is_one(const term& x) { return is_number(x, 1); }
 
-/// A sum whose constants add up to 1.
+/// Whether x is a sum whose constants add up to 1.
 constexpr bool has_unit(const term& x) {
   wide total = 0;
   for (const addend& each : addends(x, false)) {
@@ -44,7 +45,7 @@ constexpr bool has_factor(const term& x, const auto& test) {
   return false;
 }
 
-/// Its sign bit is clear, unless it is NaN.
+/// Whether the sign bit of x is clear wherever x is not NaN.
 constexpr bool is_unsigned_term(const term& x) {
   return x.range.low >= 0 && !x.may_be_negative_zero;
 }
@@ -65,7 +66,7 @@ constexpr multiple as_multiple(const term& x) {
              : multiple{&x};
 }
 
-/// As weight * base^2, however it is bracketed. If it is no square, the weight is 0.
+/// Reads x as weight * base^2, however it is bracketed. If it is not a square, the weight is 0.
 constexpr multiple as_square(const term& x) {
   const multiple whole = as_multiple(x);
   if (!applies<mul_op>(*whole.base)) {
@@ -107,7 +108,7 @@ constexpr bool share_a_term(const term& x, const term& y) {
   const bool multiplies = applies<mul_op>(x) && applies<mul_op>(y);
   for (std::size_t i = 0;
        i < 4 && !Opposed && (multiplies || (applies<div_op>(x) && applies<div_op>(y))); ++i) {
-    // Under a common factor or divisor.
+    // Look for the shared term under a common factor or divisor.
     if ((multiplies || i == 3) && x.operands[i / 2]->id == y.operands[i % 2]->id &&
         (is_sum(*x.operands[1 - i / 2]) || is_sum(*y.operands[1 - i % 2]))) {
       return share_a_term<false>(*x.operands[1 - i / 2], *y.operands[1 - i % 2]);
@@ -152,13 +153,13 @@ constexpr bool are_opposite(const term& x, const term& y) {
 
 constexpr bool positive(wide x) { return x > 0 && x.is_finite(); }
 
-/// Its root is a float.
+/// Whether x is positive, and its square root is exact as a float.
 constexpr bool is_perfect_square(wide x) {
   const wide root = sqrt(x).rounded(dtype::float32);
   return positive(x) && root * root == x;
 }
 
-/// A weight whose logarithm is small enough to be rounded.
+/// Whether k is near enough to 1 that rounding its logarithm does no harm.
 constexpr bool is_weight(wide k) { return k >= 0x1p-5 && k <= 0x1p5; }
 
 /// Whether x is built by sums and weights alone, from weights and from parts that pass a test.
@@ -177,7 +178,7 @@ constexpr bool is_blend_of(const term& x, bool (*test)(const term&), bool (*weig
          is_blend_of(*x.operands[1], test, weighs, depth - 1);
 }
 
-/// A short sum of exponentials, with constant weights.
+/// Whether x is a short sum of exponentials with constant weights.
 constexpr bool is_mixture(const term& x) { return is_blend_of(x, applies<exp_op>, is_weight); }
 
 constexpr bool is_even(wide k) { return k >= 2 && k.scaled(-1).is_integer(); }
@@ -193,7 +194,7 @@ constexpr bool repeats_factor(const term& x, const term& y) {
          (is_square(x) || x.operands[0]->id == y.id || x.operands[1]->id == y.id);
 }
 
-/// Squares with any weights, as the operand of a reduction has them.
+/// Whether x is made of squares with any weights, as the operand of a reduction may be.
 constexpr bool has_weighted_squares(const term& x, int depth = 6) {
   if (x.arity != 2 || depth == 0 || is_square(x)) {
     return is_square(x);
@@ -213,7 +214,7 @@ constexpr bool has_weighted_squares(const term& x, int depth = 6) {
 
 constexpr bool is_weighted_squares(const term& x) { return has_weighted_squares(x); }
 
-/// A sum or a mean of those over some axes.
+/// Whether x is a sum or a mean of weighted squares over some axes.
 constexpr bool is_total_of_squares(const term& x) {
   if (kind_of(x) == array_kind::reshape) {
     return is_total_of_squares(*x.operands[0]);
@@ -230,8 +231,8 @@ constexpr bool is_sum_of_squares(const term& x) {
   return is_blend_of(x, is_square_or_total, positive);
 }
 
-/// How far down in sums and products the lowest exponential, or the like, is; 0 if none is in
-/// sight.
+/// The depth, through sums and products, of the deepest exponential or similar function; 0 if there
+/// is none within `sight` levels.
 constexpr int steepness(const term& x, int sight = 6) {
   if (sight != 0 && (is_sum(x) || applies<mul_op>(x) || applies<div_op>(x) || applies<neg_op>(x) ||
                      applies<abs_op>(x))) {
@@ -248,8 +249,8 @@ constexpr int steepness(const term& x, int sight = 6) {
 
 inline constexpr int steepest = 4;
 
-/// Whether x overflows or underflows at moderate inputs, where its logarithm can be had from those
-/// of a few parts.
+/// Whether x overflows or underflows at moderate inputs, and its logarithm can be computed from
+/// those of a few parts.
 constexpr bool is_steep(const term& x) {
   const int levels = steepness(x);
   return levels != 0 && levels <= steepest;
@@ -260,7 +261,7 @@ constexpr bool either_is_steep(const term& x, const term& y) {
   return levels != 0 && levels <= steepest;
 }
 
-/// A function whose difference from 1 some rule mends.
+/// Whether x is a function for which some rule stabilizes x - 1.
 constexpr bool comes_near_one(const term& x) {
   if (applies<sqrt_op>(x) || applies<cbrt_op>(x)) {
     return has_unit(*x.operands[0]);
@@ -270,7 +271,7 @@ constexpr bool comes_near_one(const term& x) {
          applies<tanh_op>(x) || (applies<hypot_op>(x) && is_one(*x.operands[0]));
 }
 
-// Tests for shelves, made of tests for the parts of a node.
+// Tests for lazy rule sets, made from tests on a node's operands.
 
 template <auto Test>
 constexpr bool on_operand(const term& x) {

@@ -21,7 +21,7 @@ constexpr bool small_negative(wide n) {
   return n <= -1 && n >= -Limit && n.is_integer();
 }
 
-/// Such a product may round back to the number that was divided, as (x / y) * y often does.
+/// Whether a product may round back to the number that was divided, as (x / y) * y often does.
 constexpr bool may_undo(const term& x, const term& y) {
   return applies<div_op>(x) || applies<div_op>(y) || (applies<sqrt_op>(x) && applies<sqrt_op>(y));
 }
@@ -33,16 +33,16 @@ inline constexpr auto squares = library(
   lazy_rules<one_of<pow_op>, one_of<constant_head>>([](auto a) { return family<"powers", numbers, keeps_bits>(
     rule<"square">(pow(a, 2_c), square(a))); }));
 
-/// After `powers`, for the negative exponents that those leave.
+/// These follow `powers`, and handle the negative exponents that those rules leave.
 inline constexpr auto inverse_powers = library(
   lazy_rules<one_of<pow_op>, one_of<constant_head>>([](auto a) { return family<"powers">(
     rule<"inverse_power">(pow(a, k), rarely(~is_normal(pow(a, -k)), strictly(pow(a, k)), 1_c / pow(a, -k))).when(satisfies<small_negative<largest_chained_power>>(k))); }));
 
-/// Chains of products, up to this exponent and for the reciprocals up to that one. Each unit of a
-/// negative exponent rounds twice.
+/// Turns powers into chains of products, for exponents from `-NegativeLimit` to `Limit`. Each unit
+/// of a negative exponent rounds twice.
 template <int Limit, int NegativeLimit>
 inline constexpr auto powers = library(
-  // They are not exact, as the written forms make NaN of an infinity.
+  // These are not exact, since the written forms turn an infinity into NaN.
   lazy_rules<one_of<mul_op, pow_op>, one_of<constant_head>>([](auto a) { return family<"powers", complexes>(
     rule<"times_complex_one"> (1_c * a,     a),
     rule<"complex_power_one"> (pow(a, 1_c), a)); }),
@@ -57,10 +57,11 @@ inline constexpr auto powers = library(
   lazy_rules<one_of<pow_log_op>>([](auto a, auto b) { return family<"powers", numbers, keeps_bits>(
     rule<"power_times_log">(apply_op<pow_log_op>(a, b), pow_log_op::lower(a, b))); }));
 
-/// A product that has another use would be computed twice, and one of parameters is already out of
-/// the loop. Rounding only some of the products in a sum leaves a residue, perhaps negative, where
-/// they cancelled. So a difference of products is left alone, and if it is `Careful`, any sum that
-/// reaches an edge or a discontinuity.
+/// Fuses products into sums. A product that has another use is left alone, as it would be computed
+/// twice, and so is a product of parameters, which is outside the loop. Rounding only some of the
+/// products in a sum leaves a residue, perhaps negative, where they cancelled. So a difference of
+/// products is not fused, and with `Careful`, neither is a sum that reaches an edge or a
+/// discontinuity.
 template <bool Careful>
 inline constexpr auto contraction = library(
   lazy_rules<sums, one_of<mul_op>>([](auto a, auto b, auto c) {

@@ -20,7 +20,8 @@ struct addend {
   bool is_inverse;
 };
 
-/// The last few. Whatever comes before those counts as one, so the work at a node is bounded.
+/// The last few terms of a sum, or factors of a product. All that comes before them counts as one,
+/// so the work at a node is bounded.
 struct addends {
   static constexpr std::size_t most = 8;
   static constexpr path deepest = 1U << 12;
@@ -47,14 +48,14 @@ struct addends {
   }
 
 private:
-  /// Each operand that is still `waiting` needs a place.
+  /// `waiting` counts the operands that are yet to be added, and room is kept for each.
   constexpr void add(const term& node, bool of_product, path way, bool is_inverse,
                      std::size_t waiting) {
     if (node.arity != 0 && way < deepest) {
       const bool inverts = of_product ? applies<div_op>(node) : applies<sub_op>(node);
       const bool joins = inverts || (of_product ? applies<mul_op>(node) : applies<add_op>(node));
       if (joins && size + waiting + 2 <= most) {
-        // The lower operand is the later one in a chain, whichever side it is on.
+        // The shallower operand is the later one in a chain, whichever side it is on.
         const std::size_t first = node.operands[0]->height < node.operands[1]->height ? 0 : 1;
         for (const std::size_t slot : {first, 1 - first}) {
           add(*node.operands[slot], of_product, operand_path(way, slot),

@@ -5,14 +5,16 @@
 
 namespace sinter::detail::rules {
 
-/// Where a and b are close, and not so large that a rounding is a part of a turn.
+/// Whether a and b are close, and small enough that a rounding error is negligible beside the
+/// period.
 constexpr auto are_close(auto a, auto b) { return (abs(gap(a, b)) < 1_c) & (abs(b) < 65536_c); }
 
 // f(a) - f(b), for each function.
 
 constexpr auto half_gap(auto a, auto b) { return 0.5_c * gap(a, b); }
 
-// The functions of the middle, b + half_gap, are expanded, since that sum would be rounded.
+// Functions of the midpoint b + half_gap are expanded by the addition formulas, since that sum
+// would be rounded.
 
 constexpr auto sines(auto a, auto b) {
   const auto h = half_gap(a, b);
@@ -40,7 +42,7 @@ inline constexpr auto trigonometry = library(
     rule<"log_of_squared_sech">(log(apply_op<sech_squared_op>(a)), 0_c - 2_c * log(cosh(a))),
     rule_where<"log_of_cos"> (log(cos(a)), 0.5_c < cos(a), log1p(-(2_c * square(sin(0.5_c * a)))))); }),
 
-  // The sign has left f(-b), so a difference may have become a sum.
+  // The sign rules have moved the minus out of f(-b), so a difference may have become a sum.
   lazy_rules<sums, one_of<sin_op, cos_op, tan_op, atan_op>>([](auto a, auto b) { return stabilizing_pairs(
     rule_where<"difference_of_sines">    (sin(a) - sin(b), are_close(a, b),  sines(a, b)).when(holds<overlap>(a, b)),
     rule_where<"opposed_sines">          (sin(a) + sin(b), are_close(a, -b), sines(a, -b)).when(holds<oppose>(a, b)),

@@ -88,7 +88,7 @@ TEST_CASE("a guard can be any predicate on the form of a match", "[rewrite]") {
 }
 
 constexpr auto is_array_and_parameter = [](subexpression x, subexpression w) {
-  return x.is_array() && x.type() == sinter::dtype::float32 && w.op() == "parameter";
+  return x.is_array() && x.type() == sinter::dtype::float32 && !w.is_array();
 };
 constexpr auto keep_array =
     sinter::rule<"keep_array">(a + b, a).when(satisfies<is_array_and_parameter>(a, b));
@@ -107,6 +107,15 @@ TEST_CASE("a predicate on several variables sees commutative operands in each or
   const auto y = g.input("y") + g.parameter("v");
   CHECK(optimize(w + x, keep_array).is(x));
   CHECK(optimize(y, keep_array).is(y));
+}
+
+constexpr bool is_narrowed_parameter(subexpression w) {
+  return w.op() == "float32" && w.operand(0).op() == "parameter";
+}
+
+TEST_CASE("a predicate sees a conversion as an op", "[rewrite]") {
+  constexpr auto drop = sinter::rule<"drop">(a + b, a).when(satisfies<is_narrowed_parameter>(b));
+  CHECK(sinter::fuse(total, sinter::strict.with(drop))(std::vector<float>{1}, 2.0)[0] == 1);
 }
 
 constexpr auto is_large = [](auto k) { return k > 8; };

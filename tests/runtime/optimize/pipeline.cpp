@@ -4,13 +4,17 @@
 #include "support/symbols.hpp"
 
 #include <sinter/runtime.hpp>
+#include <sinter/runtime/graph/collective.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 using namespace sinter::literals;
@@ -50,6 +54,24 @@ sinter::rule_group throwing() {
 std::string rewrite_message(const value& subject, const pipeline& optimizer) {
   return test::message_of<sinter::rewrite_error>([&] { (void)optimize(subject, optimizer); });
 }
+
+/// Ranks that count the attempts to communicate with them.
+struct counting_ranks final : sinter::detail::runtime::communicator {
+  mutable int calls = 0;
+
+  [[nodiscard]] bool is(const communicator& other) const override { return &other == this; }
+  [[nodiscard]] std::size_t size() const override { return 2; }
+  void guard(const std::function<void()>& work) const override { work(); }
+  void reduce(sinter::reduction /*how*/, sinter::dtype /*type*/, const void* /*from*/, void* /*to*/,
+              std::size_t /*count*/) const override {
+    ++calls;
+  }
+  void agree(std::string_view /*plan*/,
+             std::span<const communicator* const> /*used*/) const override {
+    ++calls;
+  }
+  void withdraw(std::string_view /*cause*/) const override { ++calls; }
+};
 
 struct with_inputs {
   sinter::graph g;
@@ -299,6 +321,17 @@ TEST_CASE_METHOD(with_inputs, "an effect is not run on the user's samples", "[gr
   CHECK(optimize(formula, on(std::vector<double>(3))).is(optimize(formula, sinter::strict)));
   CHECK(test::refuses("float32", [&] { (void)optimize(formula, on(std::vector<float>(3))); }));
   CHECK(calls == 0);
+}
+
+TEST_CASE_METHOD(with_inputs, "a collective is not run on the user's samples", "[graph]") {
+  using sinter::detail::runtime::access;
+  const auto ranks = std::make_shared<counting_ranks>();
+  const auto& nodes = access::arena_of(x);
+  const value total = access::wrap(
+      nodes, all_reduced(*nodes, access::node_of(x), ranks, sinter::reduction::sum, {}));
+  const sample_inputs samples(std::vector<double>(3));
+  CHECK(optimize(total * 1, fastest(samples, pipeline(), sinter::strict)).is(total));
+  CHECK(ranks->calls == 0);
 }
 
 TEST_CASE_METHOD(with_inputs, "a report has the time of each pass", "[graph]") {

@@ -73,7 +73,7 @@ SINTER_RUNTIME rule_list rules_from(std::initializer_list<rule_source> sources) 
   return all;
 }
 
-/// With the members of groups in their place.
+/// The rules, with each repeating group replaced by its members.
 inline rule_list ungrouped(const rule_list& rules) {
   rule_list all;
   for (const rule_entry& rule : rules) {
@@ -118,6 +118,7 @@ SINTER_RUNTIME pass_ref make_pass(pass_entry::kind is, std::vector<pass_ref> par
 SINTER_RUNTIME pass_ref make_choice(std::vector<pass_ref> parts,
                                     std::function<double(const term&)> cost) {
   const auto measure = [each = std::move(cost)](const shared_arena& /*nodes*/,
+                                                const node_list& /*given*/,
                                                 const node_list& roots) {
     return total(roots, [&](const term& node) { return each(node) * weight_of(node); });
   };

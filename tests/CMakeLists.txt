@@ -79,7 +79,7 @@ endforeach()
 # Of a function that several have, the linker keeps the first copy. So the optimized ones come first.
 combine_sources(sinter-tests every_kernel ops/real_kernels.cpp ops/complex_kernels.cpp ops/mixed_kernels.cpp)
 combine_sources(sinter-tests functions
-  ${math_with_mpfr} math/packs.cpp ops/complex.cpp ops/own.cpp ops/selection.cpp ops/slopes.cpp)
+  ${math_with_mpfr} math/packs.cpp ops/calls.cpp ops/complex.cpp ops/own.cpp ops/selection.cpp ops/slopes.cpp)
 combine_sources(sinter-tests loops
   array/array.cpp array/indices.cpp array/view.cpp core/numbers.cpp runtime/compile/conformance.cpp
   expr/conditions.cpp expr/typing.cpp fuse.cpp hardening/threads.cpp launch/dense.cpp codegen/kernel.cpp
@@ -91,7 +91,7 @@ combine_sources(sinter-tests types UNOPTIMIZED
   rules/optimizers.cpp typed/differentiate.cpp typed/lift.cpp typed/nest.cpp typed/rewrite.cpp)
 combine_sources(sinter-tests runtime UNOPTIMIZED
   runtime/compile/arrays.cpp runtime/compile/bind.cpp runtime/compile/calls.cpp runtime/compile/cases.cpp runtime/interpret/superinstructions.cpp runtime/compile/routines.cpp ${with_blas}
-  runtime/query/edit.cpp runtime/graph/graph.cpp runtime/graph/routine.cpp
+  runtime/query/edit.cpp runtime/graph/calls.cpp runtime/graph/graph.cpp runtime/graph/routine.cpp
   hardening/failures.cpp hardening/limits.cpp hardening/properties.cpp
   runtime/export/cpp_writer.cpp runtime/files/damaged_files.cpp runtime/text/diagnosis.cpp runtime/text/dialects.cpp runtime/files/files.cpp runtime/text/formulas.cpp
   runtime/files/npy.cpp runtime/files/output_file.cpp runtime/text/parse.cpp runtime/text/print.cpp runtime/native/builder.cpp runtime/native/cache.cpp

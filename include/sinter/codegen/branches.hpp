@@ -48,9 +48,9 @@ private:
     bool is_skipped[2]{};
   };
 
-  /// Calls stay in the trunk, since they may have effects.
+  /// The calls of routines stay in the trunk, since they may have effects.
   static constexpr bool may_be_skipped(const term& node) {
-    return node.varying && node.arity != 0 && node.op->part == op_form::plain;
+    return node.varying && node.arity != 0 && (node.op->part != op_form::call || has_list(node));
   }
 
   [[nodiscard]] constexpr bool is_rare(step_index i) const {

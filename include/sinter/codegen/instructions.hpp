@@ -24,6 +24,14 @@ struct uniform_at {};
 template <class Op, class Result, class... Operands>
 struct compute;
 
+/// Result K of a call, and its slot.
+template <std::size_t K, std::uint32_t Slot>
+struct result_at;
+
+/// A call. `Results` lists those that are used, which are all held as T.
+template <class Op, class T, class Results, class... Operands>
+struct compute_all;
+
 /// A region. It may be skipped, unless the condition is `Wanted` in some lane.
 template <class Condition, bool Wanted, class... Instructions>
 struct only_where;
@@ -66,6 +74,26 @@ template <class Plan, step_index I, class Op, class X>
 extern admit<X::info.type, node<Op, X>::info.type, place<Plan, I>,
              place<Plan, Plan::steps[I].operands[0]>>*
     instruct<Plan, I, node<Op, X>, std::index_sequence<0>>;
+
+/// The results of a call that are on the tape, from step I on.
+template <class Plan, step_index I, class Done = type_list<>>
+extern Done used_results;
+
+template <class Plan, step_index I, class... Done>
+  requires(I != no_step)
+extern decltype(used_results<Plan, Plan::program.homes[I].next_result, type_list<Done...,
+                             result_at<Plan::steps[I].node->payload, Plan::program.homes[I].slot>>>)
+    used_results<Plan, I, type_list<Done...>>;
+
+template <class Plan, step_index I, class Op, std::size_t... K>
+auto instruct_call(std::index_sequence<K...>)
+    -> compute_all<Op, held_t<Plan::steps[I].node->type>,
+                   decltype(used_results<Plan, Plan::program.homes[I].next_result>),
+                   place<Plan, operand_step(Plan::steps, I, K)>...>*;
+
+template <class Plan, step_index I, class Op, class List>
+extern decltype(instruct_call<Plan, I, Op>(std::make_index_sequence<Op::traits.arity>{}))
+    instruct<Plan, I, node<invoke_op<Op>, List>, std::index_sequence<0>>;
 
 /// A pointer to the instruction for the K-th statement of the program.
 template <class Plan, std::size_t K, step_index I, class Nested>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sinter/codegen/instructions.hpp>
+#include <sinter/codegen/results.hpp>
 #include <sinter/core/numbers.hpp>
 #include <sinter/expr/conversion.hpp>
 #include <sinter/simd/cast.hpp>
@@ -99,6 +100,39 @@ template <class Op, class Result, class... Packs>
   }
 }
 
+/// The same for a call, whose `eval` runs once for all its results.
+template <class Op, class Result, class... Packs>
+[[gnu::noinline, gnu::flatten]] result_array<Op, Result> called_for_all(Packs... operands) {
+  if constexpr (evaluates<Op, Packs...>) {
+    return as_results<Op, Result>(Op::eval(operands...));
+  } else if constexpr (evaluates<Op, typename Packs::value_type...>) {
+    using lane = typename Result::value_type;
+    lane values[Op::traits.results][Result::lanes];
+    [&](const auto&... lanes) {
+      for (std::size_t i = 0; i < Result::lanes; ++i) {
+        const auto all = as_results<Op, lane>(Op::eval(lanes[i]...));
+        for (std::size_t k = 0; k < all.size(); ++k) {
+          values[k][i] = all[k];
+        }
+      }
+    }(simd::lanes_of(operands)...);
+    result_array<Op, Result> all; // NOLINT(*-member-init): filled below
+    for (std::size_t k = 0; k < all.size(); ++k) {
+      all[k] = Result::load(values[k]);
+    }
+    return all;
+  } else {
+    static_assert(voiced<op_without_kernel<Op>>);
+    return {};
+  }
+}
+
+/// One register, of doubles if these types all are.
+template <class... Ts>
+using format_for_numbers =
+    mp_if<mp_same<double, Ts...>, lane_format<double, simd::register_lanes<double>>,
+          lane_format<float, simd::register_lanes<float>>>;
+
 /// Most parameters need this cast, which is quicker on a number than on a pack.
 template <class Op, class... Operands>
 inline constexpr bool changes_precision = false;
@@ -136,8 +170,7 @@ struct scalar_machine {
   /// By the same kernel as in the loop, so that a parameter and an element give the same bits.
   template <class Op, class T, std::uint32_t Slot, class... Operands>
   [[gnu::flatten]] void run(compute<Op, uniform_at<T, Slot>, Operands...>* /*instruction*/) {
-    using narrowest = mp_if<mp_same<double, T, held_at<Operands>...>, double, float>;
-    using format = lane_format<narrowest, simd::register_lanes<narrowest>>;
+    using format = format_for_numbers<T, held_at<Operands>...>;
     using result = typename format::template value<T>;
     if constexpr (changes_precision<Op, held_at<Operands>...>) {
       slot_in<T, Slot>(uniforms) = static_cast<T>(read(Operands{}...));
@@ -146,6 +179,22 @@ struct scalar_machine {
           Op::eval(typename format::template value<held_at<Operands>>(read(Operands{}))...))[0];
     } else if constexpr (evaluates<Op, held_at<Operands>...>) {
       slot_in<T, Slot>(uniforms) = as_result<T>(Op::eval(read(Operands{})...));
+    } else {
+      static_assert(voiced<op_without_kernel<Op>>);
+    }
+  }
+
+  template <class Op, class T, std::size_t... K, std::uint32_t... Slot, class... Operands>
+  [[gnu::flatten]] void
+  run(compute_all<Op, T, type_list<result_at<K, Slot>...>, Operands...>* /*instruction*/) {
+    using format = format_for_numbers<T, held_at<Operands>...>;
+    if constexpr (evaluates<Op, typename format::template value<held_at<Operands>>...>) {
+      const auto all = as_results<Op, typename format::template value<T>>(
+          Op::eval(typename format::template value<held_at<Operands>>(read(Operands{}))...));
+      ((slot_in<T, Slot>(uniforms) = simd::lanes_of(all[K])[0]), ...);
+    } else if constexpr (evaluates<Op, held_at<Operands>...>) {
+      const auto all = as_results<Op, T>(Op::eval(read(Operands{})...));
+      ((slot_in<T, Slot>(uniforms) = all[K]), ...);
     } else {
       static_assert(voiced<op_without_kernel<Op>>);
     }
@@ -200,6 +249,20 @@ struct vector_machine {
     }
   }
 
+  template <class Op, class T, std::size_t... K, std::uint32_t... Slot, class... Operands>
+  [[gnu::flatten]] SINTER_INLINE void
+  run(compute_all<Op, T, type_list<result_at<K, Slot>...>, Operands...>* /*instruction*/) {
+    if constexpr ((calls_expensive_ops && Op::traits.lengthy) ||
+                  !evaluates<Op, value<held_at<Operands>>...>) {
+      const auto all = called_for_all<Op, value<T>>(read(Operands{})...);
+      ((slot_in<value<T>, Slot>(packs) = all[K]), ...);
+    } else {
+      const auto all =
+          as_results<Op, value<T>>(Op::eval(value<held_at<Operands>>(read(Operands{}))...));
+      ((slot_in<value<T>, Slot>(packs) = all[K]), ...);
+    }
+  }
+
   template <class Condition, bool Wanted, class... Instructions>
   SINTER_INLINE void run(only_where<Condition, Wanted, Instructions...>* /*region*/) {
     if (all(Wanted ? ~read(Condition{}) : read(Condition{}))) {
@@ -214,6 +277,12 @@ private:
   template <class Op, class T, std::uint32_t Slot, class... Operands>
   SINTER_INLINE void skip(compute<Op, varying_at<T, Slot>, Operands...>* /*instruction*/) {
     slot_in<value<T>, Slot>(packs) = T{};
+  }
+
+  template <class Op, class T, std::size_t... K, std::uint32_t... Slot, class... Operands>
+  SINTER_INLINE void
+  skip(compute_all<Op, T, type_list<result_at<K, Slot>...>, Operands...>* /*instruction*/) {
+    ((slot_in<value<T>, Slot>(packs) = T{}), ...);
   }
 
   SINTER_INLINE void skip(const void* /*region*/) {}

@@ -6,8 +6,12 @@
 
 namespace sinter::detail {
 
-/// Operands of one op.
+/// Operands of one term. An op with more keeps them in a list; see expr/call.hpp.
 inline constexpr std::size_t max_arity = 3;
+
+/// Operands and results of one op.
+inline constexpr std::size_t max_operands = 32;
+inline constexpr std::size_t max_results = 32;
 
 /// Axes of one array.
 inline constexpr std::size_t max_rank = 8;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sinter/core/dtype.hpp>
-#include <sinter/core/limits.hpp>
+#include <sinter/expr/op.hpp>
 
 #include <cstdint>
 
@@ -67,15 +67,22 @@ constexpr domain last_domain(domain a, domain b = {}, domain c = {}) {
 template <domain>
 struct builder;
 
+/// Applies an op that a term cannot hold. expr/call.hpp defines it.
+template <class Op>
+struct call_builder;
+
 } // namespace detail
 
-/// An op of the library's or of the user's, applied to operands of any kind.
+/// An op of the library's or of the user's, applied to operands of any kind. It returns one value,
+/// or `outputs` of several.
 template <class Op, operand... Xs>
 constexpr auto apply_op([[maybe_unused]] const Xs&... xs) {
-  static_assert(sizeof...(Xs) == Op::traits.arity && sizeof...(Xs) <= detail::max_arity,
-                "sinter: give an op as many operands as the arity in its traits, which is 1 to 3.");
-  constexpr detail::domain home = detail::last_domain(detail::domain_of<Xs>...);
-  if constexpr (home == detail::domain::closed || home == detail::domain::pattern) {
+  static_assert(sizeof...(Xs) == Op::traits.arity,
+                "sinter: give an op as many operands as the arity in its traits.");
+  if constexpr (detail::needs_call(Op::traits)) {
+    return detail::call_builder<Op>::apply(xs...);
+  } else if constexpr (constexpr auto home = detail::last_domain(detail::domain_of<Xs>...);
+                       home == detail::domain::closed || home == detail::domain::pattern) {
     return typename detail::builder<home>::template result<Op, Xs...>{};
   } else {
     return detail::builder<home>::template apply<Op>(xs...);

@@ -10,9 +10,22 @@
 #include <type_traits>
 
 namespace sinter {
+namespace detail {
 
-/// What an op's `pullback` returns: one derivative for each operand.
+template <class T>
+inline constexpr bool is_slopes = false;
+
 template <operand... Xs>
+inline constexpr bool is_slopes<mp_list<Xs...>> = true;
+
+template <class T>
+concept slope_or_slopes = operand<T> || is_slopes<T>;
+
+} // namespace detail
+
+/// What an op's `pullback` returns: one derivative for each operand. With several results, it
+/// returns `slopes` of one such list for each.
+template <detail::slope_or_slopes... Xs>
 constexpr detail::mp_list<Xs...> slopes(Xs... /*xs*/) {
   return {};
 }

@@ -13,6 +13,7 @@
 //   behaves                   what the analyses may assume of it; see expr/behaviour.hpp
 //   dtypes                    an array of those that a runtime graph needs kernels for
 //
+// With several results, each of these returns a value for each result; see expr/call.hpp.
 // `lower` and `pullback` are called once, on pattern variables, and the engines read the result.
 #pragma once
 
@@ -54,9 +55,15 @@ struct op_traits {
   bool lengthy = false;
   /// On complex operands, it has a derivative in the complex sense.
   bool holomorphic = true;
+  /// How many values it computes. They have one dtype.
+  std::size_t results = 1;
 };
 
 namespace detail {
+
+/// A term has at most three operands and one result. An op with more is several terms: a `list` of
+/// its operands, a `call` of that list, and a `result` of that call for each value that is used.
+enum class op_form : std::uint8_t { plain, list, call, result };
 
 /// The traits of one of the library's ops.
 struct own_traits : op_traits {
@@ -68,11 +75,13 @@ struct own_traits : op_traits {
   /// Its operator in printed text, if it has one.
   std::string_view sign{};
   precedence binding = precedence::atom;
-};
 
-/// A term has at most three operands and one result. An op with more is several terms: a `list` of
-/// its operands, a `call` of that list, and a `result` of that call for each value that is used.
-enum class op_form : std::uint8_t { plain, list, call, result };
+  op_form part = op_form::plain;
+  /// For the call of an op and for its results, the op's own counts. They are 0 for a routine.
+  std::uint8_t call_operands = 0;
+  std::uint8_t call_results = 0;
+  std::uint8_t result_index = 0;
+};
 
 /// An op without its type.
 struct op_info : own_traits {
@@ -83,7 +92,6 @@ struct op_info : own_traits {
   /// It is an array op, or stands for a graph that has some.
   bool is_shaped = false;
   behaviour behaves{};
-  op_form part = op_form::plain;
 };
 
 template <array_kind Kind>
@@ -96,8 +104,20 @@ inline constexpr array_kind array_kind_of = array_kind::none;
 template <array_kind Kind>
 inline constexpr array_kind array_kind_of<array_op<Kind>> = Kind;
 
+/// Whether an op needs a call, as a term cannot hold it.
+constexpr bool needs_call(const op_traits& op) {
+  return op.arity == 0 || op.arity > max_arity || op.results != 1;
+}
+
+/// The number of operands as they are written: for a call or a result, those of the list.
+constexpr std::size_t operand_count(const own_traits& op) {
+  return op.call_operands != 0 ? op.call_operands : op.arity;
+}
+
+/// A call has the digest of its op's name. Routines take the suffixes 2 and 3.
 constexpr digest op_digest(const own_traits& op) {
-  return absorb(digest_of(op.name), op.is_strict ? 1U : 0U);
+  const unsigned suffix = op.part == op_form::result ? 4U + 2U * op.result_index : 0U;
+  return absorb(digest_of(op.name), suffix + (op.is_strict ? 1U : 0U));
 }
 
 template <class Op>
@@ -111,20 +131,12 @@ template <class Op>
 inline constexpr behaviour behaviour_of<Op> = Op::behaves;
 
 template <class Op>
-inline constexpr op_form form_of_op = op_form::plain;
-
-template <class Op>
-  requires std::is_same_v<decltype(Op::part), const op_form>
-inline constexpr op_form form_of_op<Op> = Op::part;
-
-template <class Op>
 inline constexpr op_info op_of{{Op::traits},
                                op_digest({Op::traits}),
                                graph_op<Op>,
                                array_kind_of<Op>,
                                array_kind_of<Op> != array_kind::none || std::is_same_v<Op, grad_op>,
-                               behaviour_of<Op>,
-                               form_of_op<Op>};
+                               behaviour_of<Op>};
 
 } // namespace detail
 } // namespace sinter

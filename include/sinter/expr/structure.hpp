@@ -2,8 +2,7 @@
 // function. The optimizer replaces them by that piece once their operands are in their final form.
 #pragma once
 
-#include <sinter/expr/draft.hpp>
-#include <sinter/expr/pattern.hpp>
+#include <sinter/expr/call.hpp>
 
 namespace sinter {
 namespace detail {
@@ -34,12 +33,6 @@ constexpr bool is_derivative(const term& node) {
 struct call_op {
   using stands_for_graph = void;
   static constexpr op_traits traits{.name = "call", .arity = 2, .typing = typing::like<0>};
-};
-
-/// A list of arguments: the first, and the list of the rest. Any constant ends it.
-struct arguments_op {
-  static constexpr op_form part = op_form::list;
-  static constexpr op_traits traits{.name = "arguments", .arity = 2, .typing = typing::like<0>};
 };
 
 /// Marks a derivative in a `pullback` as flowing only where a condition holds.

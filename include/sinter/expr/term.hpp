@@ -34,7 +34,8 @@ struct term {
   std::uint8_t spelling = 1;
   digest id{};
 
-  /// A constant's bits, an argument's position, or what tells apart the nodes of a routine.
+  /// A constant's bits, an argument's position, the index of a result, or what tells apart the
+  /// calls of a routine.
   std::uint64_t payload = 0;
   const char* name = nullptr;
   const op_info* op = nullptr;
@@ -102,7 +103,32 @@ constexpr term symbol_term(const char* name, dtype type) {
   return result;
 }
 
-constexpr term operation_term(const op_info& op, dtype type, const term* const* operands) {
+/// A list of operands ends in a boolean constant with these bits, which are neither false nor true.
+inline constexpr std::uint64_t end_of_list = 1;
+
+/// Whether it is the call of an op, or one of its results.
+constexpr bool has_list(const term& node) { return node.arity == 1 && node.op->call_operands != 0; }
+
+// The operands as they were written: those of the list, if it has one.
+
+constexpr std::size_t operand_count(const term& node) {
+  return node.arity == 1 && node.op->call_operands != 0 ? node.op->call_operands : node.arity;
+}
+
+constexpr const term& operand_at(const term& node, std::size_t slot) {
+  if (node.op->call_operands == 0) {
+    return *node.operands[slot];
+  }
+  const term* list = (node.op->part == op_form::call ? node : *node.operands[0]).operands[0];
+  for (; slot != 0; --slot) {
+    list = list->operands[1];
+  }
+  return *list->operands[0];
+}
+
+/// `serial` tells apart the calls of a routine, and its outputs.
+constexpr term operation_term(const op_info& op, dtype type, const term* const* operands,
+                              std::uint64_t serial = 0) {
   term result{.kind = role::operation, .type = type, .id = op.id, .op = &op};
   result.arity = static_cast<std::uint8_t>(op.arity);
   result.narrow = is_narrow(type);
@@ -133,6 +159,13 @@ constexpr term operation_term(const op_info& op, dtype type, const term* const* 
     result.varying = op.array != array_kind::count &&
                      (!is_reduction(op.array) || operands[1]->kind != role::constant);
   }
+  if (op.part != op_form::plain) {
+    result.payload = serial + op.result_index;
+    result.id = absorb(result.id, result.payload);
+    if (!op.holomorphic && is_complex(operand_at(result, 0).type)) {
+      result.holomorphic = false;
+    }
+  }
   infer_facts(result);
   return result;
 }
@@ -143,6 +176,11 @@ constexpr array_kind kind_of(const term& node) {
 
 constexpr op_form form_of(const term& node) {
   return node.op == nullptr ? op_form::plain : node.op->part;
+}
+
+/// Whether it is an op as users count them. A call counts once, and its list and results do not.
+constexpr bool counts_as_op(const term& node) {
+  return node.arity != 0 && (node.op->part == op_form::plain || node.op->part == op_form::call);
 }
 
 constexpr op_class class_of(const term& node) {

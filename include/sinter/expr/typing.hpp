@@ -36,10 +36,10 @@ constexpr const char* explanation(type_error error) {
 
 namespace typing {
 
-/// The dtypes an op converts its operands to, and the dtype of its result. They make sense even
+/// The dtypes an op converts its operands to, and the dtype of its results. They make sense even
 /// beside an error, so that compilation goes on without further ones.
 struct signature {
-  dtype operands[detail::max_arity]{};
+  dtype operands[detail::max_operands]{};
   dtype result{};
   detail::type_error error{};
 };
@@ -65,7 +65,11 @@ constexpr dtype common_type(typing::operand_types given) {
 }
 
 constexpr typing::signature all_in(dtype type, type_error error = {}) {
-  return {{type, type, type}, type, error};
+  typing::signature typed{{}, type, error};
+  for (dtype& operand : typed.operands) {
+    operand = type;
+  }
+  return typed;
 }
 
 /// A rule that refuses complex numbers.
@@ -106,8 +110,9 @@ constexpr signature to_float(operand_types given) { return detail::real_only<to_
 
 /// The operands have the promoted type, and the result is a condition.
 constexpr signature predicate(operand_types given) {
-  const dtype type = same_type(given).result;
-  return {{type, type, type}, dtype::boolean};
+  signature typed = same_type(given);
+  typed.result = dtype::boolean;
+  return typed;
 }
 
 } // namespace typing

@@ -14,9 +14,11 @@
 
 namespace sinter::detail::inline SINTER_ISA {
 
-/// What only the runtime engine has.
+/// What the scheduler asks of the nodes of a graph that has no routines.
 struct no_routines {
-  static constexpr bool is_value(const term& /*node*/) { return true; }
+  static constexpr bool is_value(const term& node) {
+    return form_of(node) != op_form::list && form_of(node) != op_form::call;
+  }
   /// An output of a routine with effects.
   static constexpr bool is_effect(const term& /*node*/) { return false; }
 };

@@ -5,6 +5,9 @@
 // It also has a condition under which it is known to be 0; see rewrite/flatness.hpp. A node's
 // incoming flows are combined pairwise, in the order of `edges`.
 //
+// A result of a call has an edge straight to each operand in the call's list. So each result has its
+// own mask, one that is not used adds nothing, and no adjoint reaches a call or a list.
+//
 // Derivatives pass through integers as through reals. A real root gives each real node a real
 // adjoint. A complex root is holomorphic, as rules/meaning.hpp splits any other, and its adjoints
 // stay complex.
@@ -64,26 +67,34 @@ constexpr bool carries_slope(const term& user, std::size_t slot) {
   if (class_of(user) == (slot == 0 ? op_class::twin : op_class::identity)) {
     return false;
   }
-  const kinds from = about(user.operands[slot]->type).kind;
+  const kinds from = about(operand_at(user, slot).type).kind;
   const kinds to = about(user.type).kind;
   return from != booleans && to != booleans && (from == integers || to != integers);
 }
 
+constexpr std::size_t count_edges(const step* steps, step_index size) {
+  std::size_t count = 0;
+  for (step_index i = 0; i < size; ++i) {
+    count += operand_count(*steps[i].node);
+  }
+  return count;
+}
+
 /// Lists the uses of each step that carry a derivative: those of step i are edges[first[i]] to
-/// edges[first[i + 1]]. `first` has size + 2 zeros, and `edges` room for every operand.
+/// edges[first[i + 1]]. `first` has size + 2 zeros, and `edges` room for `count_edges`.
 constexpr void list_uses(const step* steps, step_index size, std::uint32_t* first, edge* edges) {
   for (step_index i = 0; i < size; ++i) {
-    for (std::uint32_t slot = 0; slot < steps[i].node->arity; ++slot) {
-      first[steps[i].operands[slot] + 2] += carries_slope(*steps[i].node, slot) ? 1U : 0U;
+    for (std::uint32_t slot = 0; slot < operand_count(*steps[i].node); ++slot) {
+      first[operand_step(steps, i, slot) + 2] += carries_slope(*steps[i].node, slot) ? 1U : 0U;
     }
   }
   for (step_index i = 0; i < size; ++i) {
     first[i + 2] += first[i + 1];
   }
   for (step_index i = 0; i < size; ++i) {
-    for (std::uint32_t slot = 0; slot < steps[i].node->arity; ++slot) {
+    for (std::uint32_t slot = 0; slot < operand_count(*steps[i].node); ++slot) {
       if (carries_slope(*steps[i].node, slot)) {
-        edges[first[steps[i].operands[slot] + 1]++] = {i, slot};
+        edges[first[operand_step(steps, i, slot) + 1]++] = {i, slot};
       }
     }
   }
@@ -108,8 +119,8 @@ constexpr step_index list_dependents(const step* steps, step_index size, step_in
   }
   depends[source] = 1;
   for (step_index i = source + 1; i < size; ++i) {
-    for (std::size_t slot = 0; slot < steps[i].node->arity; ++slot) {
-      if (depends[steps[i].operands[slot]] != 0 && carries_slope(*steps[i].node, slot)) {
+    for (std::size_t slot = 0; slot < operand_count(*steps[i].node); ++slot) {
+      if (depends[operand_step(steps, i, slot)] != 0 && carries_slope(*steps[i].node, slot)) {
         depends[i] = 1;
       }
     }

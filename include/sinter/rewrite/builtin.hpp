@@ -58,16 +58,22 @@ struct folded {
   std::uint64_t bits = 0;
 };
 
-/// The value of a node of this op, whose operands are constants. Complex ones are left to the
+template <class Op>
+using operand_slots = std::make_index_sequence<operand_count(own_traits{Op::traits})>;
+
+/// The value of a node of this op, if its operands are constants. Complex ones are left to the
 /// kernel.
 template <class Op>
 constexpr folded fold(const term& node, bool only_exact) {
-  const term* const* x = node.operands;
   if ((!op_of<Op>.exact && !is_integer(node.type) && (only_exact || op_of<Op>.is_strict)) ||
-      is_complex(node.type) || is_complex(x[0]->type)) {
+      is_complex(node.type)) {
     return {};
   }
   return [&]<std::size_t... I>(std::index_sequence<I...>) -> folded {
+    const term* const x[] = {&operand_at(node, I)...};
+    if (((x[I]->kind != role::constant || is_complex(x[I]->type)) || ...)) {
+      return {};
+    }
     if constexpr (op_of<Op>.is_cast) {
       return {!is_checked(x[0]->type, node.type),
               converted_bits(x[0]->payload, x[0]->type, node.type)};
@@ -88,26 +94,34 @@ constexpr folded fold(const term& node, bool only_exact) {
     } else {
       return {};
     }
-  }(std::make_index_sequence<Op::traits.arity>{});
+  }(operand_slots<Op>{});
 }
 
-/// In the patterns of an op, operand i is variable i. Its derivatives also use these two variables.
-using adjoint_variable = variable<max_arity>;
-using result_variable = variable<max_arity + 1>;
+/// In the patterns of an op, operand i is variable i. Its derivatives also use a variable for the
+/// adjoint, and then one for each result.
+constexpr std::size_t adjoint_index(std::size_t operands) {
+  return operands > max_arity ? operands : max_arity;
+}
+
+template <std::size_t Operands>
+using adjoint_variable = variable<adjoint_index(Operands)>;
+
+template <std::size_t Operands, std::size_t K = 0>
+using result_variable = variable<adjoint_index(Operands) + 1 + K>;
 
 template <class Op, std::size_t... I>
 auto lowered_form(std::index_sequence<I...>) -> decltype(Op::lower(variable<I>{}...));
 
 template <class Op, std::size_t... I>
 auto slope_forms(std::index_sequence<I...>)
-    -> decltype(Op::pullback(adjoint_variable{}, result_variable{}, variable<I>{}...));
+    -> decltype(Op::pullback(adjoint_variable<sizeof...(I)>{}, result_variable<sizeof...(I)>{}, variable<I>{}...));
 
 template <class Op, std::size_t... I>
 auto complex_slope_forms(std::index_sequence<I...>)
-    -> decltype(Op::complex_pullback(adjoint_variable{}, result_variable{}, variable<I>{}...));
+    -> decltype(Op::complex_pullback(adjoint_variable<sizeof...(I)>{}, result_variable<sizeof...(I)>{}, variable<I>{}...));
 
 template <class Op>
-using lowered = decltype(lowered_form<Op>(std::make_index_sequence<Op::traits.arity>{}));
+using lowered = decltype(lowered_form<Op>(operand_slots<Op>{}));
 
 /// The contribution of a node's adjoint to one operand, and the condition under which it applies.
 template <class Slope, class Condition = truth<true>>
@@ -137,11 +151,11 @@ struct miscounted_slopes {
 template <class Op, class Returned>
 auto listed_slopes() {
   using all = mp_if<mp_similar<Returned, mp_list<>>, Returned, mp_list<Returned>>;
-  if constexpr (mp_size<all>::value == Op::traits.arity) {
+  if constexpr (mp_size<all>::value == operand_count(op_of<Op>)) {
     return all{};
   } else {
     static_assert(voiced<miscounted_slopes<Op>>);
-    return mp_repeat_c<mp_list<adjoint_variable>, Op::traits.arity>{};
+    return mp_repeat_c<mp_list<variable<0>>, operand_count(op_of<Op>)>{};
   }
 }
 
@@ -151,10 +165,10 @@ using flows_from = mp_transform<flow_of, decltype(listed_slopes<Op, Returned>())
 /// A `flow` for each operand.
 template <class Op>
 using flows =
-    flows_from<Op, decltype(slope_forms<Op>(std::make_index_sequence<Op::traits.arity>{}))>;
+    flows_from<Op, decltype(slope_forms<Op>(operand_slots<Op>{}))>;
 
 template <class Op>
 using complex_flows =
-    flows_from<Op, decltype(complex_slope_forms<Op>(std::make_index_sequence<Op::traits.arity>{}))>;
+    flows_from<Op, decltype(complex_slope_forms<Op>(operand_slots<Op>{}))>;
 
 } // namespace sinter::detail

@@ -109,13 +109,13 @@ public:
       if (kind == role::argument || kind == role::symbol) {
         facts[i].inputs = input_set{1} << (inputs < 63 ? inputs++ : 63);
       }
-      for (std::uint32_t slot = 0; slot < steps[i].node->arity; ++slot) {
+      for (std::uint32_t slot = 0; slot < operand_count(*steps[i].node); ++slot) {
         look_down({i, slot});
       }
     }
     facts[size - 1].top = size;
     for (step_index i = size; i-- > 0;) {
-      for (std::uint32_t slot = 0; facts[i].top != 0 && slot < steps[i].node->arity; ++slot) {
+      for (std::uint32_t slot = 0; facts[i].top != 0 && slot < operand_count(*steps[i].node); ++slot) {
         look_up({i, slot});
       }
     }
@@ -129,7 +129,7 @@ private:
   }
 
   [[nodiscard]] constexpr flatness& operand(edge use) const {
-    return facts[steps[use.user].operands[use.slot]];
+    return facts[operand_step(steps, use.user, use.slot)];
   }
 
   constexpr void look_down(edge use) const {
@@ -174,8 +174,9 @@ private:
     const bool is_bounded = node.op->behaves.image.high != unbounded;
     below.is_absorbed = below.is_absorbed || own.is_absorbed || has_no_zero(is) || is_bounded ||
                         is == op_class::power || (is == op_class::quotient && use.slot == 1);
-    const bool ends = has_own_domain(node) || node.varying != node.operands[use.slot]->varying;
-    const step_index top = ends ? steps[use.user].operands[use.slot] + 1 : own.top;
+    const step_index given = operand_step(steps, use.user, use.slot);
+    const bool ends = has_own_domain(node) || node.varying != steps[given].node->varying;
+    const step_index top = ends ? given + 1 : own.top;
     below.top = below.top == 0 || below.top == top ? top : no_step;
     below.exceptions |= own.exceptions & below.inputs;
     if (flat_condition(steps, facts, use, 0).where != flat_where::nowhere) {

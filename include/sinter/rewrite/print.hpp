@@ -73,10 +73,17 @@ public:
   listing(const Tape& graph, bool hoisting, const std::uint64_t* literals = nullptr) {
     for (const step& at : graph.steps) {
       Phrase current = at.node->arity == 0 ? leaf(at, literals) : operation(at);
+      // An operand in a list is used by each call that has that list.
+      bool is_shared = at.uses > 1;
+      step_index user = at.user;
+      for (; user != no_step && form_of(*graph.steps[user].node) == op_form::list;
+           user = graph.steps[user].user) {
+        is_shared = is_shared || graph.steps[user].uses > 1;
+      }
       const bool hoisted = hoisting && !at.node->varying;
       const bool leaves_the_prologue =
-          hoisted && (at.user == no_step || graph.steps[at.user].node->varying);
-      if (at.node->arity != 0 && (at.uses > 1 || leaves_the_prologue || current.is_long())) {
+          hoisted && (user == no_step || graph.steps[user].node->varying);
+      if (can_be_named(*at.node) && (is_shared || leaves_the_prologue || current.is_long())) {
         std::string name = std::to_string(names_++).insert(0, 1, 't');
         (hoisted ? before : inside) += name + " = " + current.text + '\n';
         current = {std::move(name)};
@@ -88,6 +95,12 @@ public:
   [[nodiscard]] const std::string& formula(step_index index) const { return phrases_[index].text; }
 
 private:
+  /// A call of one result is shown as that result.
+  static bool can_be_named(const term& node) {
+    return node.arity != 0 && node.op->part != op_form::list &&
+           (node.op->part != op_form::call || node.op->call_results > 1);
+  }
+
   static Phrase leaf(const step& at, const std::uint64_t* literals) {
     const term& node = *at.node;
     if (node.kind == role::argument || node.kind == role::symbol) {
@@ -102,7 +115,18 @@ private:
     for (std::size_t slot = 0; slot < at.node->arity; ++slot) {
       operands[slot] = phrases_[at.operands[slot]];
     }
-    return Phrase::operation(*at.node->op, operands);
+    const op_info& op = *at.node->op;
+    if (op.part == op_form::list) {
+      const bool is_last = at.node->operands[1]->arity == 0;
+      return {is_last ? operands[0].text : operands[0].text + ", " + operands[1].text};
+    }
+    if (op.part == op_form::result) {
+      if (op.call_results > 1) {
+        operands[0].text.append("[").append(std::to_string(op.result_index)).append("]");
+      }
+      return operands[0];
+    }
+    return Phrase::operation(op, operands);
   }
 
   std::vector<Phrase> phrases_;

@@ -44,7 +44,7 @@ constexpr edge_kind edge_of(const term& node, std::size_t slot, bounds range) {
 }
 
 constexpr edge_kind edge_of(const term& node, std::size_t slot) {
-  return edge_of(node, slot, node.operands[slot]->range);
+  return edge_of(node, slot, operand_at(node, slot).range);
 }
 
 /// A set of these bits.

@@ -106,11 +106,10 @@ private:
   }
 
   /// A call keeps its arguments in a linked list of terms, which the view hides. A nested function
-  /// on types is `call(body, list)`, and an output of a routine is `output(call(list))`.
+  /// on types is `call(body, list)`, and a result of a routine or an op is `result(call(list))`.
   [[nodiscard]] constexpr bool is_call() const {
     return applies<detail::call_op>(*node_) ||
-           (node_->arity != 0 && node_->operands[0]->arity != 0 &&
-            applies<detail::arguments_op>(*node_->operands[0]->operands[0]));
+           detail::form_of(*node_) == detail::op_form::result;
   }
 
   [[nodiscard]] constexpr const detail::term& arguments() const {

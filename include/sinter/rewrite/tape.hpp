@@ -31,6 +31,19 @@ struct step {
   std::uint32_t slot;
 };
 
+/// The step of `operand_at`.
+constexpr step_index operand_step(const step* steps, step_index i, std::size_t slot) {
+  const op_info& op = *steps[i].node->op;
+  if (op.call_operands == 0) {
+    return steps[i].operands[slot];
+  }
+  step_index list = steps[op.part == op_form::call ? i : steps[i].operands[0]].operands[0];
+  for (; slot != 0; --slot) {
+    list = steps[list].operands[1];
+  }
+  return steps[list].operands[0];
+}
+
 /// In a draft, nodes of the same type differ if their literals do. A salt is a hash of those
 /// literals, and this one is for graphs that have none.
 struct unsalted {

@@ -52,6 +52,11 @@ extern hit<lowering::name, lowered<head_of<X>>, mp_apply<bound_operands, mp_rest
     attempt<entry<void, lowering>, X>;
 
 template <class X>
+  requires(has_list(X::info))
+extern hit<lowering::name, lowered<head_of<X>>, mp_apply<bound_operands, call_operands_of<X>>>
+    attempt<entry<void, lowering>, X>;
+
+template <class X>
 extern hit<differentiation::name, whole<mp_apply<derivative, unfolded<X>>>>
     attempt<entry<void, differentiation>, X>;
 

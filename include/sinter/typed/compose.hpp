@@ -10,12 +10,6 @@
 
 namespace sinter::detail {
 
-constexpr auto argument_list() { return truth<false>{}; }
-
-constexpr auto argument_list(const auto& first, const auto&... rest) {
-  return apply_op<arguments_op>(first, argument_list(rest...));
-}
-
 /// The formula is traced on arguments of its own, so its derivatives are
 /// with respect to those, and each operand is held once, however often the formula uses it.
 template <class F, class Optimizer, std::size_t... I, class... Xs>

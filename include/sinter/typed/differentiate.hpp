@@ -90,7 +90,7 @@ template <class Name, std::size_t Operand>
 struct operand_without_derivative {
   static_assert(sizeof(Name) == 0,
                 "sinter: the op named in operand_without_derivative<...> has a missing_slope for "
-                "that operand, counted from 1; write its slope, or wrap it in stop_gradient.");
+                "that operand, counted from 1; write its derivative, or wrap it in stop_gradient.");
 };
 
 template <class Op, std::size_t Slot, class Flow>
@@ -139,12 +139,36 @@ extern substituted<mp_at_c<flat_conditions, static_cast<std::size_t>(Where)>,
 template <class Tape>
 extern truth<false> flat_if<flat_where::nowhere, Tape, 0, 0>;
 
-/// Binds the operands, the adjoint and the result to the variables of a `pullback`.
-template <class Value, class X, class... Xs, std::size_t... I>
-auto bind_for_slopes(std::index_sequence<I...>) -> type_list<
-    mp_list<variable<I>, converted<Xs, as_real(Xs::info.type)>>...,
-    mp_list<adjoint_variable, converted<Value, widened_for(Value::info.type, X::info.type)>>,
-    mp_list<result_variable, converted<X, as_real(X::info.type)>>>;
+/// Binds the operands, the adjoint and the results to the variables of a `pullback`.
+template <class Value, dtype Type, class... Xs, std::size_t... I, class... Results, std::size_t... K>
+auto bind_for_slopes(type_list<Xs...>*, std::index_sequence<I...>, type_list<Results...>*,
+                     std::index_sequence<K...>)
+    -> type_list<
+        mp_list<variable<I>, converted<Xs, as_real(Xs::info.type)>>...,
+        mp_list<adjoint_variable<sizeof...(Xs)>, converted<Value, widened_for(Value::info.type, Type)>>,
+        mp_list<result_variable<sizeof...(Xs), K>, converted<Results, as_real(Type)>>...>;
+
+template <class Value, class X, class Operands, class Results>
+using bound_for_slopes = decltype(bind_for_slopes<Value, X::info.type>(
+    static_cast<Operands*>(nullptr), std::make_index_sequence<operand_count(X::info)>{},
+    static_cast<Results*>(nullptr), std::make_index_sequence<mp_size<Results>::value>{}));
+
+template <class Op, class Call, std::size_t... K>
+auto all_results(std::index_sequence<K...>) -> type_list<make<result_op<Op, K>, Call>...>*;
+
+/// The bindings for the `pullback` of X, which is this node.
+template <class Value, class X, class Node>
+extern Node pullback_bindings;
+
+template <class Value, class X, class Op, class... Xs>
+extern bound_for_slopes<Value, X, type_list<Xs...>, type_list<X>>
+    pullback_bindings<Value, X, node<Op, Xs...>>;
+
+template <class Value, class X, class Op, std::size_t K, class Call>
+extern bound_for_slopes<Value, X, call_operands_of<X>,
+                        std::remove_pointer_t<decltype(all_results<Op, Call>(
+                            std::make_index_sequence<Op::traits.results>{}))>>
+    pullback_bindings<Value, X, node<result_op<Op, K>, Call>>;
 
 /// What operand `Slot` receives from X, which is this node, with this adjoint.
 template <class Adjoint, class X, class Node, std::size_t Slot, bool RealRoot, class FlatHere>
@@ -152,10 +176,10 @@ extern no_adjoint pull_back;
 
 template <class Value, class Mask, class Flat, class X, class Op, class... Xs, std::size_t Slot,
           bool RealRoot, class FlatHere>
-extern decltype(follow<decltype(flow_to<Op, Slot, is_complex(X::info.operands[0]->type)>()), Mask,
+extern decltype(follow<decltype(flow_to<Op, Slot, is_complex(operand_at(X::info, 0).type)>()), Mask,
                        either<Flat, FlatHere>,
-                       decltype(bind_for_slopes<Value, X, Xs...>(std::index_sequence_for<Xs...>{})),
-                       has_real_adjoint(RealRoot, *X::info.operands[Slot])>)
+                       decltype(pullback_bindings<Value, X, node<Op, Xs...>>),
+                       has_real_adjoint(RealRoot, operand_at(X::info, Slot))>)
     pull_back<adjoint<Value, Mask, Flat>, X, node<Op, Xs...>, Slot, RealRoot, FlatHere>;
 
 /// The derivatives of one root share a node's adjoint, unless their variable is an exception there.
@@ -166,7 +190,7 @@ struct reverse_sweep {
 
   struct use_lists {
     std::uint32_t first[size + 2]{};
-    edge edges[size * max_arity]{};
+    edge edges[count_edges(tape::value.steps, size) + 1]{};
     flatness facts[size]{};
   };
 

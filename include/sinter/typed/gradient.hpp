@@ -134,7 +134,7 @@ struct gradient_sweep {
 template <bool IsNumber>
 struct scalar_cost {
   static_assert(IsNumber, "sinter: grad(cost, x) needs a cost that is one number; write sum(cost) "
-                          "or mean(cost), or diff(e, x) for a slope element by element.");
+                          "or mean(cost), or diff(e, x) for a derivative element by element.");
 };
 
 template <bool Passes>

@@ -17,6 +17,13 @@ template <class Head, class... Heads>
 inline constexpr bool fits<Head, one_of<Heads...>> =
     sizeof...(Heads) == 0 || (__is_same(Head, Heads) || ...);
 
+/// A list and a call are not values, so no variable stands for one.
+template <>
+inline constexpr bool fits<arguments_op, any_head> = false;
+
+template <class Op>
+inline constexpr bool fits<invoke_op<Op>, any_head> = false;
+
 /// One thing to try: a spelling of a rule's pattern, or void and a builtin rule or a group.
 template <class Spelling, class Rule>
 struct entry;
@@ -46,6 +53,10 @@ extern mp_bool<(fits<Heads, Wanted> || ...)> meets<some_operand<Wanted>, mp_list
 template <class Head, class... Heads>
 extern mp_bool<sizeof...(Heads) != 0 && (fits<Heads, constant_head> && ...)>
     meets<constant_operands, mp_list<Head, Heads...>>;
+
+/// An outline does not show the operands of a call, so `fold` tests those.
+template <class Head, class Op>
+extern mp_bool<true> meets<constant_operands, mp_list<Head, invoke_op<Op>>>;
 
 template <class Head, class... Heads>
 extern mp_bool<mp_valid<lowered, Head>::value> meets<lowerable_op, mp_list<Head, Heads...>>;
@@ -118,31 +129,31 @@ extern decltype(picked<type_list<Entries...>, decltype(meets<Wants, Outline>)...
 
 /// The entries, with each lazy rule set replaced by its own entries.
 template <class Outline, class Done, class Entries>
-extern Done unshelved;
+extern Done open_lazy_rules;
 
 template <class Outline, class... Done, class Entry, class... Rest>
-extern decltype(unshelved<Outline, type_list<Done..., Entry>, type_list<Rest...>>)
-    unshelved<Outline, type_list<Done...>, type_list<Entry, Rest...>>;
+extern decltype(open_lazy_rules<Outline, type_list<Done..., Entry>, type_list<Rest...>>)
+    open_lazy_rules<Outline, type_list<Done...>, type_list<Entry, Rest...>>;
 
 template <class Outline, class... Done, class Table, class Roots, class Operands, class... Rest>
-extern decltype(unshelved<
+extern decltype(open_lazy_rules<
                 Outline,
                 decltype(join_three<type_list<Done...>,
                                     decltype(sift<Outline, decltype(by_head<mp_front<Outline>,
                                                                             opened<Table>>)>)>),
                 type_list<Rest...>>)
-    unshelved<Outline, type_list<Done...>,
+    open_lazy_rules<Outline, type_list<Done...>,
               type_list<entry<void, lazy_rule_set<Table, Roots, Operands>>, Rest...>>;
 
-/// What `unshelved` gives if it reaches a lazy rule set with a test, which depends on the node.
-template <auto Test, class Outline, class Done, class Shelf, class... Rest>
+/// What `open_lazy_rules` gives if it reaches a lazy rule set with a test, which depends on the node.
+template <auto Test, class Outline, class Done, class LazyRules, class... Rest>
 struct undecided;
 
 template <class Outline, class... Done, class Table, class Roots, class Operands, auto Test,
           class... Rest>
 extern undecided<Test, Outline, type_list<Done...>,
                  entry<void, lazy_rule_set<Table, Roots, Operands>>, Rest...>
-    unshelved<Outline, type_list<Done...>,
+    open_lazy_rules<Outline, type_list<Done...>,
               type_list<entry<void, lazy_rule_set<Table, Roots, Operands, Test>>, Rest...>>;
 
 /// `Phase::type` is a strategy and its rules.
@@ -150,7 +161,7 @@ template <class Phase, class Outline>
 extern Outline by_outline;
 
 template <class Phase, class Head, class... Heads>
-extern decltype(unshelved<mp_list<Head, Heads...>, type_list<>,
+extern decltype(open_lazy_rules<mp_list<Head, Heads...>, type_list<>,
                           decltype(sift<mp_list<Head, Heads...>,
                                         decltype(by_head<Head, typename Phase::type>)>)>)
     by_outline<Phase, mp_list<Head, Heads...>>;
@@ -205,11 +216,11 @@ extern type_list<entry<Spellings, decltype(informed<Rules, Use>)>...>
 template <class Entries, class X>
 extern Entries for_node;
 
-template <auto Test, class Outline, class Done, class Shelf, class... Rest, class X>
-extern decltype(for_node<decltype(unshelved<Outline, Done,
-                                            decltype(join_three<kept_if<Test(X::info), Shelf>,
+template <auto Test, class Outline, class Done, class LazyRules, class... Rest, class X>
+extern decltype(for_node<decltype(open_lazy_rules<Outline, Done,
+                                            decltype(join_three<kept_if<Test(X::info), LazyRules>,
                                                                 type_list<Rest...>>)>),
-                         X>) for_node<undecided<Test, Outline, Done, Shelf, Rest...>, X>;
+                         X>) for_node<undecided<Test, Outline, Done, LazyRules, Rest...>, X>;
 
 template <class Entries, class X>
 extern decltype(not_descending<decltype(for_node<Entries, X>)>) for_node<at_the_bottom<Entries>, X>;

@@ -46,8 +46,19 @@ struct shape_finder<X, node<call_op, Body, Arguments>> {
 };
 
 template <class Op>
-using strict_twin =
-    mp_if_c<op_of<Op>.is_strict || array_kind_of<Op> != array_kind::none, Op, strict_op<Op>>;
+extern mp_if_c<op_of<Op>.is_strict || array_kind_of<Op> != array_kind::none ||
+                   op_of<Op>.part == op_form::list,
+               Op, strict_op<Op>>
+    twin_of;
+
+template <class Op>
+using strict_twin = decltype(twin_of<Op>);
+
+template <class Op>
+extern invoke_op<strict_twin<Op>> twin_of<invoke_op<Op>>;
+
+template <class Op, std::size_t K>
+extern result_op<strict_twin<Op>, K> twin_of<result_op<Op, K>>;
 
 template <class X>
 struct make_strict {

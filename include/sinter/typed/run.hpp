@@ -114,7 +114,7 @@ constexpr double total(mp_list<Roots...> /*roots*/, auto measure) {
   double sum = 0;
   for (step_index i = 0; i < tape_of<Roots...>::value.size; ++i) {
     const term& node = *tape_of<Roots...>::value.steps[i].node;
-    sum += node.kind == role::operation ? measure(node) : 0;
+    sum += counts_as_op(node) ? measure(node) : 0;
   }
   return sum;
 }

@@ -45,13 +45,13 @@ public:
 private:
   const runtime::op_entry& read_op() {
     const std::string_view name = in_.text();
-    const std::size_t arity = in_.below(max_arity + 1, "an op's arity");
+    const std::size_t arity = in_.below(max_operands + 1, "an op's arity");
     const std::size_t flags = in_.below((strict_flag | user_flag) + 1, "an op's flags");
     const runtime::op_entry& op =
         (flags & user_flag) != 0 ? known_.user_op(name) : vocabulary::library_op(name);
-    if (op.arity != arity) {
+    if (operand_count(op) != arity) {
       throw argument_error("sinter: its " + printable(name) + " takes " + std::to_string(arity) +
-                           " operands, and this program's takes " + std::to_string(op.arity));
+                           " operands, and this program's takes " + std::to_string(operand_count(op)));
     }
     const bool is_strict = (flags & strict_flag) != 0;
     if (op.position == runtime::library_position<arguments_op> ||

@@ -6,6 +6,7 @@
 #include <sinter/runtime/graph/traverse.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -87,7 +88,7 @@ private:
         context_list.text(nodes.sources.origin_of(from).source);
         context_list.text(nodes.sources.scope_of(from));
       }
-      if (runtime::is_call(all[i])) {
+      if (runtime::is_call(all[i]) && !has_list(*all[i])) {
         height = std::max(height, list(*runtime::op_at(all[i]).owner, depth).height);
       }
     }
@@ -134,13 +135,13 @@ private:
       out.tag(record::constant);
       out.type(node->type);
       out.raw(little_endian(node->payload, 8));
-    } else if (runtime::is_call(node)) {
+    } else if (runtime::is_call(node) && !has_list(*node)) {
       const runtime::routine& called = *runtime::op_at(node).owner;
       out.tag(record::call);
       out.number(routines_.at(&called).position);
       out.number(called.run ? node->payload : 0);
       refer_to(runtime::arguments_of(node));
-    } else if (runtime::routine_of(node) != nullptr) {
+    } else if (runtime::is_result(node)) {
       out.tag(record::output);
       refer_to(runtime::operands_of(node));
       out.number(node->payload);
@@ -148,7 +149,9 @@ private:
       out.tag(record::operation);
       out.number(list(runtime::op_at(node)));
       out.type(node->type);
-      refer_to(runtime::operands_of(node));
+      for (std::size_t slot = 0; slot < operand_count(*node); ++slot) {
+        refer_to(std::array{&operand_at(*node, slot)});
+      }
     }
   }
 
@@ -192,7 +195,7 @@ private:
         fail("two different ops are named " + std::string(op.name));
       }
       op_list_.text(op.name);
-      op_list_.number(op.arity);
+      op_list_.number(operand_count(op));
       op_list_.tag((op.is_strict ? strict_flag : 0) | (is_users ? user_flag : 0));
     }
     return entry->second;

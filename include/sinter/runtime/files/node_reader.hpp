@@ -163,12 +163,12 @@ private:
     const runtime::op_entry* listed = lists_.ops[in_.below(lists_.ops.size(), "a node's op")];
     const dtype type = in_.type();
     const runtime::op_entry& op = op_meant_by(listed, type);
-    runtime::operand_refs operands{};
-    std::generate_n(operands.begin(), op.arity, [&] { return value(); });
+    node_ref operands[max_operands]{};
+    std::generate_n(operands, operand_count(op), [&] { return value(); });
     if (op.stands_for_graph && operands[1]->kind != role::argument) {
       malformed("the variable of a derivative is not an input");
     }
-    const node_ref node = nodes_.make(op, operands, true);
+    const node_ref node = op.part == op_form::call ? nodes_.call(op, {operands, operand_count(op)}) : nodes_.make(op, {operands[0], operands[1], operands[2]}, true);
     if (node->type != type) {
       throw argument_error("sinter: its " + std::string(op.name) + " gave " +
                            std::string(name_of(type)) + ", and this program's gives " +
@@ -197,8 +197,7 @@ private:
     if (!runtime::is_call(call)) {
       malformed("an output is not that of a call");
     }
-    const std::size_t results = runtime::op_at(call).owner->results.size();
-    return nodes_.output(call, in_.below(std::max<std::size_t>(results, 1), "an output's index"));
+    return nodes_.output(call, in_.below(runtime::result_count(call), "an output's index"));
   }
 
   void read_names() {

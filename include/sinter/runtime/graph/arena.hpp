@@ -143,7 +143,7 @@ public:
     if (std::equal(node->operands, node->operands + node->arity, operands.begin())) {
       return node;
     }
-    if (op_at(node).owner == nullptr && !is_a<arguments_op>(*node)) {
+    if (op_at(node).owner == nullptr) {
       return make(op_at(node), operands);
     }
     if (kind_of(*node) == array_kind::slice) {
@@ -190,9 +190,12 @@ public:
                                [&](const auto& each) { return test(each.second.first->name); });
   }
 
-  // Routines
+  // Calls
 
-  /// Makes a call node. `settled` operands come from a file, and already have their shape pins.
+  /// Makes the call of an op, which converts the operands.
+  node_ref call(const op_entry& op, std::span<const node_ref> operands);
+
+  /// Makes the call of a routine. `settled` operands come from a file, and already have their shape pins.
   node_ref call(const std::shared_ptr<const routine>& called, std::span<const node_ref> operands,
                 bool settled = false);
 
@@ -207,6 +210,10 @@ public:
   }
 
   node_ref output(node_ref call, std::size_t index) {
+    if (has_list(*call)) {
+      const op_entry& result = op_at(call).result_entries[index]();
+      return make(call->op->is_strict ? result.strict_twin() : result, {call});
+    }
     const routine& called = *op_at(call).owner;
     const dtype type = called.results.empty() ? dtype::boolean : called.results[index];
     return called.whole != nullptr ? slice(call, index, arguments_of(call)[index])
@@ -241,19 +248,17 @@ private:
 
   node_ref intern(const term& node, bool effects = false);
 
-  /// Makes an argument list, call or output node of a routine, without running type rules.
+  /// Makes a call or output node of a routine, without running type rules.
   node_ref link(const op_entry& op, dtype type, std::uint64_t payload,
                 const operand_refs& operands) {
-    term node = operation_term(op, type, operands.data());
-    node.payload = payload;
-    node.unexpanded = node.unexpanded || (op.owner != nullptr && !op.owner->run);
-    node.shaped = node.shaped || (op.owner != nullptr && op.owner->is_shaped());
+    term node = operation_term(op, type, operands.data(), payload);
+    node.unexpanded = node.unexpanded || !op.owner->run;
+    node.shaped = node.shaped || op.owner->is_shaped();
     if (op.array == array_kind::slice) {
       node.varying = operands[2]->kind != role::constant;
     }
-    node.id = absorb(node.id, payload);
     // No rule may drop a collective, as it might do so on one rank alone.
-    return intern(node, op.owner != nullptr && (op.owner->effects || op.owner->is_collective()));
+    return intern(node, op.owner->effects || op.owner->is_collective());
   }
 
   node_ref list_for(const routine& called, std::span<const node_ref> operands, bool settled) {
@@ -264,7 +269,7 @@ private:
       // optimization, so pin the shapes now.
       given =
           called.is_shaped() && !settled ? make<array_op<array_kind::pin>>(given, given) : given;
-      list = link(entry_of<arguments_op>(), dtype::float64, 0, {given, list});
+      list = make<arguments_op>(given, list);
     }
     return list;
   }
@@ -273,7 +278,7 @@ private:
 
   /// Throws if the op does not take operands of these types.
   typing::signature signature_of(const op_info& op, const dtype* types) const {
-    const typing::signature typed = op.typing({types, op.arity});
+    const typing::signature typed = op.typing({types, op.part == op_form::call ? operand_count(op) : op.arity});
     if (typed.error != type_error::none) {
       refuse(std::string(op.name) + ' ' + explanation(typed.error));
     }

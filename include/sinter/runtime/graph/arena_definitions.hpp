@@ -84,7 +84,10 @@ SINTER_RUNTIME node_ref arena::make(const op_entry& op, operand_refs operands, b
     const auto to = static_cast<dtype>(op.position);
     return is_idle_cast(operands[0]->type, to) ? operands[0] : cast(operands[0], to);
   }
-  if (op.position == library_size) {
+  if (op.part == op_form::call) {
+    return call(op, operands_in_list(operands[0]));
+  }
+  if (op.position == library_size && op.part == op_form::plain) {
     enrol(op);
   }
   dtype types[max_arity]{};
@@ -111,12 +114,24 @@ SINTER_RUNTIME void arena::require_variable(const op_entry& op, node_ref e, node
   if (x->kind != role::argument) {
     refuse(std::string(op.name) +
            "(e, x) needs x to be an input or a parameter; for an intermediate value, take the "
-           "slope in a new input, and then replace that");
+           "derivative in a new input, and then replace that");
   }
   if (op.position == library_position<grad_op> && shape_of(e)->kind != role::constant) {
     refuse("grad(cost, x) needs a cost that is one number; write sum(cost) or mean(cost), or "
-           "diff(e, x) for a slope element by element");
+           "diff(e, x) for a derivative element by element");
   }
+}
+
+SINTER_RUNTIME node_ref arena::call(const op_entry& op, std::span<const node_ref> operands) {
+  enrol(op);
+  dtype types[max_operands]{};
+  std::ranges::transform(operands, types, &term::type);
+  const typing::signature typed = signature_of(op, types);
+  node_ref list = constant(dtype::boolean, end_of_list);
+  for (std::size_t i = operands.size(); i-- > 0;) {
+    list = make<arguments_op>(convert(operands[i], typed.operands[i]), list);
+  }
+  return intern(operation_term(op, typed.result, &list));
 }
 
 SINTER_RUNTIME node_ref arena::call(const std::shared_ptr<const routine>& called,

@@ -62,7 +62,7 @@ private:
     operands.push_back(convert<First>());
     list(unfolded<Rest>{}, operands);
   }
-  static void list(truth<false> /*end*/, node_list& /*operands*/) {}
+  static void list(list_end /*end*/, node_list& /*operands*/) {}
 
   node_ref& known_as(digest id);
   node_ref operation(const op_entry& op, const operand_refs& operands);

@@ -30,7 +30,7 @@ public:
       : nodes_(nodes), root_(root), everywhere_(nodes.constant(dtype::boolean, constant_bits(1))),
         nowhere_(nodes.constant(dtype::boolean, 0)), sums_(sums), is_grad_(is_grad),
         graph_(std::span(&root, 1)), size_(static_cast<step_index>(graph_.steps.size())),
-        first_(size_ + 2), edges_(size_ * max_arity), facts_(size_), searched_(size_) {
+        first_(size_ + 2), edges_(count_edges(graph_.steps.data(), size_)), facts_(size_), searched_(size_) {
     list_uses(graph_.steps.data(), size_, first_.data(), edges_.data());
     flatness_survey{graph_.steps.data(), facts_.data()}.run(size_);
   }
@@ -43,7 +43,7 @@ public:
           return is_collective(graph_.steps[i].node);
         })) {
       nodes_.refuse("diff cannot go through all_reduce, as each rank has a variable of its own; "
-                    "use grad, or take the slope first and all_reduce that");
+                    "use grad, or take the derivative first and all_reduce that");
     }
     if (!sums_ && !are_elementwise(graph_.steps.data(), order.data(), order.size())) {
       nodes_.refuse("diff goes element by element, and so not through a reduction or another array "
@@ -175,7 +175,7 @@ private:
   /// that was pulled back to the operand.
   node_ref flat_if(edge use, bool is_masked, node_ref slope) {
     const node_ref user = graph_.steps[use.user].node;
-    const node_ref operand = user->operands[use.slot];
+    const node_ref operand = &operand_at(*user, use.slot);
     if (kind_of(*user) >= array_kind::matmul && is_masked && operand->arity != 0) {
       // A NaN in a factor spreads to the product, and so to its own adjoint unless that was masked.
       return both(nodes_.make<not_equal_op>(operand, operand),
@@ -205,20 +205,20 @@ private:
       return {slope, branch == nullptr ? everywhere_ : branch, nodes_.shape_of(user), nowhere_};
     }
     const op_entry& op = op_at(user);
-    const flow_entry& flow =
-        (is_complex(user->operands[0]->type) ? op.complex_flows : op.flows)[use.slot];
-    if (flow.slope == nullptr) {
+    const flow_entry* flows = is_complex(operand_at(*user, 0).type) ? op.complex_flows : op.flows;
+    if (flows == nullptr) {
       throw argument_error(nodes_.sources.cite(
           vertex_at(user).from,
           std::string(op.name) + " has no derivative; give it a pullback if it is an op of yours, "
                                  "or wrap its result in stop_gradient"));
     }
+    const flow_entry& flow = flows[use.slot];
     if (flow.slope == &form_of<missing_flow::slope> &&
         flow.condition == &form_of<missing_flow::condition>) {
       throw argument_error(nodes_.sources.cite(
           vertex_at(user).from, std::string(op.name) + " has a missing_slope for operand " +
                                     std::to_string(use.slot + 1) +
-                                    "; write its slope, or wrap it in stop_gradient"));
+                                    "; write its derivative, or wrap it in stop_gradient"));
     }
     if (flow.condition == &form_of<truth<false>>) {
       return {};
@@ -229,22 +229,26 @@ private:
     }
     const node_ref domain =
         has_own_domain(*user) ? nodes_.shape_of(user->operands[use.slot]) : above.domain;
-    node_ref bound[max_variables]{};
+    node_ref bound[max_operands + 1 + max_results]{};
     const auto real = [&](node_ref x) {
       return kind_of(*x) == array_kind::along ? x : nodes_.convert(x, as_real(x->type));
     };
-    std::transform(user->operands, user->operands + user->arity, bound, real);
-    bound[adjoint_variable::index] =
-        nodes_.convert(above.value, widened_for(above.value->type, user->type));
-    bound[result_variable::index] = real(user);
+    for (std::size_t slot = 0; slot < operand_count(*user); ++slot) {
+      bound[slot] = real(&operand_at(*user, slot));
+    }
+    const std::size_t given = adjoint_index(operand_count(*user));
+    bound[given] = nodes_.convert(above.value, widened_for(above.value->type, user->type));
+    for (std::size_t k = 0; k < result_count(user); ++k) {
+      bound[given + 1 + k] = real(has_list(*user) ? nodes_.output(user->operands[0], k) : user);
+    }
 
     node_ref slope = nodes_.substitute(*flow.slope, bound);
     if (is_complex(slope->type) &&
-        has_real_adjoint(!is_complex(root_->type), *user->operands[use.slot])) {
+        has_real_adjoint(!is_complex(root_->type), operand_at(*user, use.slot))) {
       slope = nodes_.make<real_op>(slope);
     }
     if (moved != nullptr) {
-      bound[adjoint_variable::index] = moved;
+      bound[given] = moved;
     }
     const node_ref branch =
         nodes_.substitute(moved != nullptr ? *flow.slope : *flow.condition, bound);

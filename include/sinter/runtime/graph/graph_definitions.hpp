@@ -31,8 +31,8 @@ SINTER_RUNTIME std::vector<value> value::ordering_inputs() const {
 
 SINTER_RUNTIME std::vector<value> value::outputs() const {
   node_list all{node()};
-  if (const routine* called = routine_of(node_); called != nullptr && called->results.size() > 1) {
-    all.resize(called->results.size());
+  if (result_count(node_) > 1) {
+    all.resize(result_count(node_));
     for (std::size_t i = 0; i < all.size(); ++i) {
       all[i] = nodes_->output(node_->operands[0], i);
     }

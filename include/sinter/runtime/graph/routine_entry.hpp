@@ -3,7 +3,7 @@
 // A term has three operands and one result, so a use of a routine takes several terms: a list
 // `arguments(x, arguments(y, ...))` that ends in a constant, a `call` of that list, and one
 // `output` of that call for each result, with the result's index as its payload. Users see only the
-// outputs.
+// outputs. An op that a term cannot hold has the same form; see expr/call.hpp.
 //
 // The output of a bucket is an array op, `slice(call, operand, shape)`. Its derivative goes
 // straight to that operand: the call has a boolean dtype, so no derivative flows through it.
@@ -116,12 +116,19 @@ inline void name_collective(node_ref node, const std::string& name) {
   }
 }
 
-inline bool is_call(node_ref node) {
-  return node->op != nullptr && op_at(node).owner != nullptr && routine_of(node) == nullptr;
-}
+inline bool is_call(node_ref node) { return detail::form_of(*node) == op_form::call; }
 
-/// An argument list ends in a boolean constant with these bits, which are neither false nor true.
-inline constexpr std::uint64_t end_of_list = 1;
+inline bool is_result(node_ref node) { return detail::form_of(*node) == op_form::result; }
+
+/// The number of results of an op or a routine, given its call or one of them. It is 1 for any
+/// other node.
+inline std::size_t result_count(node_ref node) {
+  if (!is_call(node) && !is_result(node)) {
+    return 1;
+  }
+  return has_list(*node) ? node->op->call_results
+                         : std::max<std::size_t>(op_at(node).owner->results.size(), 1);
+}
 
 /// Whether the node is a call or a part of its argument list, and so not a value that users see.
 inline bool is_hidden(node_ref node) {
@@ -129,13 +136,15 @@ inline bool is_hidden(node_ref node) {
                                       : is_a<arguments_op>(*node) || is_call(node);
 }
 
-inline node_list arguments_of(node_ref call) {
+inline node_list operands_in_list(node_ref list) {
   node_list all;
-  for (node_ref list = call->operands[0]; list->arity != 0; list = list->operands[1]) {
+  for (; list->arity != 0; list = list->operands[1]) {
     all.push_back(list->operands[0]);
   }
   return all;
 }
+
+inline node_list arguments_of(node_ref call) { return operands_in_list(call->operands[0]); }
 
 /// The name of its op or routine; or "input", "parameter" or "constant".
 inline std::string_view op_name(node_ref node) {
@@ -145,10 +154,10 @@ inline std::string_view op_name(node_ref node) {
   return node->kind == role::constant ? "constant" : node->op->name;
 }
 
-/// The operands of a value, including ordering inputs. For a routine, they are the call's
+/// The operands of a value, including ordering inputs. For a result, they are the call's
 /// arguments.
 inline node_list direct_operands(node_ref node) {
-  return routine_of(node) != nullptr ? arguments_of(node->operands[0])
+  return is_result(node) ? arguments_of(node->operands[0])
                                      : node_list(node->operands, node->operands + node->arity);
 }
 

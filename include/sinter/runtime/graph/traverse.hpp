@@ -15,11 +15,11 @@ namespace sinter::detail::runtime {
 /// Lists each node under the roots once, after its operands.
 node_list in_order(std::span<const node_ref> roots);
 
-/// The sum of `measure` over the ops under the roots. A routine counts once.
+/// The sum of `measure` over the ops under the roots. A call counts once.
 double total(std::span<const node_ref> roots, const auto& measure) {
   double sum = 0;
   for (const node_ref node : in_order(roots)) {
-    if (node->arity != 0 && routine_of(node) == nullptr && !is_a<arguments_op>(*node)) {
+    if (counts_as_op(*node)) {
       sum += measure(*node);
     }
   }

@@ -39,9 +39,11 @@ SINTER_RUNTIME node_list transplant(arena& nodes, const arena& from, node_list r
     if (is_call(node)) {
       node_list given = arguments_of(node);
       std::ranges::transform(given, given.begin(), [&](node_ref x) { return known[x]; });
-      return nodes.call(from.called_by(node), given);
+      return has_list(*node)
+                 ? nodes.call(makes_strict ? op_at(node).strict_twin() : op_at(node), given)
+                 : nodes.call(from.called_by(node), given);
     }
-    if (routine_of(node) != nullptr) {
+    if (is_result(node)) {
       return nodes.output(operands[0], node->payload);
     }
     return is_hidden(node)

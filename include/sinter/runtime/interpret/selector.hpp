@@ -75,8 +75,10 @@ private:
       if (each.is_region()) {
         out_.emit_region(in_lanes(values_[each.step]), each.wanted,
                          [&] { translate(each.nested); });
+      } else if (has_list(*node_at(each.step))) {
+        op_call(each.step);
       } else if (is_call(node_at(each.step))) {
-        call(each.step);
+        routine_call(each.step);
       } else if (node_at(each.step)->arity != 0) {
         operation(each.step);
       }
@@ -138,7 +140,33 @@ private:
     return value;
   }
 
-  void call(step_index i) {
+  /// Where the results of a call go. One that is not used has a temporary.
+  std::vector<location> results_of(step_index i, std::span<const dtype> types) {
+    std::vector<location> results(types.size());
+    while ((i = loop_.program.homes[i].next_result) != no_step) {
+      if (results.empty()) {
+        move(values_[i], out_.constant(dtype::boolean, scalar_of(dtype::boolean, 1)));
+      } else {
+        results[node_at(i)->payload] = values_[i];
+      }
+    }
+    for (std::size_t k = 0; k < results.size(); ++k) {
+      results[k] = results[k].at != nowhere ? results[k] : out_.temporary(where_, types[k]);
+    }
+    return results;
+  }
+
+  void op_call(step_index i) {
+    const node_ref node = node_at(i);
+    std::vector<location> operands;
+    for_each_operand(loop_.steps.data(), i,
+                     [&](step_index each) { operands.push_back(in_lanes(values_[each])); });
+    const std::vector results = results_of(i, std::vector(result_count(node), node->type));
+    append(operands, results);
+    out_.emit(where_, {.kernel = user_kernel_for(node), .is_exact = true}, results, operands);
+  }
+
+  void routine_call(step_index i) {
     const std::shared_ptr<const routine>& called = nodes_.called_by(node_at(i));
     if (!called->run) {
       reject_node(nodes_, node_at(i),
@@ -150,18 +178,7 @@ private:
       const bool is_array = called->operands[operands.size()].is_array;
       operands.push_back(is_array ? in_lanes(values_[each]) : values_[each]);
     });
-    std::vector<location> results(called->results.size());
-    while ((i = loop_.program.homes[i].next_result) != no_step) {
-      if (results.empty()) {
-        move(values_[i], out_.constant(dtype::boolean, scalar_of(dtype::boolean, 1)));
-      } else {
-        results[node_at(i)->payload] = values_[i];
-      }
-    }
-    for (std::size_t k = 0; k < results.size(); ++k) {
-      results[k] =
-          results[k].at != nowhere ? results[k] : out_.temporary(where_, called->results[k]);
-    }
+    const std::vector results = results_of(i, called->results);
     out_.emit(where_, {.called = called.get(), .is_exact = true}, results, operands);
   }
 
@@ -194,11 +211,17 @@ private:
       cast(operands[0], node->type, &result);
     } else if (op.position != library_size) {
       library_operation(node, result, operands);
-    } else if (const block_kernel kernel = op.kernel == nullptr ? nullptr : op.kernel(*node)) {
-      out_.emit(where_, {.kernel = kernel, .is_exact = true}, {&result, 1}, operands);
     } else {
+      out_.emit(where_, {.kernel = user_kernel_for(node), .is_exact = true}, {&result, 1}, operands);
+    }
+  }
+
+  [[nodiscard]] block_kernel user_kernel_for(node_ref node) const {
+    const block_kernel kernel = op_at(node).kernel == nullptr ? nullptr : op_at(node).kernel(*node);
+    if (kernel == nullptr) {
       lacks_kernel(node, "give it an `eval` that takes them, and name them in its `dtypes`");
     }
+    return kernel;
   }
 
   /// An op without a kernel for its types computes in wider ones.
@@ -237,8 +260,8 @@ private:
 
   [[noreturn]] void lacks_kernel(node_ref node, const char* remedy) const {
     std::string types;
-    for (const node_ref operand : operands_of(node)) {
-      types = joined({types, types.empty() ? "" : " and ", operand->type});
+    for (std::size_t slot = 0; slot < operand_count(*node); ++slot) {
+      types = joined({types, types.empty() ? "" : " and ", operand_at(*node, slot).type});
     }
     reject_node(nodes_, node, {node->op->name, " has no kernel for ", types, "; ", remedy});
   }

@@ -2,7 +2,7 @@
 // the op is first used in one; but never for a dtype that could make a generic `eval` ill-formed.
 #pragma once
 
-#include <sinter/core/numbers.hpp>
+#include <sinter/codegen/results.hpp>
 #include <sinter/runtime/interpret/blocks.hpp>
 #include <sinter/runtime/registry/op_entry.hpp>
 
@@ -23,9 +23,10 @@ struct user_kernel;
 template <class Op, std::size_t... I, class Result, class... Operands>
 struct user_kernel<Op, std::index_sequence<I...>, Result, Operands...> {
   static constexpr std::size_t lanes = lanes_in<Result, Operands...>(2);
-  using packs = on_packs<Op, lanes, Result, Operands...>;
+  template <class T>
+  using pack = typename on_packs<Op, lanes, Result, Operands...>::template pack<T>;
 
-  static constexpr bool takes_packs = evaluates<Op, typename packs::template pack<Operands>...>;
+  static constexpr bool takes_packs = evaluates<Op, pack<Operands>...>;
 
   static constexpr block_kernel chosen() {
     if constexpr (takes_packs) {
@@ -40,14 +41,19 @@ struct user_kernel<Op, std::index_sequence<I...>, Result, Operands...> {
   static void by_packs(void* result, const void* const* operands, std::size_t count) {
     const std::size_t rest = count % lanes;
     const std::size_t whole = count - rest;
-    if (whole != 0) {
-      packs::run(result, operands, whole);
-    }
+    const targets to = results_at(result, operands);
+    run_packs(to, operands, whole);
     if (rest != 0) {
-      Result last[lanes];
-      packs::run(last, std::array{padded<Operands>(operands[I], whole, rest).first()...}.data(),
-                 lanes);
-      std::memcpy(static_cast<Result*>(result) + whole, last, rest * sizeof(Result));
+      Result last[Op::traits.results][lanes];
+      targets spare{};
+      for (std::size_t k = 0; k < to.size(); ++k) {
+        spare[k] = last[k];
+      }
+      run_packs(spare, std::array{padded<Operands>(operands[I], whole, rest).first()...}.data(),
+                lanes);
+      for (std::size_t k = 0; k < to.size(); ++k) {
+        std::memcpy(to[k] + whole, last[k], rest * sizeof(Result));
+      }
     }
   }
 
@@ -58,14 +64,39 @@ struct user_kernel<Op, std::index_sequence<I...>, Result, Operands...> {
 #pragma GCC diagnostic ignored "-Wsign-conversion"
   /// As bytes, since the caller's int64 may be a `long long`.
   static void by_numbers(void* result, const void* const* operands, std::size_t count) {
+    const targets to = results_at(result, operands);
     for (std::size_t i = 0; i < count; ++i) {
-      const auto done = as_result<Result>(Op::eval(element_at<Operands>(operands[I], i)...));
-      std::memcpy(static_cast<Result*>(result) + i, &done, sizeof done);
+      const auto done = as_results<Op, Result>(Op::eval(element_at<Operands>(operands[I], i)...));
+      for (std::size_t k = 0; k < to.size(); ++k) {
+        std::memcpy(to[k] + i, &done[k], sizeof(Result));
+      }
     }
   }
 #pragma GCC diagnostic pop
 
 private:
+  using targets = result_array<Op, Result*>;
+
+  static targets results_at(void* first, const void* const* operands) {
+    targets to{static_cast<Result*>(first)};
+    for (std::size_t k = 1; k < to.size(); ++k) {
+      to[k] = static_cast<Result*>(const_cast<void*>(operands[sizeof...(I) + k]));
+    }
+    return to;
+  }
+
+  /// `count` is a multiple of `lanes`. A pack is loaded before it is stored.
+  static void run_packs(targets to, const void* const* operands, std::size_t count) {
+    const void* const from[] = {operands[I]...};
+    for (std::size_t i = 0; i != count; i += lanes) {
+      const auto done = as_results<Op, pack<Result>>(
+          Op::eval(pack<Operands>::load(static_cast<const Operands*>(from[I]) + i)...));
+      for (std::size_t k = 0; k < to.size(); ++k) {
+        done[k].store(to[k] + i);
+      }
+    }
+  }
+
   template <class T>
   static T element_at(const void* all, std::size_t index) {
     T element;
@@ -86,38 +117,45 @@ private:
   };
 };
 
-/// The held types of an op's result and operands.
+/// The held types of an op's results and operands.
+template <std::size_t Arity>
 struct held_types {
   dtype result{};
-  dtype operands[max_arity]{};
+  dtype operands[Arity]{};
 
   friend constexpr bool operator==(const held_types&, const held_types&) = default;
 };
 
-constexpr held_types held_in(const typing::signature& typed, std::size_t arity) {
-  held_types held{about(typed.result).held};
-  for (std::size_t i = 0; i < arity; ++i) {
-    held.operands[i] = about(typed.operands[i]).held;
-  }
-  return held;
-}
+template <class Op>
+using types_for = held_types<Op::traits.arity>;
 
+template <std::size_t Arity>
 struct signature_set {
-  held_types members[strong_dtypes * strong_dtypes]{};
+  held_types<Arity> members[strong_dtypes * strong_dtypes]{};
   std::size_t size = 0;
 };
 
-/// Those that the op's typing makes of one first operand and any of these others. All first
-/// operands at once would be more steps than Clang evaluates.
-constexpr signature_set signatures_from(const op_traits& op, dtype first,
-                                        std::span<const dtype> others) {
-  signature_set found;
-  for (const dtype second : op.arity > 1 ? others : others.first(1)) {
-    for (const dtype third : op.arity > 2 ? others : others.first(1)) {
-      const dtype given[] = {first, second, third};
-      const typing::signature typed = op.typing({given, op.arity});
-      held_types* const end = found.members + found.size;
-      *end = held_in(typed, op.arity);
+/// Those that a typing rule makes of one first operand and any of these others, where all between
+/// the first and the last are alike. All first operands at once would be more steps than Clang
+/// evaluates.
+template <std::size_t Arity>
+constexpr signature_set<Arity> signatures_from(typing::rule rule, dtype first,
+                                               std::span<const dtype> others) {
+  signature_set<Arity> found;
+  dtype given[Arity]{};
+  for (const dtype between : Arity > 2 ? others : others.first(1)) {
+    for (dtype& each : given) {
+      each = between;
+    }
+    for (const dtype last : Arity > 1 ? others : others.first(1)) {
+      given[Arity - 1] = last;
+      given[0] = first;
+      const typing::signature typed = rule({given, Arity});
+      held_types<Arity>* const end = found.members + found.size;
+      end->result = about(typed.result).held;
+      for (std::size_t i = 0; i < Arity; ++i) {
+        end->operands[i] = about(typed.operands[i]).held;
+      }
       found.size +=
           typed.error == type_error::none && std::find(found.members, end, *end) == end ? 1 : 0;
     }
@@ -127,7 +165,7 @@ constexpr signature_set signatures_from(const op_traits& op, dtype first,
 
 template <class Op, dtype First, dtype... Others>
 struct user_kernels {
-  static constexpr signature_set found = signatures_from(Op::traits, First, std::array{Others...});
+  static constexpr auto found = signatures_from<Op::traits.arity>(Op::traits.typing, First, std::array{Others...});
 
   template <std::size_t K, std::size_t... I>
   static auto kernel_at(std::index_sequence<I...>)
@@ -137,9 +175,9 @@ struct user_kernels {
   template <std::size_t K>
   using nth = decltype(kernel_at<K>(std::make_index_sequence<Op::traits.arity>{}));
 
-  static block_kernel find(const held_types& wanted) {
+  static block_kernel find(const types_for<Op>& wanted) {
     return [&]<std::size_t... K>(std::index_sequence<K...>) {
-      constexpr held_types types[] = {found.members[K]..., {}};
+      constexpr types_for<Op> types[] = {found.members[K]..., {}};
       constexpr block_kernel kernels[] = {nth<K>::chosen()..., nullptr};
       return kernels[std::find(types, types + sizeof...(K), wanted) - types];
     }(std::make_index_sequence<found.size>{});
@@ -168,7 +206,7 @@ constexpr auto given_dtypes() {
 }
 
 template <class Op, dtype... Given>
-block_kernel kernel_among(const held_types& wanted) {
+block_kernel kernel_among(const types_for<Op>& wanted) {
   block_kernel found = nullptr;
   (void)((found = user_kernels<Op, Given, Given...>::find(wanted)) || ...);
   return found;
@@ -181,9 +219,9 @@ namespace sinter::detail::runtime {
 template <class Op>
 block_kernel kernel_of(const term& node) {
   using namespace exec;
-  held_types wanted{about(node.type).held};
-  for (std::size_t i = 0; i < node.arity; ++i) {
-    wanted.operands[i] = about(node.operands[i]->type).held;
+  types_for<Op> wanted{about(node.type).held};
+  for (std::size_t i = 0; i < Op::traits.arity; ++i) {
+    wanted.operands[i] = about(operand_at(node, i).type).held;
   }
   return [&]<std::size_t... I>(std::index_sequence<I...>) {
     return kernel_among<Op, given_dtypes<Op>()[I]...>(wanted);

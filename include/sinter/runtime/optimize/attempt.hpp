@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -30,6 +31,13 @@ struct proposal {
   std::vector<node_pair> others{};
   /// From a rewrite template: the existing nodes that the replacement is built on.
   node_list parts{};
+  /// For the lowering of a result, its call's operands, which may be too many for `bound`.
+  node_list arguments{};
+
+  /// What the pattern's variables stand for.
+  [[nodiscard]] std::span<const node_ref> variables() const {
+    return arguments.empty() ? std::span<const node_ref>(bound) : arguments;
+  }
 };
 
 /// What the walks have in common.
@@ -105,7 +113,7 @@ protected:
 
   node_ref instance_of(const proposal& found) {
     return found.pattern == nullptr ? found.node
-                                    : nodes_.substitute(*found.pattern, found.bound.data());
+                                    : nodes_.substitute(*found.pattern, found.variables().data());
   }
 
   /// Only the deeper half of a chain of rules is blamed; the rest may have led into it.
@@ -158,7 +166,7 @@ private:
       return replacement;
     }
     for (const node_ref operand :
-         found.pattern == nullptr ? direct_operands(node) : left_out(*found.pattern, found.bound)) {
+         found.pattern == nullptr ? direct_operands(node) : left_out(*found.pattern, found.variables())) {
       replacement =
           vertex_at(operand).effects ? nodes_.make<after_op>(replacement, operand) : replacement;
     }
@@ -182,7 +190,11 @@ private:
       return is_match(rule, node, node, found.bound, &uses_);
     case kind::lower:
       found.pattern = op_at(node).lower;
-      std::ranges::copy(operands_of(node), found.bound.begin());
+      if (has_list(*node)) {
+        found.arguments = direct_operands(node);
+      } else {
+        std::ranges::copy(operands_of(node), found.bound.begin());
+      }
       return true;
     case kind::differentiate:
       found.node = slopes_.spelled_out(node);
@@ -263,10 +275,7 @@ private:
   }
 
   node_ref fold(node_ref node, bool only_exact) {
-    const auto is_constant = [](node_ref operand) { return constant_term(*operand); };
-    const folded result = std::ranges::all_of(operands_of(node), is_constant)
-                              ? op_at(node).fold(*node, only_exact || node->op->is_strict)
-                              : folded{};
+    const folded result = op_at(node).fold(*node, only_exact || node->op->is_strict);
     return result.done ? nodes_.constant(node->type, result.bits) : nullptr;
   }
 

@@ -176,7 +176,7 @@ private:
 
   node_ref build(std::size_t depth, const rule_entry& rule, node_ref node, const proposal& found) {
     if (found.pattern != nullptr) {
-      return build(depth, *found.pattern, found.bound);
+      return build(depth, *found.pattern, found.variables());
     }
     if (rule.is == rule_form::kind::computed) {
       return build(depth, found.node, found.parts);
@@ -206,7 +206,7 @@ private:
   }
 
   /// Instantiates a replacement, settling each node as it is made.
-  node_ref build(std::size_t depth, const form& pattern, const bound_refs& bound) {
+  node_ref build(std::size_t depth, const form& pattern, std::span<const node_ref> bound) {
     if (pattern.is != form::kind::operation) {
       return nodes_.substitute(pattern, bound.data());
     }

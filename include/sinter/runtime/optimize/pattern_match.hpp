@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace sinter::detail::runtime {
 
@@ -96,7 +97,7 @@ inline unsigned variables_in(const form& pattern) {
 }
 
 /// The matched nodes that the replacement does not use.
-inline node_list left_out(const form& replacement, const bound_refs& bound) {
+inline node_list left_out(const form& replacement, std::span<const node_ref> bound) {
   const unsigned kept = variables_in(replacement);
   node_list all;
   for (std::size_t i = 0; i < bound.size(); ++i) {

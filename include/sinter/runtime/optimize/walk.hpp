@@ -49,7 +49,7 @@ private:
   node_ref body_of(node_ref output) override { return routine_of(output)->body[output->payload]; }
 
   node_ref apply(const rule_entry& rule, node_ref node, const proposal& found) {
-    append(matched_, found.bound);
+    append(matched_, found.variables());
     by_function_ = by_function_ || rule.is == rule_form::kind::function;
     return fire(rule, node, found, [&] { return instance_of(found); });
   }

@@ -48,7 +48,8 @@ struct flow_entry {
 };
 
 /// Computes an op on `count` elements, stored as their held types. The library's kernels need
-/// `count` to be padded to their `granule_of`.
+/// `count` to be padded to their `granule_of`. For an op of several results, the addresses of all
+/// of them follow those of the operands.
 using block_kernel = void (*)(void* result, const void* const* operands, std::size_t count);
 
 /// The kernel of a user's op for a node's dtypes, or null. runtime/interpret/user_kernels.hpp
@@ -60,8 +61,11 @@ block_kernel kernel_of(const term& node);
 struct op_entry : op_info {
   folded (*fold)(const term&, bool only_exact) = nullptr;
   const form* lower = nullptr;
-  std::array<flow_entry, max_arity> flows{};
-  std::array<flow_entry, max_arity> complex_flows{};
+  /// One for each operand. They are null if the op has no derivative.
+  const flow_entry* flows = nullptr;
+  const flow_entry* complex_flows = nullptr;
+  /// For the call of an op, the entry of each result.
+  const op_entry& (*const* result_entries)() = nullptr;
 
   /// The index in `library_ops`, or `library_size` for any other op.
   std::size_t position = library_size;
@@ -135,9 +139,22 @@ inline constexpr form form_of<skipping<P, Ops...>>{.is = form::kind::skipping,
                                                    .choices = form_of<P>.choices};
 
 template <class... Flows>
-constexpr std::array<flow_entry, max_arity> flow_entries(mp_list<Flows...> /*flows*/) {
-  return {flow_entry{&form_of<typename Flows::slope>, &form_of<typename Flows::condition>}...};
+inline constexpr flow_entry flow_table[] = {
+    {&form_of<typename Flows::slope>, &form_of<typename Flows::condition>}...};
+
+template <class... Flows>
+constexpr const flow_entry* flow_entries(mp_list<Flows...> /*flows*/) {
+  return flow_table<Flows...>;
 }
+
+constexpr const flow_entry* flow_entries(mp_list<> /*flows*/) { return nullptr; }
+
+template <class Op, class Indices = std::make_index_sequence<Op::traits.results>>
+inline constexpr int result_table = 0;
+
+template <class Op, std::size_t... K>
+inline constexpr std::array<const op_entry& (*)(), sizeof...(K)>
+    result_table<Op, std::index_sequence<K...>>{entry_of<result_op<Op, K>>...};
 
 template <class Op>
 constexpr op_pair describe_op() {
@@ -148,7 +165,12 @@ constexpr op_pair describe_op() {
   plain.position = library_position<Op>;
   if constexpr (mp_valid<lowered, Op>::value) {
     plain.lower = &form_of<lowered<Op>>;
-  } else if constexpr (library_position<Op> == library_size) {
+  } else if constexpr (op_of<Op>.part == op_form::call) {
+    plain.result_entries = result_table<typename Op::op>.data();
+    if constexpr (!mp_valid<lowered, result_op<typename Op::op, 0>>::value) {
+      plain.kernel = kernel_of<typename Op::op>;
+    }
+  } else if constexpr (library_position<Op> == library_size && op_of<Op>.part == op_form::plain) {
     plain.kernel = kernel_of<Op>;
   }
   op_entry twin = plain;
@@ -164,8 +186,17 @@ template <class Op>
 struct plain_op_of<strict_op<Op>> : mp_identity<Op> {};
 
 template <class Op>
+struct plain_op_of<invoke_op<strict_op<Op>>> : mp_identity<invoke_op<Op>> {};
+
+template <class Op, std::size_t K>
+struct plain_op_of<result_op<strict_op<Op>, K>> : mp_identity<result_op<Op, K>> {};
+
+template <class Op>
 const op_entry& entry_of() {
-  if constexpr (op_of<Op>.is_strict) {
+  if constexpr (needs_call(Op::traits)) {
+    static_assert(voiced<call_builder<Op>>);
+    return entry_of<invoke_op<Op>>();
+  } else if constexpr (op_of<Op>.is_strict) {
     return entry_of<typename plain_op_of<Op>::type>().strict_twin();
   } else if constexpr (library_position<Op> != library_size) {
     return library_entries()[library_position<Op>][0];

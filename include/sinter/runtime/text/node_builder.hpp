@@ -135,6 +135,13 @@ public:
         const held_place here(nodes_.sources);
         return access::node_in(nodes_, called.own->body(access::wrap_all(owner_, operands)));
       }
+      if (called.entry.op != nullptr && called.entry.op->part == op_form::call) {
+        if (called.entry.op->call_results != 1) {
+          source_.fail(at, {cited(name), " has several results, and text can call only an op of "
+                                         "one; pass a function for each in parse_options"});
+        }
+        return nodes_.output(nodes_.call(*called.entry.op, operands), 0);
+      }
       if (called.entry.op != nullptr) {
         operand_refs all{};
         std::ranges::copy(operands, all.begin());
@@ -169,7 +176,7 @@ private:
   [[nodiscard]] callee own_function(std::string_view name) const {
     callee found;
     for (const op_entry* op : nodes_.user_ops()) {
-      found = op->name == name ? callee{{.arity = op->arity, .op = op}} : found;
+      found = op->name == name ? callee{{.arity = operand_count(*op), .op = op}} : found;
     }
     for (const parse_options::function& function : options_.functions) {
       if (function.name == name ||
@@ -192,7 +199,7 @@ private:
     if (found == nullptr) {
       source_.fail(name.at, {"there is no op named ", cited(name.name)});
     }
-    return {{.arity = found->arity, .op = &found->strict_twin()}};
+    return {{.arity = operand_count(*found), .op = &found->strict_twin()}};
   }
 
   [[noreturn, gnu::cold]] void refuse_name(const token& name) const {

@@ -70,7 +70,7 @@ private:
     bool is_root = false;
   };
 
-  static bool is_op(node_ref node) { return node->op != nullptr && op_at(node).owner == nullptr; }
+  static bool is_op(node_ref node) { return node->op != nullptr && node->op->part == op_form::plain; }
 
   /// Counts the node's uses of its operands, and assigns its name. Optimizing can leave one name on
   /// two nodes; then an input keeps it, or else the later op.
@@ -93,7 +93,7 @@ private:
       // An output is printed as `call[i]` at each use, so its uses count as uses of the call.
       entries_[node->operands[0]].uses += entries_[node].uses;
     } else if (!is_op(node)) {
-      count(routine_operands(node));
+      count(call_operands(node));
     } else if (kind_of(*node) != array_kind::none) {
       count(array_operands(node));
     } else if (std::ranges::any_of(operands_of(node), is_silent_cast)) {
@@ -109,7 +109,7 @@ private:
       current.words = {input_name(node)};
       return;
     }
-    current.words = is_op(node) ? operation(node) : routine_use(node);
+    current.words = is_op(node) ? operation(node) : call_use(node);
     const bool is_shared = current.uses > 1 && !is_one_of_several(node);
     if (is_named(node) || is_shared || (current.words.is_long() && !current.is_root)) {
       std::string name = is_named(node) ? written(node->name, is_plain_name(node->name))
@@ -151,7 +151,7 @@ private:
     return all;
   }
 
-  node_list routine_operands(node_ref node) {
+  node_list call_operands(node_ref node) {
     node_list all = shown_operands(node);
     for (std::size_t i = 0; i < all.size() && bucket_of(node) != nullptr; ++i) {
       all[i] = unpinned(all[i]);
@@ -201,16 +201,16 @@ private:
     return phrase<>::call(name, operands, op.arity);
   }
 
-  phrase<> routine_use(node_ref node) {
+  phrase<> call_use(node_ref node) {
     std::vector<phrase<>> operands;
-    for (const node_ref operand : routine_operands(node)) {
+    for (const node_ref operand : call_operands(node)) {
       operands.push_back(take(operand));
     }
     if (is_one_of_several(node)) {
       return {joined({operands[0].text, numbered("[", node->payload), "]"})};
     }
     const bool has_kind = is_collective(node) && bucket_of(node)->how != reduction::sum;
-    return phrase<>::call(joined({function_name(op_at(node)), has_kind ? "_" : "",
+    return phrase<>::call(joined({node->op->is_strict ? strict_prefix : "", function_name(op_at(node)), has_kind ? "_" : "",
                                   has_kind ? text_of(bucket_of(node)->how) : ""}),
                           operands.data(), operands.size());
   }

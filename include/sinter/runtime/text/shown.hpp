@@ -1,4 +1,4 @@
-// The view of a graph that text and drawings show. A routine call is one node that takes its
+// The view of a graph that text and drawings show. A call is one node that takes its
 // arguments directly. If it has several outputs, each is a further node that takes the call.
 #pragma once
 
@@ -8,18 +8,15 @@
 
 namespace sinter::detail::runtime::io {
 
-inline bool has_several_outputs(node_ref node) {
-  return node->op != nullptr && op_at(node).owner != nullptr &&
-         op_at(node).owner->results.size() > 1;
-}
+inline bool has_several_outputs(node_ref node) { return result_count(node) > 1; }
 
 inline bool is_one_of_several(node_ref node) { return has_several_outputs(node) && !is_call(node); }
 
 inline node_list shown_operands(node_ref node) {
-  if (node->op == nullptr || op_at(node).owner == nullptr || is_one_of_several(node)) {
-    return {node->operands, node->operands + (is_one_of_several(node) ? 1 : node->arity)};
+  if (is_one_of_several(node)) {
+    return {node->operands[0]};
   }
-  return arguments_of(is_call(node) ? node : node->operands[0]);
+  return is_call(node) ? arguments_of(node) : direct_operands(node);
 }
 
 /// The nodes to show, each after its operands. Constants are omitted, as they are shown at each

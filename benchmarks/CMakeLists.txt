@@ -11,6 +11,9 @@ target_link_libraries(sinter-bench-functions PRIVATE
 add_executable(sinter-bench-graph graph/main.cpp)
 target_link_libraries(sinter-bench-graph PRIVATE sinter_program sinter::runtime)
 
+add_executable(sinter-bench-call call/main.cpp)
+target_link_libraries(sinter-bench-call PRIVATE sinter_program sinter::runtime)
+
 add_executable(sinter-bench-growth growth/main.cpp)
 target_include_directories(sinter-bench-growth PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(sinter-bench-growth PRIVATE sinter_program sinter::runtime)
@@ -21,8 +24,8 @@ if(TARGET sinter::mpi)
 endif()
 
 add_executable(sinter-bench-models
-  models/main.cpp models/eigen.cpp models/logistic.cpp models/memory.cpp models/rows.cpp
-  models/safeguards.cpp models/threads.cpp)
+  models/main.cpp models/eigen.cpp models/logistic.cpp models/memory.cpp models/pairs.cpp
+  models/rows.cpp models/safeguards.cpp models/small_arrays.cpp models/threads.cpp)
 target_link_libraries(sinter-bench-models PRIVATE
   sinter_program sinter::runtime benchmark::benchmark Eigen3::Eigen)
 find_package(OpenMP QUIET COMPONENTS CXX)

@@ -18,13 +18,14 @@ struct comparison {
   std::string title;
   std::string numerator;
   std::string denominator;
-  std::string target;
 };
 
 using comparisons = std::vector<comparison>;
 
 void add_threads(comparisons& table);
 void add_rows(comparisons& table);
+void add_pairs(comparisons& table);
+void add_small_arrays(comparisons& table);
 void add_safeguards(comparisons& table);
 void add_logistic_gradient(comparisons& table);
 void add_network_gradient(comparisons& table);

@@ -85,7 +85,7 @@ void add_regression(comparisons& table, std::size_t rows, std::size_t columns) {
   enter(name + "/cost", data->x.size(), alone);
   enter(name + "/gradient", data->x.size(), with_gradient);
   table.push_back({"logistic loss, fuse, " + size + ": with gradient / alone", name + "/gradient",
-                   name + "/cost", "at most 4"});
+                   name + "/cost"});
 }
 
 } // namespace

@@ -12,14 +12,14 @@ namespace {
 
 void print(const timings& times, const comparisons& table) {
   std::cout << "\nCompiler " << __VERSION__ << ".\n\n"
-            << "| comparison | ns per element | ratio | target |\n|---|---|---|---|\n"
+            << "| comparison | ns per element | ratio |\n|---|---|---|\n"
             << std::fixed;
   for (const comparison& row : table) {
     if (times.contains(row.numerator) && times.contains(row.denominator)) {
       const double above = times.at(row.numerator);
       const double below = times.at(row.denominator);
       std::cout << "| " << row.title << " | " << std::setprecision(3) << above << " / " << below
-                << " | " << std::setprecision(2) << above / below << " | " << row.target << " |\n";
+                << " | " << std::setprecision(2) << above / below << " |\n";
     }
   }
 }
@@ -40,6 +40,8 @@ int main(int argc, char** argv) try {
   std::cout << "Built without OpenMP, so threads are not measured.\n";
 #endif
   bench::add_rows(table);
+  bench::add_pairs(table);
+  bench::add_small_arrays(table);
   bench::add_safeguards(table);
   bench::add_logistic_gradient(table);
 #ifdef BENCH_HAS_BLAS

@@ -64,11 +64,10 @@ void report_memory() {
   }
 
   const auto plan = function.plan(x);
-  std::cout << "| pipeline | passes | planned peak | growth of resident memory | target |\n"
-            << "|---|---|---|---|---|\n| " << stages << " stages, " << x.size() << " doubles | "
+  std::cout << "| pipeline | passes | planned peak | growth of resident memory |\n"
+            << "|---|---|---|---|\n| " << stages << " stages, " << x.size() << " doubles | "
             << plan.passes << " | " << (plan.peak_bytes + 1023) / 1024 << " KB | "
-            << (before && peak ? std::to_string(*peak - *before) + " KB" : "unknown")
-            << " | under 1 MB |\n\n";
+            << (before && peak ? std::to_string(*peak - *before) + " KB" : "unknown") << " |\n\n";
 }
 
 } // namespace bench

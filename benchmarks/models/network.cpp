@@ -76,7 +76,7 @@ void add_network(comparisons& table, const network::widths& size, std::size_t ro
   enter(name + "/gradient", rows, with_gradient);
   table.push_back(
       {"network " + layers + ", graph, " + std::to_string(rows) + " samples: with gradient / alone",
-       name + "/gradient", name + "/cost", "at most 4"});
+       name + "/gradient", name + "/cost"});
 }
 
 } // namespace

@@ -83,7 +83,7 @@ void add_task(comparisons& table, const std::string& task, sheet<T>& data,
   }
   const std::string title = task + ", " + type_name<T> + ", " + size + ": Eigen / ";
   for (const char* engine : {"fuse", "graph"}) {
-    table.push_back({title + engine, stem + "Eigen", stem + engine, "at least 1"});
+    table.push_back({title + engine, stem + "Eigen", stem + engine});
   }
 }
 

@@ -24,7 +24,7 @@ void add_formula(comparisons& table, const std::string& name, auto formula, auto
   require_near(name, miss, 0, 1e-14L);
   enter(name + "/strict", in->size(), [=] { written.into (*out)(*in); });
   enter(name + "/stable", in->size(), [=] { stabilized.into (*out)(*in); });
-  table.push_back({name + ": stable / strict", name + "/stable", name + "/strict", ""});
+  table.push_back({name + ": stable / strict", name + "/stable", name + "/strict"});
 }
 
 } // namespace

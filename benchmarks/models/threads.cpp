@@ -57,8 +57,7 @@ void add_engine(comparisons& table, const std::string& engine, const std::shared
     }
     enter(name + std::to_string(count), book::size, run);
   }
-  table.push_back(
-      {"Black-Scholes, " + engine + ": one thread / two", name + '1', name + '2', "at least 1.7"});
+  table.push_back({"Black-Scholes, " + engine + ": one thread / two", name + '1', name + '2'});
 }
 
 } // namespace

@@ -85,6 +85,20 @@ inline std::vector<value> slopes(std::size_t n) {
   return grad(cost, cost.owner().inputs());
 }
 
+/// Each step takes one row of the data, and adds a term to a likelihood.
+inline std::vector<value> recurrence(std::size_t n) {
+  sinter::graph g;
+  const value x = g.input("x");
+  const value w = g.parameter("w");
+  value state = x;
+  value cost = w;
+  for (std::size_t i = 0; i < n; ++i) {
+    state = tanh(w * state + gather(x, g.constant(i % 8, sinter::dtype::int64)));
+    cost += sum(state * state);
+  }
+  return {cost, grad(cost, w)};
+}
+
 inline constexpr workload all[] = {
     {"parse: a long sum", [](std::size_t n) { return parsing(repeated("#.5 * x + ", n) + '1'); }},
     {"parse: deep brackets",
@@ -124,6 +138,8 @@ inline constexpr workload all[] = {
     {"compile: many gradients", [](std::size_t n) { return compiling(slopes(n)); }},
     {"compile: many passes",
      [](std::size_t n) { return compiling({parsed(repeated("t@ = sin(t#) - mean(t#);", n))}); }},
+    {"compile: a recurrence", [](std::size_t n) { return compiling(recurrence(n / 8)); }},
+    {"call: a recurrence", [](std::size_t n) { return calling(recurrence(n / 8)); }},
     {"call: many inputs", [](std::size_t n) { return calling({wide_sum(n)}); }},
     {"call: many outputs", [](std::size_t n) { return calling(sines(n)); }},
     {"call: many gradients", [](std::size_t n) { return calling(slopes(n)); }},

@@ -39,7 +39,7 @@ concept flat = array_access<A>::rank == 1 && contiguous<A>;
 
 template <readable_array A>
 region region_of(A& array) {
-  return array_access<A>::locate(array);
+  return array_access<A>::locate(array).full();
 }
 
 template <class T>

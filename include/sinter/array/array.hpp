@@ -97,7 +97,13 @@ public:
   [[nodiscard]] std::size_t extent(std::size_t axis) const {
     return extents_[detail::existing_axis(axis, Rank)];
   }
-  [[nodiscard]] std::ptrdiff_t stride(std::size_t axis) const { return view().stride(axis); }
+  [[nodiscard]] std::ptrdiff_t stride(std::size_t axis) const {
+    std::size_t elements = 1;
+    for (std::size_t later = detail::existing_axis(axis, Rank) + 1; later < Rank; ++later) {
+      elements *= extents_[later];
+    }
+    return static_cast<std::ptrdiff_t>(elements);
+  }
   [[nodiscard]] sinter::shape shape() const {
     sinter::shape all;
     for (const std::size_t each : extents_) {

@@ -15,28 +15,23 @@
 
 namespace sinter::detail {
 
-/// That of an array that knows its own only at run time.
-inline constexpr std::size_t any_rank = SIZE_MAX;
-
 template <class T>
 concept lvalue = std::is_lvalue_reference_v<T>;
 
-/// The region of an evenly spaced array, from the address of the element at an index.
-template <class T>
-region measured(const shape& extents, const auto& address_at) {
-  region all = region::dense(nullptr, sizeof(T), extents);
-  if (extents.size() == 0) {
+/// Finds the start and the strides of an evenly spaced array, from the address of the element at an
+/// index.
+template <std::size_t Rank>
+SINTER_INLINE fixed_region<Rank> measured(fixed_region<Rank> all, const auto& address_at) {
+  if (all.is_empty()) {
     return all;
   }
   std::size_t index[max_rank]{};
-  const auto address = [&] { return reinterpret_cast<const std::byte*>(address_at(+index)); };
-  all.data = const_cast<std::byte*>(address());
-  for (std::size_t axis = 0; axis < extents.rank(); ++axis) {
-    if (extents[axis] > 1) {
-      index[axis] = 1;
-      all.strides[axis] = address() - all.data;
-      index[axis] = 0;
-    }
+  all.data = as_bytes(address_at(+index));
+  for (std::size_t axis = 0; axis != all.rank(); ++axis) {
+    index[axis] = all.extents[axis] > 1 ? 1 : 0;
+    all.strides[axis] = index[axis] == 0 ? static_cast<std::ptrdiff_t>(all.width)
+                                         : as_bytes(address_at(+index)) - all.data;
+    index[axis] = 0;
   }
   return all;
 }
@@ -84,23 +79,23 @@ struct array_access<A> {
   using element_type = std::remove_pointer_t<decltype(handle_of(std::declval<A&>()))>;
   static constexpr std::size_t rank = A::rank();
 
-  static region locate(A& array) {
+  SINTER_INLINE static fixed_region<rank> locate(A& array) {
     if constexpr (requires { array.is_strided(); }) {
       if (!array.is_strided()) {
         refuse("the layout of this mdspan has no strides; copy its elements to an array");
       }
     }
     constexpr auto width = static_cast<std::ptrdiff_t>(sizeof(element_type));
-    region all = region::dense(handle_of(array), sizeof(element_type), {});
+    fixed_region<rank> all{as_bytes(handle_of(array)), sizeof(element_type)};
     if constexpr (rank != 0) {
       for (decltype(A::rank()) axis = 0; axis != A::rank(); ++axis) {
-        all.extents.push_back(as_extent(array.extent(axis)));
+        all.extents[axis] = static_cast<std::size_t>(array.extent(axis));
         all.strides[axis] = static_cast<std::ptrdiff_t>(array.stride(axis)) * width;
       }
     }
-    if (all.extents.size() != 0) {
+    if (!all.is_empty()) {
       all.data += first_offset(array, std::make_index_sequence<rank>{}) * width;
-      require_plain_access(array, all.bytes());
+      require_plain_access(array, all);
     }
     return all;
   }
@@ -117,8 +112,10 @@ private:
   }
 
   /// For an accessor that only indexes its pointer, an optimizing compiler removes the loop.
-  static void require_plain_access([[maybe_unused]] A& array, [[maybe_unused]] byte_span used) {
+  static void require_plain_access([[maybe_unused]] A& array,
+                                   [[maybe_unused]] const fixed_region<rank>& all) {
     if constexpr (has_accessor<A>) {
+      const byte_span used = all.full().bytes();
       element_type* const handle = array.data_handle();
       const auto start = reinterpret_cast<std::uintptr_t>(handle);
       const std::size_t end = (used.end - start) / sizeof(element_type);
@@ -165,9 +162,11 @@ struct array_access<A> {
   using element_type = std::remove_pointer_t<decltype(address_of(std::declval<A&>(), 0, 0))>;
   static constexpr std::size_t rank = A::IsVectorAtCompileTime ? 1 : 2;
 
-  static region locate(A& array) {
-    const shape extents = rank == 1 ? shape(array.size()) : shape(array.rows(), array.cols());
-    return measured<element_type>(extents, [&](const std::size_t* index) {
+  SINTER_INLINE static fixed_region<rank> locate(A& array) {
+    fixed_region<rank> all{nullptr, sizeof(element_type)};
+    all.extents[0] = static_cast<std::size_t>(array.rows());
+    all.extents[rank - 1] = static_cast<std::size_t>(rank == 1 ? array.size() : array.cols());
+    return measured(all, [&](const std::size_t* index) {
       constexpr std::size_t across = rank == 1 && A::RowsAtCompileTime == 1 ? 0 : 1;
       return address_of(array, static_cast<std::ptrdiff_t>(index[1 - across]),
                         static_cast<std::ptrdiff_t>(index[across]));
@@ -220,13 +219,15 @@ struct array_access<A> {
   using element_type = std::remove_pointer_t<decltype(address_of(std::declval<A&>(), nullptr))>;
   static constexpr std::size_t rank = static_rank();
 
-  static region locate(A& array) {
-    shape extents;
-    for (std::size_t axis = 0; axis < array.dimension(); ++axis) {
-      extents.push_back(as_extent(array.shape()[axis]));
+  static fixed_region<rank> locate(A& array) {
+    if (array.dimension() > max_rank) {
+      refuse("an array may have at most 8 axes");
     }
-    return measured<element_type>(
-        extents, [&](const std::size_t* index) { return address_of(array, index); });
+    fixed_region<rank> all{nullptr, sizeof(element_type), {}, {}, array.dimension()};
+    for (std::size_t axis = 0; axis != all.rank(); ++axis) {
+      all.extents[axis] = static_cast<std::size_t>(array.shape()[axis]);
+    }
+    return measured(all, [&](const std::size_t* index) { return address_of(array, index); });
   }
 };
 
@@ -238,9 +239,9 @@ struct array_access<A> {
   using element_type = range_element_t<A>;
   static constexpr std::size_t rank = 1;
 
-  static region locate(A& range) {
+  SINTER_INLINE static fixed_region<1> locate(A& range) {
     const auto all = elements_in(range);
-    return region::dense(all.data(), sizeof(element_type), all.size());
+    return {as_bytes(all.data()), sizeof(element_type), {all.size()}, {sizeof(element_type)}};
   }
 };
 

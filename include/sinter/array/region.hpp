@@ -28,6 +28,8 @@ struct region {
   shape extents{};
   std::ptrdiff_t strides[max_rank]{};
 
+  [[nodiscard]] std::size_t rank() const { return extents.rank(); }
+
   /// Without gaps: row-major, or column-major if it is `reversed`.
   static region dense(const void* data, std::size_t width, const shape& extents,
                       bool reversed = false) {
@@ -82,6 +84,47 @@ struct region {
 
   [[nodiscard]] bool is_row_major() const { return is_laid_out_as(dense(data, width, extents)); }
 };
+
+/// That of an array that knows its own only at run time.
+inline constexpr std::size_t any_rank = SIZE_MAX;
+
+/// A region with room for no more axes than it has, so that a compiler can keep it in registers.
+template <std::size_t Rank>
+struct fixed_region {
+  static constexpr std::size_t room = Rank == any_rank ? max_rank : Rank + (Rank == 0 ? 1 : 0);
+
+  std::byte* data = nullptr;
+  std::size_t width = 0;
+  std::size_t extents[room]{};
+  std::ptrdiff_t strides[room]{};
+  /// It is used only if the rank is not known during compilation.
+  std::size_t own_rank = 0;
+
+  [[nodiscard]] std::size_t rank() const { return Rank == any_rank ? own_rank : Rank; }
+
+  [[nodiscard]] bool is_empty() const {
+    bool any = false;
+    for (std::size_t axis = 0; axis != rank(); ++axis) {
+      any = any || extents[axis] == 0;
+    }
+    return any;
+  }
+
+  /// Throws if no array could have so many elements.
+  [[nodiscard]] region full() const {
+    region all{data, width};
+    for (std::size_t axis = 0; axis != rank(); ++axis) {
+      all.extents.push_back(as_extent(extents[axis]));
+      all.strides[axis] = strides[axis];
+    }
+    (void)all.extents.size();
+    return all;
+  }
+};
+
+inline std::byte* as_bytes(const void* data) {
+  return static_cast<std::byte*>(const_cast<void*>(data));
+}
 
 /// Asks whether a sum of whole multiples of some strides can fall in a range. That is hard in
 /// general, and takes a few steps for parts of one array.

@@ -96,8 +96,7 @@ struct compilation<F, Optimizer, Signature, mp_list<Arguments...>> {
       if constexpr (is_one_flat_loop<Threads, Given..., Targets...>) {
         flat_code<stored, Given...>::into(input_of<Arguments>(given)..., at_c<I>(to)...);
       } else {
-        const output_region outputs[] = {output_of(at_c<I>(to))...};
-        shaped_code<stored, Given...>::into(threads, outputs, held_argument<Arguments>(given)...);
+        shaped_code<stored, Given...>::into(threads, to, held_argument<Arguments>(given)...);
       }
     }
   }

@@ -14,45 +14,41 @@
 
 namespace sinter::detail::inline SINTER_ISA {
 
-/// A number has been converted to its held type, and an array is itself.
-template <class T>
-region region_for(T& given) {
-  if constexpr (number<std::remove_const_t<T>>) {
-    return region::dense(&given, sizeof given, {});
-  } else {
-    return region_of(given);
-  }
-}
-
 /// What `into` takes, as it was passed.
 template <class T>
 concept writable = writable_array<std::remove_reference_t<T>> ||
                    (std::is_lvalue_reference_v<T> && element<std::remove_reference_t<T>>);
 
-template <class T>
+template <class T, std::size_t Rank>
 struct strided_target {
   using element_type = T;
-  region where;
+  fixed_region<Rank> where;
 };
 
-/// An output, as a span if it can be one.
+/// Where an array, a target or a number lies. A number has been converted to its held type.
 template <class T>
-auto target_of(T& output) {
-  if constexpr (flat<T>) {
-    return span_of(output);
-  } else if constexpr (number<T>) {
-    return strided_target<T>{region_for(output)};
+SINTER_INLINE auto located(T& given) {
+  if constexpr (number<std::remove_const_t<T>>) {
+    return fixed_region<0>{as_bytes(&given), sizeof given};
   } else {
-    return strided_target<element_of<T>>{region_of(output)};
+    return array_access<T>::locate(given);
   }
 }
 
-template <class Target>
-output_region output_of(const Target& target) {
-  if constexpr (flat<Target>) {
-    return {region_of(target), dtype_of<typename Target::element_type>};
+template <class T, std::size_t Rank>
+SINTER_INLINE fixed_region<Rank> located(const strided_target<T, Rank>& target) {
+  return target.where;
+}
+
+/// An output, as a span if it can be one.
+template <class T>
+SINTER_INLINE auto target_of(T& output) {
+  if constexpr (flat<T>) {
+    return span_of(output);
+  } else if constexpr (number<T>) {
+    return strided_target<T, 0>{located(output)};
   } else {
-    return {target.where, dtype_of<typename Target::element_type>};
+    return strided_target<element_of<T>, rank_of<T>()>{located(output)};
   }
 }
 
@@ -88,29 +84,31 @@ struct shaped_call {
     }
   }
 
+  /// `to` is a tuple of targets.
   template <class... Inputs>
-  SINTER_INLINE static void into(const team& threads, bare_span<const output_region> outputs,
-                                 const Inputs&... inputs) {
+  SINTER_INLINE static void into(const team& threads, const auto& to, const Inputs&... inputs) {
     if constexpr (can_be_dense) {
-      if (threads.size == 1 && run_dense(outputs.data(), positions{}, inputs...)) {
+      if (threads.size == 1 && run_dense(false, to, positions{}, inputs...)) {
         return;
       }
     }
-    launch(threads, outputs, inputs...);
+    launch(threads, to, inputs...);
   }
 
   template <template <class...> class Result, class... Inputs>
   static auto results(const team& threads, const Inputs&... inputs) {
     if constexpr (can_be_dense) {
-      if (const merged_axes axes = merged(inputs...); axes.is_dense()) {
+      merged_axes axes;
+      (add_to(axes, inputs), ...);
+      if (axes.is_dense) {
         return filled<Result>(
-            [&](auto outputs) { into(threads, outputs, inputs...); },
-            [&](std::size_t /*result*/) { return is_map ? axes.extents : shape{}; }, positions{});
+            [&](const auto& to) { into(threads, to, inputs...); },
+            [&](std::size_t /*result*/) { return is_map ? axes.extents() : shape{}; }, positions{});
       }
     }
-    const std::array<region, sizeof...(Inputs)> regions{region_for(inputs)...};
+    const std::array<region, sizeof...(Inputs)> regions{located(inputs).full()...};
     launcher<> call(stages::schedule, stages::code, regions.data(), threads);
-    return filled<Result>([&](auto outputs) { call.run(outputs); },
+    return filled<Result>([&](const auto& to) { run(call, to, positions{}); },
                           [&](std::size_t result) { return call.shape_of(result); }, positions{});
   }
 
@@ -120,49 +118,55 @@ private:
   static constexpr bool is_map = stages::schedule.is_map;
   static constexpr bool can_be_dense = is_map || has_only_totals(stages::schedule);
 
+  /// Only row-major arrays are tried inline.
   template <class... Inputs>
-  [[gnu::noinline]] static void launch(const team& threads, bare_span<const output_region> outputs,
+  [[gnu::noinline]] static void launch(const team& threads, const auto& to,
                                        const Inputs&... inputs) {
-    const std::array<region, sizeof...(Inputs)> regions{region_for(inputs)...};
-    launcher<>(stages::schedule, stages::code, regions.data(), threads).run(outputs);
-  }
-
-  /// Returns the address of the input. Once inlined, the loops over its axes are unrolled.
-  template <class Input>
-  [[gnu::flatten]] SINTER_INLINE static void* add_to(merged_axes& axes, const Input& input) {
-    const region all = region_for(input);
-    if constexpr (!number<Input>) {
-      axes.add(all);
+    if constexpr (can_be_dense && ((Ranks > 1) || ...)) {
+      if (threads.size == 1 && run_dense(true, to, positions{}, inputs...)) {
+        return;
+      }
     }
-    return all.data;
-  }
-
-  static merged_axes merged(const auto&... inputs) {
-    merged_axes axes;
-    (add_to(axes, inputs), ...);
-    return axes;
+    const std::array<region, sizeof...(Inputs)> regions{located(inputs).full()...};
+    launcher<> call(stages::schedule, stages::code, regions.data(), threads);
+    run(call, to, positions{});
   }
 
   template <std::size_t... I>
-  SINTER_INLINE static bool run_dense(const output_region* outputs,
+  static void run(auto& call, const auto& to, std::index_sequence<I...> /*results*/) {
+    const output_region outputs[] = {
+        {located(boost::hana::at_c<I>(to)).full(), mp_at_c<Roots, I>::info.type}...};
+    call.run(outputs);
+  }
+
+  /// Returns its address.
+  template <class T>
+  SINTER_INLINE static void* add_to(merged_axes& axes, const T& given) {
+    const auto where = located(given);
+    if constexpr (!number<T>) {
+      axes.add(where);
+    }
+    return where.data;
+  }
+
+  template <std::size_t... I>
+  SINTER_INLINE static bool run_dense(bool reversed, const auto& to,
                                       std::index_sequence<I...> /*results*/,
                                       const auto&... inputs) {
-    merged_axes axes;
-    void* const ports[] = {add_to(axes, inputs)..., outputs[I].where.data...};
-    if constexpr (is_map) {
-      (axes.add(outputs[I].where), ...);
-    }
+    using boost::hana::at_c;
+    merged_axes axes(reversed);
+    void* const ports[] = {add_to(axes, inputs)...,
+                           (is_map ? add_to(axes, at_c<I>(to)) : located(at_c<I>(to)).data)...};
     constexpr std::size_t on_stack =
         is_map ? whole_lines(1 + stages::kernels[0].state_size) : 32768;
-    return axes.is_dense() && (is_map || ((outputs[I].where.extents.rank() == 0) && ...)) &&
+    return axes.is_dense && (is_map || ((located(at_c<I>(to)).rank() == 0) && ...)) &&
            dense_call<on_stack>{stages::schedule, stages::code, ports, axes.length}.run();
   }
 
   template <template <class...> class Result, std::size_t... I>
   static auto filled(auto fill, auto shape_of, std::index_sequence<I...> /*results*/) {
     return [&]<class... Made>(Made... made) {
-      const output_region outputs[] = {{region_for(made), mp_at_c<Roots, I>::info.type}...};
-      fill(bare_span<const output_region>(outputs));
+      fill(boost::hana::make_basic_tuple(target_of(made)...));
       return Result<Made...>(std::move(made)...);
     }(new_result<I>(shape_of(I))...);
   }

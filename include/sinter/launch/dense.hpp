@@ -14,40 +14,49 @@
 
 namespace sinter::detail::inline SINTER_ISA {
 
-/// Finds out whether the axes of some arrays merge into one.
+/// Finds out whether some arrays have one shape, and lie without gaps in one order: row-major, or
+/// column-major if it is `reversed`.
 class merged_axes {
 public:
-  /// Those of the first array.
-  shape extents;
   std::size_t length = 1;
-  bool is_row_major = true;
-  bool is_column_major = true;
+  bool is_dense = true;
 
-  SINTER_INLINE void add(const region& array) {
-    const std::size_t rank = array.extents.rank();
-    const bool is_alike = is_first_ || array.extents == extents;
-    const auto is_next = [&](std::size_t axis, std::size_t& count) {
-      const auto stride = static_cast<std::ptrdiff_t>(count * array.width);
-      count *= array.extents[axis];
-      return array.extents[axis] == 1 || array.strides[axis] == stride;
-    };
-    std::size_t counts[] = {1, 1};
-    is_row_major &= is_alike;
-    is_column_major &= is_alike;
-    for (std::size_t axis = 0; axis < rank; ++axis) {
-      is_row_major &= is_next(rank - 1 - axis, counts[0]);
-      is_column_major &= is_next(axis, counts[1]);
+  explicit merged_axes(bool reversed = false) : reversed_(reversed) {}
+
+  /// It takes a `region` or a `fixed_region`.
+  SINTER_INLINE void add(const auto& array) {
+    const std::size_t rank = array.rank();
+    if (rank_ == any_rank) {
+      rank_ = rank;
+      for (std::size_t axis = 0; axis != rank; ++axis) {
+        extents_[axis] = array.extents[axis];
+        is_dense = is_dense && !__builtin_mul_overflow(length, extents_[axis], &length);
+      }
     }
-    if (std::exchange(is_first_, false)) {
-      extents = array.extents;
-      length = counts[0];
+    is_dense = is_dense && rank == rank_ && length <= most_elements;
+    std::size_t count = 1;
+    for (std::size_t i = 0; i != rank; ++i) {
+      const std::size_t axis = reversed_ ? i : rank - 1 - i;
+      const bool is_next = static_cast<std::size_t>(array.strides[axis]) == count * array.width;
+      is_dense =
+          is_dense && array.extents[axis] == extents_[axis] && (is_next || extents_[axis] == 1);
+      count *= array.extents[axis];
     }
   }
 
-  [[nodiscard]] bool is_dense() const { return is_row_major || is_column_major; }
+  [[nodiscard]] shape extents() const {
+    shape all;
+    for (std::size_t axis = 0; rank_ != any_rank && axis < rank_; ++axis) {
+      all.push_back(extents_[axis]);
+    }
+    return all;
+  }
 
 private:
-  bool is_first_ = true;
+  /// Those of the first array.
+  std::size_t extents_[max_rank]{};
+  std::size_t rank_ = any_rank;
+  bool reversed_;
 };
 
 /// A schedule with more slots, ports or results than this is not said to have only totals.
@@ -129,15 +138,20 @@ private:
 
   /// Totals are written last, so they may lie anywhere on the inputs.
   [[nodiscard]] SINTER_INLINE bool can_write_directly() const {
-    bool is_safe = !is_crowded(schedule.inputs, schedule.results.size());
+    if (is_crowded(schedule.inputs, schedule.results.size())) {
+      return false;
+    }
+    const std::size_t results = schedule.results.size();
+    const std::size_t inputs = schedule.is_map ? schedule.inputs : 0;
+    bool is_safe = true;
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < schedule.results.size() && is_safe; ++i) {
+    for (std::size_t i = 0; i < results; ++i) {
       const extent own = output_at(i);
       for (std::size_t other = 0; other < i; ++other) {
         is_safe &= !own.overlaps(output_at(other));
       }
 #pragma GCC unroll 8
-      for (std::size_t k = 0; k < (schedule.is_map ? schedule.inputs : 0); ++k) {
+      for (std::size_t k = 0; k < inputs; ++k) {
         const stage_port& input = schedule.ports[k];
         is_safe &=
             !input.is_array || !own.partly_overlaps({ports[k], length, bytes_of(input.type)});

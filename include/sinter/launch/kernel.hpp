@@ -60,7 +60,7 @@ SINTER_INLINE bool are_normal(const std::byte* numbers, std::size_t count) {
 }
 
 /// The test of a sink's gate, on floats or doubles.
-SINTER_INLINE bool are_normal(dtype type, const std::byte* numbers, std::size_t count) {
+inline bool are_normal(dtype type, const std::byte* numbers, std::size_t count) {
   return type == dtype::float32 ? are_normal<float>(numbers, count)
                                 : are_normal<double>(numbers, count);
 }

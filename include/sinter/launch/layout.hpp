@@ -50,6 +50,8 @@ struct placement {
   slot_index donor = no_index;
   /// The last stage that reads it through another slot.
   std::uint32_t last_view_read = 0;
+  /// The next slot that dies in the same stage.
+  slot_index next_dying = no_index;
   bool has_heir = false;
   bool has_offset = false;
   std::size_t offset = 0;

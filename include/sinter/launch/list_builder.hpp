@@ -157,7 +157,7 @@ private:
     loop_order order(domain, layout_.reversed);
     if (const inner_order wanted = layout_.slots[first.slot].order;
         wanted == inner_order::swapped ||
-        (wanted == inner_order::either &&
+        (wanted == inner_order::either && first.gate == no_index &&
          std::ranges::all_of(schedule_.operands_of(loop), is_repeated))) {
       order.swap_inner_axes();
     }
@@ -175,6 +175,7 @@ private:
     own.operands = loop.operands;
     own.row = rows == 0 ? 1 : size / rows;
     own.is_gated = is_gated(schedule_.sinks_of(loop));
+    own.gated_run = size / where(schedule_.sinks[first].slot).extents.size();
     list_.count_pass(own.is_gated ? 0 : size);
 
     for (std::size_t i = 0; i < loop.operands + loop.results; ++i) {
@@ -200,6 +201,7 @@ private:
     }
     own.ports = {ports_, loop.operands + (own.kernel != nullptr ? loop.results : 0)};
     own.reductions = {reductions, static_cast<std::size_t>(reductions_ - reductions)};
+    own.gated_run = own.is_gated ? own.gated_run : 0;
     ports_ += own.ports.size();
     return own;
   }
@@ -228,14 +230,20 @@ private:
       return;
     }
     if (is_idle && rows == 0 && each.port < loop.operands) {
-      list_.add_copy(made.where, where(schedule_.operands_of(loop)[each.port].slot));
-      return;
+      if (const region& from = where(schedule_.operands_of(loop)[each.port].slot);
+          broadcasts_to(from.extents, made.where.extents)) {
+        list_.add_copy(made.where, from);
+        return;
+      }
     }
     const reduction_kernel& kernel = *code_.reductions[&each - schedule_.sinks.data()];
     own.is_gated = own.is_gated && layout_.is_dense(where(each.gate));
-    *reductions_++ = {each.port,
-                      {kernel, order.extents, order.arranged(made.where.extents)},
-                      rows_of(each.slot, order, rows),
+    const reducer<> steps(kernel, order.extents, order.arranged(made.where.extents));
+    if (own.is_gated && (steps.run_per_result() != own.gated_run ||
+                         where(each.gate).extents != made.where.extents)) {
+      own.gated_run = 0;
+    }
+    *reductions_++ = {each.port, steps, rows_of(each.slot, order, rows),
                       own.is_gated ? rows_of(each.gate, order, rows) : row_array{}};
   }
 

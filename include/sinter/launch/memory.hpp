@@ -7,6 +7,7 @@
 // another.
 #pragma once
 
+#include <sinter/launch/free_list.hpp>
 #include <sinter/launch/tiles.hpp>
 
 #include <algorithm>
@@ -24,7 +25,8 @@ public:
   std::size_t tile_bytes = 0;
 
   static std::size_t room(const array_schedule& schedule) {
-    return room_for<slot_index>(schedule.slots.size()) + span_index::room(schedule.inputs);
+    return room_for<memory_gap>(schedule.slots.size() + 1) +
+           room_for<slot_index>(schedule.stages.size() + 2) + span_index::room(schedule.inputs);
   }
 
   memory_plan(Layout& layout, const tiling<Layout>& tiles, bare_span<const output_region> outputs,
@@ -56,9 +58,10 @@ public:
       }
     }
     extend_lifetimes_over_groups();
-    slot_index* const live = memory.take<slot_index>(slots_.size()).data();
-    shared_bytes = allocate(live, false);
-    tile_bytes = tiles.groups.empty() ? 0 : allocate(live, true);
+    memory_gap* const gaps = memory.take<memory_gap>(slots_.size() + 1).data();
+    const bare_span<slot_index> dying = memory.take<slot_index>(end + 1);
+    shared_bytes = allocate(free_list<>(gaps), dying, false);
+    tile_bytes = tiles.groups.empty() ? 0 : allocate(free_list<>(gaps), dying, true);
   }
 
 private:
@@ -158,15 +161,11 @@ private:
   }
 
   /// Gives offsets to the tiles, or to the other values, and returns the bytes that they take.
-  /// `live` lists the slots that have memory, in the order of their offsets. A bucket's buffer gets
-  /// its memory with the first value that is made in it.
-  std::size_t allocate(slot_index* live, bool of_tiles) {
-    std::size_t peak = 0;
-    slot_index* end = live;
-    // Those before `packed` leave no gap up to the offset `filled`, and none dies before `soonest`.
-    slot_index* packed = live;
-    std::size_t filled = 0;
-    std::uint32_t soonest = no_index;
+  /// `dying` gets a list for each stage. A bucket's buffer gets its memory with the first value
+  /// that is made in it.
+  std::size_t allocate(free_list<> memory, bare_span<slot_index> dying, bool of_tiles) {
+    std::fill(dying.begin(), dying.end(), no_index);
+    std::uint32_t now = 0;
     for (const placement& made : slots_) {
       placement& own = slots_[made.base];
       if (made.base < schedule_.inputs || own.output != no_index ||
@@ -177,31 +176,15 @@ private:
         own.offset = slots_[own.donor].offset;
         continue;
       }
-      if (soonest < own.birth) {
-        end = std::remove_if(live, end,
-                             [&](slot_index other) { return slots_[other].death < own.birth; });
-        packed = live;
-        filled = 0;
-        soonest = own.birth;
+      for (; now < own.birth; ++now) {
+        for (slot_index dead = dying[now]; dead != no_index; dead = slots_[dead].next_dying) {
+          memory.give_back(slots_[dead].offset, bytes_of(slots_[dead]));
+        }
       }
-      for (; packed != end && slots_[*packed].offset == filled; ++packed) {
-        filled += bytes_of(slots_[*packed]);
-      }
-      soonest = std::min(soonest, own.death);
-      own.offset = filled;
-      slot_index* next = packed;
-      for (; next != end && own.offset + bytes_of(own) > slots_[*next].offset; ++next) {
-        own.offset = std::max(own.offset, slots_[*next].offset + bytes_of(slots_[*next]));
-      }
-      std::copy_backward(next, end, end + 1);
-      *next = made.base;
-      ++end;
-      if (bytes_of(own) > PTRDIFF_MAX / 2 - own.offset || own.offset > PTRDIFF_MAX / 2) {
-        refuse("this call would need more memory than can be addressed");
-      }
-      peak = std::max(peak, own.offset + bytes_of(own));
+      own.offset = memory.take(bytes_of(own));
+      own.next_dying = std::exchange(dying[own.death], made.base);
     }
-    return peak;
+    return memory.peak;
   }
 
   const array_schedule& schedule_;

@@ -66,9 +66,10 @@ struct row_array {
   [[nodiscard]] std::ptrdiff_t shift(const tile& at) const {
     return at.shift(is_tile ? row * bytes_of(type) : 0);
   }
-  [[nodiscard]] std::byte* begin_in(const tile& at) const {
-    return data + (shift(at) + static_cast<std::ptrdiff_t>(at.first * row * bytes_of(type)));
+  [[nodiscard]] std::byte* element(const tile& at, std::size_t index) const {
+    return data + (shift(at) + static_cast<std::ptrdiff_t>(index * bytes_of(type)));
   }
+  [[nodiscard]] std::byte* begin_in(const tile& at) const { return element(at, at.first * row); }
   [[nodiscard]] std::size_t count_in(const tile& at) const {
     return row == 0 ? count : (at.end - at.first) * row;
   }
@@ -97,6 +98,9 @@ struct pass {
   std::size_t row = 1;
   /// All its sinks have gates.
   bool is_gated = false;
+  /// If each result of a gated pass is made of so many consecutive elements, and has an element of
+  /// the gate to itself. Otherwise it is 0.
+  std::size_t gated_run = 0;
 
   /// Whether the kernel can run once, right on the arrays.
   [[nodiscard]] bool is_direct() const {
@@ -137,11 +141,11 @@ struct pass {
     }
   }
 
-  /// Begins a reduction of these rows. It then goes on over any number of calls of `run`.
-  void begin(std::byte* memory, std::size_t index, const tile& rows, std::byte* target) const {
+  /// Begins a reduction of so many elements. It then goes on over any number of calls of `run`.
+  void begin(std::byte* memory, std::size_t index, std::size_t count, std::byte* target) const {
     const pass_reduction& each = reductions[index];
     std::construct_at(reinterpret_cast<reducer<>*>(memory + reducers_) + index, each.order)
-        ->begin((rows.end - rows.first) * row, target, memory + each.memory);
+        ->begin(count, target, memory + each.memory);
   }
 
   /// If the gates allow it, writes zeros for these rows in place of running.
@@ -159,12 +163,50 @@ struct pass {
     return true;
   }
 
-  void run(std::byte* memory, const tile& rows, prefetcher& next_tile) const {
-    for (std::size_t start = rows.first * row, count = 0; start < rows.end * row; start += count) {
-      count = std::min(block_, rows.end * row - start);
+  /// Runs on some elements of these rows.
+  void run(std::byte* memory, const tile& rows, std::size_t start, std::size_t end,
+           prefetcher& next_tile) const {
+    for (std::size_t count = 0; start < end; start += count) {
+      count = std::min(block_, end - start);
       count = run_length_ == 0 ? count : std::min(count, run_length_ - start % run_length_);
       next_tile.advance(count);
       run_block(memory, rows, start, count);
+    }
+  }
+
+  /// For a pass with a `gated_run`. It computes only the results whose gates are not normal, such
+  /// as the distances on the diagonal of a matrix, and writes zeros for the others.
+  void run_where_needed(std::byte* memory, const tile& rows) const {
+    constexpr std::size_t chunk = 128;
+    const auto can_skip = [&](std::size_t first, std::size_t count) {
+      return std::ranges::all_of(reductions, [&](const pass_reduction& each) {
+        return are_normal(each.gate.type, each.gate.element(rows, first), count);
+      });
+    };
+    prefetcher none;
+    for (std::size_t next = rows.first * row / gated_run; next < rows.end * row / gated_run;
+         next += chunk) {
+      std::size_t first = next;
+      std::size_t end = std::min(next + chunk, rows.end * row / gated_run);
+      for (const pass_reduction& each : reductions) {
+        std::memset(each.target.element(rows, first), 0,
+                    (end - first) * bytes_of(each.target.type));
+      }
+      if (can_skip(first, end - first)) {
+        continue;
+      }
+      for (std::size_t step = chunk / 8; step != 0; step /= 4) {
+        while (first + step < end && can_skip(first, step)) {
+          first += step;
+        }
+        while (first + step < end && can_skip(end - step, step)) {
+          end -= step;
+        }
+      }
+      for (std::size_t i = 0; i < reductions.size(); ++i) {
+        begin(memory, i, (end - first) * gated_run, reductions[i].target.element(rows, first));
+      }
+      run(memory, rows, first * gated_run, end * gated_run, none);
     }
   }
 
@@ -172,7 +214,7 @@ private:
   /// Between these lengths, a block is halved until the buffers take no more than `buffer_bytes`.
   static constexpr std::size_t longest_block = 2048;
   static constexpr std::size_t shortest_block = 64;
-  static constexpr std::size_t buffer_bytes = 20480;
+  static constexpr std::size_t buffer_bytes = 24576;
   /// An operand with gaps that repeats itself is gathered only once, up to this many elements.
   static constexpr std::size_t longest_period = 65536;
   /// Blocks end with the contiguous runs of an array, if those are at least this long.

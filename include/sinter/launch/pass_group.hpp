@@ -120,23 +120,28 @@ private:
                     worker * tile_bytes_};
     prefetcher next_tile = is_tiled() && workers_ == 1 ? prefetcher_after(rows) : prefetcher();
     for (const Pass& each : passes_) {
+      if (each.gated_run != 0) {
+        each.run_where_needed(own, rows);
+        continue;
+      }
       if (is_tiled() && each.skip(rows)) {
         continue;
       }
+      const std::size_t count = (rows.end - rows.first) * each.row;
       for (std::size_t i = 0; i < each.reductions.size(); ++i) {
         const pass_reduction& total = each.reductions[i];
         if (has_partials(total)) {
-          each.begin(own, i, rows, shared + total.partials + index * partial_room(total));
+          each.begin(own, i, count, shared + total.partials + index * partial_room(total));
         } else if (!is_tiled()) {
           const std::size_t done = total.order.results_in(rows.first);
-          each.begin(own, i, rows, total.target.data + done * bytes_of(total.target.type));
+          each.begin(own, i, count, total.target.data + done * bytes_of(total.target.type));
         } else if (total.target.row != 0) {
-          each.begin(own, i, rows, total.target.begin_in(rows));
+          each.begin(own, i, count, total.target.begin_in(rows));
         } else if (index == 0) {
-          each.begin(own, i, {0, rows_}, total.target.data);
+          each.begin(own, i, rows_ * each.row, total.target.data);
         }
       }
-      each.run(own, rows, next_tile);
+      each.run(own, rows, rows.first * each.row, rows.end * each.row, next_tile);
     }
   }
 

@@ -97,6 +97,9 @@ public:
 
   [[nodiscard]] const Kernel& kernel() const { return *loops_; }
 
+  /// How many consecutive elements make each result, if there are several results and that is so.
+  [[nodiscard]] std::size_t run_per_result() const { return runs_ == 1 ? row_ : 0; }
+
   /// How many results the first elements of the operand complete, if they are whole parts.
   [[nodiscard]] std::size_t results_in(std::size_t count) const {
     return needs_partials() ? 0 : count / (row_ * product(1));

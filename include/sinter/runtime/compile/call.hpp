@@ -3,6 +3,7 @@
 
 #include <sinter/runtime/compile/recorded_call.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -24,13 +25,12 @@ public:
       return call_together(arguments, nullptr, options);
     }
     const matched_arguments matched(code_->ports, arguments, nullptr);
-    if (const merged_axes axes = merged(matched.inputs);
-        may_be_dense(options) && axes.is_row_major) {
+    if (const merged_axes axes = merged(matched.inputs); may_be_dense(options) && axes.is_dense) {
       std::vector<any_array> all;
       all.reserve(code_->ports.outputs.size());
       for (const signature::output& output : code_->ports.outputs) {
         const bool is_number = code_->schedule.results[all.size()].shape == 0;
-        all.emplace_back(output.type, is_number ? shape{} : axes.extents, for_overwrite{});
+        all.emplace_back(output.type, is_number ? shape{} : axes.extents(), for_overwrite{});
       }
       if (run_merged(axes, matched.inputs, all)) {
         return all;
@@ -133,8 +133,12 @@ private:
     return options.threads.size == 1 && (code_->can_be_dense || code_->native.whole != nullptr);
   }
 
+  /// The first array with several axes decides the order.
   static merged_axes merged(std::span<const given* const> inputs) {
-    merged_axes axes;
+    const auto first =
+        std::ranges::find_if(inputs, [](const given* each) { return each->where.rank() > 1; });
+    merged_axes axes(first != inputs.end() &&
+                     (*first)->where.strides[0] < (*first)->where.strides[1]);
     for (const given* each : inputs) {
       if (each->is_range) {
         axes.add(each->where);
@@ -160,7 +164,7 @@ private:
     }
     const flat_list from{all, inputs.size()};
     const flat_list to{all + inputs.size(), outputs.size()};
-    return axes.is_dense() &&
+    return axes.is_dense &&
            (code_->native.whole != nullptr ? code_->native.whole(from, to) : run_dense(from, to));
   }
 

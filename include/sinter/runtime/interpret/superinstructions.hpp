@@ -51,7 +51,7 @@ public:
     });
     how[std::ranges::find(all, held_.at, &location::at) - all.begin()] = taken::held;
     steps_.push_back({squares ? kit_->square : kit_->ops[position_among(op, tile_ops{}) - 1U](how),
-                      {operands[0].at, operands[1].at, operands[2].at}});
+                      {all.front().at, all[all.size() / 2].at, all.back().at}});
     held_ = result;
   }
 

@@ -8,5 +8,6 @@ struct own_op {
 };
 
 double run(double x) {
-  return sinter::fuse([](auto y) { return diff(sinter::apply_op<own_op>(y).template get<0>(), y); })(x);
+  return sinter::fuse(
+      [](auto y) { return diff(sinter::apply_op<own_op>(y).template get<0>(), y); })(x);
 }

@@ -3,10 +3,12 @@
 
 #include "support/both_engines.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -26,6 +28,24 @@ struct reverse_op {
     std::ranges::reverse(all);
     return all;
   }
+};
+
+/// On packs of integers or of complex numbers.
+struct sum_and_product_op {
+  static constexpr sinter::op_traits traits{
+      .name = "sum_and_product", .arity = 2, .typing = sinter::typing::same_type, .results = 2};
+  static constexpr sinter::dtype dtypes[] = {sinter::dtype::int16, sinter::dtype::complex128};
+  static auto eval(auto x, auto y) { return std::pair(x + y, x * y); }
+  static constexpr auto pullback(auto g, auto /*results*/, auto x, auto y) {
+    return slopes(slopes(g, g), slopes(g * y, g * x));
+  }
+};
+
+/// Its results are conditions.
+struct order_op {
+  static constexpr sinter::op_traits traits{
+      .name = "order", .arity = 2, .typing = sinter::typing::predicate, .results = 2};
+  static auto eval(auto x, auto y) { return std::array{x < y, y < x}; }
 };
 
 } // namespace
@@ -89,8 +109,28 @@ TEST_CASE("the operands of a call are converted as its typing says", "[ops]") {
     const auto [picked, negative] = pick(x, 10, k, k);
     return picked - negative;
   };
-  static_assert(std::same_as<decltype(sinter::fuse(formula)(singles, which)), sinter::array<float>>);
+  static_assert(
+      std::same_as<decltype(sinter::fuse(formula)(singles, which)), sinter::array<float>>);
   CHECK(in_both_engines(formula, singles, which) == doubles{3, 20, 4});
+}
+
+TEST_CASE("results may be integers, conditions or complex numbers", "[ops]") {
+  constexpr auto difference = [](auto x, auto y) {
+    const auto [total, product] = sinter::apply_op<sum_and_product_op>(x, y);
+    return product - total;
+  };
+  const std::vector<std::int16_t> small{3, 300};
+  CHECK(in_both_engines(difference, small, small) == doubles{3, 90000 - 65536 - 600});
+  constexpr auto in_parts = [](auto x, auto y) {
+    const auto z = make_complex(x, y);
+    return diff(imag(sinter::apply_op<sum_and_product_op>(z, z).template get<1>()), x);
+  };
+  CHECK(in_both_engines(in_parts, doubles{1, 0}, doubles{3, 0}) == doubles{6, 0});
+  constexpr auto sign = [](auto x, auto y) {
+    const auto [below, above] = sinter::apply_op<order_op>(x, y);
+    return where(below, -x, where(above, x, 0));
+  };
+  CHECK(in_both_engines(sign, doubles{1, 2, 3}, doubles{2, 2, 2}) == doubles{-1, 0, 3});
 }
 
 TEST_CASE("an op may have 32 operands and 32 results", "[ops]") {
@@ -138,9 +178,8 @@ TEST_CASE("a result that is unused, masked or multiplied by 0 adds 0 to a deriva
   sinter::graph g;
   const auto x = g.input("x");
   const auto y = g.input("y");
-  CHECK(test::refuses("three has a missing_slope for operand 2; write its derivative", [&] {
-    (void)sinter::compile({x, y}, {diff(three(x, y).get<2>(), y)});
-  }));
+  CHECK(test::refuses("three has a missing_slope for operand 2; write its derivative",
+                      [&] { (void)sinter::compile({x, y}, {diff(three(x, y).get<2>(), y)}); }));
   CHECK(test::refuses("pick has no derivative", [&] {
     (void)sinter::compile({x, y}, {diff(pick(y, y, x, 2).get<0>(), x)});
   }));
@@ -156,12 +195,35 @@ TEST_CASE("a call works before and after a reduction, and in a gradient", "[ops]
   CHECK(in_both_engines(formula, doubles{1, 4}, doubles{2, 3}) == doubles{60, 59.5});
 }
 
+TEST_CASE("the operands of a call broadcast", "[ops]") {
+  constexpr auto formula = [](auto column, auto row) {
+    const auto [root, product, same] = three(column, row);
+    return dot(root, same, product, 1, 0);
+  };
+  sinter::array<double, 2> column({2, 1});
+  column(0, 0) = 1;
+  column(1, 0) = 4;
+  CHECK(in_both_engines(formula, column, doubles{1, 2, 3}) == doubles{2, 4, 6, 6, 12, 18});
+}
+
+TEST_CASE("lower_to keeps or lowers all the results of an op", "[ops]") {
+  using sinter::patterns::a;
+  constexpr auto x = sinter::symbol<"x", double>;
+  constexpr auto second = turn(x, x, x, x).get<1>();
+  constexpr auto kept = sinter::optimize(second, sinter::lower_to(turn(a, a, a, a).get<0>()));
+  STATIC_REQUIRE(std::same_as<decltype(kept), decltype(second)>);
+  sinter::graph g;
+  CHECK(optimize(g.convert(second), sinter::lower_to(a + a, a * a)).is(g.convert(x * x + x * x)));
+}
+
 TEST_CASE("rules match and make calls, but not those of a nested strict function", "[ops]") {
   namespace p = sinter::patterns;
-  static constexpr auto rules = sinter::stable.with(
-      sinter::rule<"short_dot">(dot(p::a, p::b, p::c, 0_c, p::d), p::a + p::d),
-      sinter::rule<"cosine">(cos(p::a), three(p::a, p::a).get<1>()));
-  static constexpr auto inner = [](auto x) { return dot(x, x, x, 0, 1) + three(x, x).template get<0>(); };
+  static constexpr auto rules =
+      sinter::stable.with(sinter::rule<"short_dot">(dot(p::a, p::b, p::c, 0_c, p::d), p::a + p::d),
+                          sinter::rule<"cosine">(cos(p::a), three(p::a, p::a).get<1>()));
+  static constexpr auto inner = [](auto x) {
+    return dot(x, x, x, 0, 1) + three(x, x).template get<0>();
+  };
   constexpr auto formula = [](auto x) {
     return sinter::outputs(sinter::fuse(inner)(x), sinter::fuse(inner, sinter::strict)(x), cos(x));
   };

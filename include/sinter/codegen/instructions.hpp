@@ -81,8 +81,9 @@ extern Done used_results;
 
 template <class Plan, step_index I, class... Done>
   requires(I != no_step)
-extern decltype(used_results<Plan, Plan::program.homes[I].next_result, type_list<Done...,
-                             result_at<Plan::steps[I].node->payload, Plan::program.homes[I].slot>>>)
+extern decltype(used_results<Plan, Plan::program.homes[I].next_result,
+                             type_list<Done..., result_at<Plan::steps[I].node->payload,
+                                                          Plan::program.homes[I].slot>>>)
     used_results<Plan, I, type_list<Done...>>;
 
 template <class Plan, step_index I, class Op, std::size_t... K>

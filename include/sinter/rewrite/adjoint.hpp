@@ -5,8 +5,8 @@
 // It also has a condition under which it is known to be 0; see rewrite/flatness.hpp. A node's
 // incoming flows are combined pairwise, in the order of `edges`.
 //
-// A result of a call has an edge straight to each operand in the call's list. So each result has its
-// own mask, one that is not used adds nothing, and no adjoint reaches a call or a list.
+// A result of a call has an edge straight to each operand in the call's list. So each result has
+// its own mask, one that is not used adds nothing, and no adjoint reaches a call or a list.
 //
 // Derivatives pass through integers as through reals. A real root gives each real node a real
 // adjoint. A complex root is holomorphic, as rules/meaning.hpp splits any other, and its adjoints

@@ -114,11 +114,13 @@ auto lowered_form(std::index_sequence<I...>) -> decltype(Op::lower(variable<I>{}
 
 template <class Op, std::size_t... I>
 auto slope_forms(std::index_sequence<I...>)
-    -> decltype(Op::pullback(adjoint_variable<sizeof...(I)>{}, result_variable<sizeof...(I)>{}, variable<I>{}...));
+    -> decltype(Op::pullback(adjoint_variable<sizeof...(I)>{}, result_variable<sizeof...(I)>{},
+                             variable<I>{}...));
 
 template <class Op, std::size_t... I>
 auto complex_slope_forms(std::index_sequence<I...>)
-    -> decltype(Op::complex_pullback(adjoint_variable<sizeof...(I)>{}, result_variable<sizeof...(I)>{}, variable<I>{}...));
+    -> decltype(Op::complex_pullback(adjoint_variable<sizeof...(I)>{},
+                                     result_variable<sizeof...(I)>{}, variable<I>{}...));
 
 template <class Op>
 using lowered = decltype(lowered_form<Op>(operand_slots<Op>{}));
@@ -164,11 +166,9 @@ using flows_from = mp_transform<flow_of, decltype(listed_slopes<Op, Returned>())
 
 /// A `flow` for each operand.
 template <class Op>
-using flows =
-    flows_from<Op, decltype(slope_forms<Op>(operand_slots<Op>{}))>;
+using flows = flows_from<Op, decltype(slope_forms<Op>(operand_slots<Op>{}))>;
 
 template <class Op>
-using complex_flows =
-    flows_from<Op, decltype(complex_slope_forms<Op>(operand_slots<Op>{}))>;
+using complex_flows = flows_from<Op, decltype(complex_slope_forms<Op>(operand_slots<Op>{}))>;
 
 } // namespace sinter::detail

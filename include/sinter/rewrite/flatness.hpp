@@ -115,7 +115,8 @@ public:
     }
     facts[size - 1].top = size;
     for (step_index i = size; i-- > 0;) {
-      for (std::uint32_t slot = 0; facts[i].top != 0 && slot < operand_count(*steps[i].node); ++slot) {
+      for (std::uint32_t slot = 0; facts[i].top != 0 && slot < operand_count(*steps[i].node);
+           ++slot) {
         look_up({i, slot});
       }
     }

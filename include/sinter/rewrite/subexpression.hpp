@@ -108,8 +108,7 @@ private:
   /// A call keeps its arguments in a linked list of terms, which the view hides. A nested function
   /// on types is `call(body, list)`, and a result of a routine or an op is `result(call(list))`.
   [[nodiscard]] constexpr bool is_call() const {
-    return applies<detail::call_op>(*node_) ||
-           detail::form_of(*node_) == detail::op_form::result;
+    return applies<detail::call_op>(*node_) || detail::form_of(*node_) == detail::op_form::result;
   }
 
   [[nodiscard]] constexpr const detail::term& arguments() const {

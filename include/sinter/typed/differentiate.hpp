@@ -140,13 +140,14 @@ template <class Tape>
 extern truth<false> flat_if<flat_where::nowhere, Tape, 0, 0>;
 
 /// Binds the operands, the adjoint and the results to the variables of a `pullback`.
-template <class Value, dtype Type, class... Xs, std::size_t... I, class... Results, std::size_t... K>
+template <class Value, dtype Type, class... Xs, std::size_t... I, class... Results,
+          std::size_t... K>
 auto bind_for_slopes(type_list<Xs...>*, std::index_sequence<I...>, type_list<Results...>*,
                      std::index_sequence<K...>)
-    -> type_list<
-        mp_list<variable<I>, converted<Xs, as_real(Xs::info.type)>>...,
-        mp_list<adjoint_variable<sizeof...(Xs)>, converted<Value, widened_for(Value::info.type, Type)>>,
-        mp_list<result_variable<sizeof...(Xs), K>, converted<Results, as_real(Type)>>...>;
+    -> type_list<mp_list<variable<I>, converted<Xs, as_real(Xs::info.type)>>...,
+                 mp_list<adjoint_variable<sizeof...(Xs)>,
+                         converted<Value, widened_for(Value::info.type, Type)>>,
+                 mp_list<result_variable<sizeof...(Xs), K>, converted<Results, as_real(Type)>>...>;
 
 template <class Value, class X, class Operands, class Results>
 using bound_for_slopes = decltype(bind_for_slopes<Value, X::info.type>(

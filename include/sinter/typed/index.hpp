@@ -107,8 +107,17 @@ template <class Head, template <class...> class Strategy, class... Rules>
 extern join_all<decltype(entries_of<fits<Head, head_of<Rules>>, Rules>)...>
     by_head<Head, Strategy<Rules...>>;
 
+/// A set of ops has all the results of an op, or none.
+template <class Head>
+extern Head* as_member;
+
+template <class Op, std::size_t K>
+extern Op* as_member<result_op<Op, K>>;
+
 template <class Head, bool Inside, class... Ops, class Walk>
-extern decltype(by_head<Head, mp_if<mp_same<mp_contains<mp_list<Ops...>, Head>, mp_bool<Inside>>,
+extern decltype(by_head<Head, mp_if<mp_same<mp_contains<mp_list<decltype(as_member<Ops>)...>,
+                                                        decltype(as_member<Head>)>,
+                                            mp_bool<Inside>>,
                                     Walk, mp_list<>>>)
     by_head<Head, on_ops<op_set<Inside, Ops...>, Walk>>;
 
@@ -143,9 +152,10 @@ extern decltype(open_lazy_rules<
                                                                             opened<Table>>)>)>),
                 type_list<Rest...>>)
     open_lazy_rules<Outline, type_list<Done...>,
-              type_list<entry<void, lazy_rule_set<Table, Roots, Operands>>, Rest...>>;
+                    type_list<entry<void, lazy_rule_set<Table, Roots, Operands>>, Rest...>>;
 
-/// What `open_lazy_rules` gives if it reaches a lazy rule set with a test, which depends on the node.
+/// What `open_lazy_rules` gives if it reaches a lazy rule set with a test, which depends on the
+/// node.
 template <auto Test, class Outline, class Done, class LazyRules, class... Rest>
 struct undecided;
 
@@ -154,7 +164,7 @@ template <class Outline, class... Done, class Table, class Roots, class Operands
 extern undecided<Test, Outline, type_list<Done...>,
                  entry<void, lazy_rule_set<Table, Roots, Operands>>, Rest...>
     open_lazy_rules<Outline, type_list<Done...>,
-              type_list<entry<void, lazy_rule_set<Table, Roots, Operands, Test>>, Rest...>>;
+                    type_list<entry<void, lazy_rule_set<Table, Roots, Operands, Test>>, Rest...>>;
 
 /// `Phase::type` is a strategy and its rules.
 template <class Phase, class Outline>
@@ -162,8 +172,8 @@ extern Outline by_outline;
 
 template <class Phase, class Head, class... Heads>
 extern decltype(open_lazy_rules<mp_list<Head, Heads...>, type_list<>,
-                          decltype(sift<mp_list<Head, Heads...>,
-                                        decltype(by_head<Head, typename Phase::type>)>)>)
+                                decltype(sift<mp_list<Head, Heads...>,
+                                              decltype(by_head<Head, typename Phase::type>)>)>)
     by_outline<Phase, mp_list<Head, Heads...>>;
 
 /// A phase, without the rules that descend.
@@ -217,10 +227,11 @@ template <class Entries, class X>
 extern Entries for_node;
 
 template <auto Test, class Outline, class Done, class LazyRules, class... Rest, class X>
-extern decltype(for_node<decltype(open_lazy_rules<Outline, Done,
-                                            decltype(join_three<kept_if<Test(X::info), LazyRules>,
-                                                                type_list<Rest...>>)>),
-                         X>) for_node<undecided<Test, Outline, Done, LazyRules, Rest...>, X>;
+extern decltype(for_node<
+                decltype(open_lazy_rules<Outline, Done,
+                                         decltype(join_three<kept_if<Test(X::info), LazyRules>,
+                                                             type_list<Rest...>>)>),
+                X>) for_node<undecided<Test, Outline, Done, LazyRules, Rest...>, X>;
 
 template <class Entries, class X>
 extern decltype(not_descending<decltype(for_node<Entries, X>)>) for_node<at_the_bottom<Entries>, X>;

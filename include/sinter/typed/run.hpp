@@ -236,7 +236,7 @@ constexpr auto require_ops(optimization<mp_list<Roots...>, Notes> state) {
   using tape = tape_of<Roots...>;
   constexpr step_index stray = [] {
     const auto is_allowed = [](const step& at) {
-      return at.node->arity == 0 || at.node->op->is_cast ||
+      return !counts_as_op(*at.node) || at.node->op->is_cast ||
              ((at.node->op->name == Ops::traits.name) || ...);
     };
     return static_cast<step_index>(

@@ -78,7 +78,8 @@ private:
     if (const routine* called = routine_of(node)) {
       return called->run && called->operands.size() == 1 && called->results.size() == 1;
     }
-    return node->arity == 1 && kind_of(*node) == array_kind::none && detail::form_of(*node) == op_form::plain;
+    return node->arity == 1 && kind_of(*node) == array_kind::none &&
+           detail::form_of(*node) == op_form::plain;
   }
 
   /// The reason why a node cannot be merged, or null.

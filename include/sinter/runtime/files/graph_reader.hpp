@@ -51,7 +51,8 @@ private:
         (flags & user_flag) != 0 ? known_.user_op(name) : vocabulary::library_op(name);
     if (operand_count(op) != arity) {
       throw argument_error("sinter: its " + printable(name) + " takes " + std::to_string(arity) +
-                           " operands, and this program's takes " + std::to_string(operand_count(op)));
+                           " operands, and this program's takes " +
+                           std::to_string(operand_count(op)));
     }
     const bool is_strict = (flags & strict_flag) != 0;
     if (op.position == runtime::library_position<arguments_op> ||

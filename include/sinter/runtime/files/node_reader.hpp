@@ -168,7 +168,9 @@ private:
     if (op.stands_for_graph && operands[1]->kind != role::argument) {
       malformed("the variable of a derivative is not an input");
     }
-    const node_ref node = op.part == op_form::call ? nodes_.call(op, {operands, operand_count(op)}) : nodes_.make(op, {operands[0], operands[1], operands[2]}, true);
+    const node_ref node = op.part == op_form::call
+                              ? nodes_.call(op, {operands, operand_count(op)})
+                              : nodes_.make(op, {operands[0], operands[1], operands[2]}, true);
     if (node->type != type) {
       throw argument_error("sinter: its " + std::string(op.name) + " gave " +
                            std::string(name_of(type)) + ", and this program's gives " +

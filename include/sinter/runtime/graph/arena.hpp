@@ -195,7 +195,8 @@ public:
   /// Makes the call of an op, which converts the operands.
   node_ref call(const op_entry& op, std::span<const node_ref> operands);
 
-  /// Makes the call of a routine. `settled` operands come from a file, and already have their shape pins.
+  /// Makes the call of a routine. `settled` operands come from a file, and already have their shape
+  /// pins.
   node_ref call(const std::shared_ptr<const routine>& called, std::span<const node_ref> operands,
                 bool settled = false);
 
@@ -278,7 +279,8 @@ private:
 
   /// Throws if the op does not take operands of these types.
   typing::signature signature_of(const op_info& op, const dtype* types) const {
-    const typing::signature typed = op.typing({types, op.part == op_form::call ? operand_count(op) : op.arity});
+    const typing::signature typed =
+        op.typing({types, op.part == op_form::call ? operand_count(op) : op.arity});
     if (typed.error != type_error::none) {
       refuse(std::string(op.name) + ' ' + explanation(typed.error));
     }

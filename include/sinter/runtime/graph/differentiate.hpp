@@ -30,7 +30,8 @@ public:
       : nodes_(nodes), root_(root), everywhere_(nodes.constant(dtype::boolean, constant_bits(1))),
         nowhere_(nodes.constant(dtype::boolean, 0)), sums_(sums), is_grad_(is_grad),
         graph_(std::span(&root, 1)), size_(static_cast<step_index>(graph_.steps.size())),
-        first_(size_ + 2), edges_(count_edges(graph_.steps.data(), size_)), facts_(size_), searched_(size_) {
+        first_(size_ + 2), edges_(count_edges(graph_.steps.data(), size_)), facts_(size_),
+        searched_(size_) {
     list_uses(graph_.steps.data(), size_, first_.data(), edges_.data());
     flatness_survey{graph_.steps.data(), facts_.data()}.run(size_);
   }

@@ -158,7 +158,7 @@ inline std::string_view op_name(node_ref node) {
 /// arguments.
 inline node_list direct_operands(node_ref node) {
   return is_result(node) ? arguments_of(node->operands[0])
-                                     : node_list(node->operands, node->operands + node->arity);
+                         : node_list(node->operands, node->operands + node->arity);
 }
 
 /// A value's operands, as users see them.

@@ -64,9 +64,7 @@ public:
 
   /// All the outputs of its node, and which of them it is.
   [[nodiscard]] std::vector<value> outputs() const;
-  [[nodiscard]] std::size_t output_index() const {
-    return is_result(node()) ? node_->payload : 0;
-  }
+  [[nodiscard]] std::size_t output_index() const { return is_result(node()) ? node_->payload : 0; }
 
   /// The name that it was given, or else the name of its op. Both are prefixed with the scope.
   [[nodiscard]] std::string name() const;

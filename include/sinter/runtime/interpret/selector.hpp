@@ -212,7 +212,8 @@ private:
     } else if (op.position != library_size) {
       library_operation(node, result, operands);
     } else {
-      out_.emit(where_, {.kernel = user_kernel_for(node), .is_exact = true}, {&result, 1}, operands);
+      out_.emit(where_, {.kernel = user_kernel_for(node), .is_exact = true}, {&result, 1},
+                operands);
     }
   }
 

@@ -165,7 +165,8 @@ constexpr signature_set<Arity> signatures_from(typing::rule rule, dtype first,
 
 template <class Op, dtype First, dtype... Others>
 struct user_kernels {
-  static constexpr auto found = signatures_from<Op::traits.arity>(Op::traits.typing, First, std::array{Others...});
+  static constexpr auto found =
+      signatures_from<Op::traits.arity>(Op::traits.typing, First, std::array{Others...});
 
   template <std::size_t K, std::size_t... I>
   static auto kernel_at(std::index_sequence<I...>)

@@ -165,8 +165,9 @@ private:
         (found.pattern == nullptr && rule.is != rule_form::kind::inline_call)) {
       return replacement;
     }
-    for (const node_ref operand :
-         found.pattern == nullptr ? direct_operands(node) : left_out(*found.pattern, found.variables())) {
+    for (const node_ref operand : found.pattern == nullptr
+                                      ? direct_operands(node)
+                                      : left_out(*found.pattern, found.variables())) {
       replacement =
           vertex_at(operand).effects ? nodes_.make<after_op>(replacement, operand) : replacement;
     }

@@ -31,7 +31,8 @@ public:
         node.op != nullptr && (node.op->is_strict || op_at(&node).position == library_size);
     const std::size_t common = node.op == nullptr ? library_size : op_at(&node).position;
     const std::size_t row = is_rare ? library_size + 1 : common;
-    const heads first = node.arity > 0 ? head_of(*node.operands[0]) : any;
+    // The operand of a result is its call, which says nothing of whether it folds.
+    const heads first = node.arity > 0 && !has_list(node) ? head_of(*node.operands[0]) : any;
     const heads second = node.arity > 1 ? head_of(*node.operands[1]) : any;
     const rule_entry* last = nullptr;
     for (std::size_t i = starts_[row]; i < starts_[row + 1]; ++i) {

@@ -70,7 +70,9 @@ private:
     bool is_root = false;
   };
 
-  static bool is_op(node_ref node) { return node->op != nullptr && node->op->part == op_form::plain; }
+  static bool is_op(node_ref node) {
+    return node->op != nullptr && node->op->part == op_form::plain;
+  }
 
   /// Counts the node's uses of its operands, and assigns its name. Optimizing can leave one name on
   /// two nodes; then an input keeps it, or else the later op.
@@ -210,9 +212,10 @@ private:
       return {joined({operands[0].text, numbered("[", node->payload), "]"})};
     }
     const bool has_kind = is_collective(node) && bucket_of(node)->how != reduction::sum;
-    return phrase<>::call(joined({node->op->is_strict ? strict_prefix : "", function_name(op_at(node)), has_kind ? "_" : "",
-                                  has_kind ? text_of(bucket_of(node)->how) : ""}),
-                          operands.data(), operands.size());
+    return phrase<>::call(
+        joined({node->op->is_strict ? strict_prefix : "", function_name(op_at(node)),
+                has_kind ? "_" : "", has_kind ? text_of(bucket_of(node)->how) : ""}),
+        operands.data(), operands.size());
   }
 
   arena& nodes_;

@@ -213,14 +213,20 @@ struct result_op {
   }
 };
 
+template <class Name, bool IsWithinLimits, bool IsCommutative>
+struct op_with_call {
+  static_assert(IsWithinLimits, "sinter: an op has 1 to 32 operands, and 1 to 32 results.");
+  static_assert(!IsCommutative,
+                "sinter: only an op of two or three operands and one result can be `commutative`.");
+};
+
 template <class Op>
 struct call_builder {
   static constexpr bool is_within_limits = Op::traits.arity >= 1 && Op::traits.results >= 1 &&
                                            Op::traits.arity <= max_operands &&
                                            Op::traits.results <= max_results;
-  static_assert(is_within_limits, "sinter: an op has 1 to 32 operands, and 1 to 32 results.");
-  static_assert(!Op::traits.commutative,
-                "sinter: only an op of two or three operands and one result can be `commutative`.");
+  static_assert(
+      voiced<op_with_call<legible<name_of_op<Op>>, is_within_limits, Op::traits.commutative>>);
 
   /// After an error, zeros take the place of the results, so that no further errors follow.
   template <class... Xs>

@@ -133,7 +133,7 @@ TEST_CASE("a malformed file is refused with its cause", "[io][limits]") {
       {with_node(encoded({2, 11, 2, 1ULL << 40, 1ULL << 40})), "too large"},
       {with_node(encoded({2, 17, 0})), "not weak"},
       {with_node(encoded({6, 0, 0})), "not that of a call"},
-      {with_constant(0, runtime::end_of_list), "out of range for bool"},
+      {with_constant(0, sinter::detail::end_of_list), "out of range for bool"},
       {with_constant(1, 128), "out of range for int8"},
       {with_constant(10, sinter::detail::weak_bits(0.1)), "out of range for float32"},
       {with_constant(11, 0x7ff0000000000001), "out of range for float64"},

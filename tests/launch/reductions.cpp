@@ -23,17 +23,6 @@ sinter::any_array evaluated(const std::string& text, const sinter::any_array& x,
   return sinter::compile({input}, {sinter::parse(g, text)}).on(threads)(x)[0];
 }
 
-std::size_t parts_run = 0;
-
-/// Takes its parts in turn, from the last.
-sinter::detail::team pretended(std::size_t size) {
-  return {size, [](std::size_t count, void (*work)(void*, std::size_t), void* context) {
-            for (parts_run = std::max(parts_run, count); count-- > 0;) {
-              work(context, count);
-            }
-          }};
-}
-
 } // namespace
 
 TEST_CASE("small integers widen, and each reduction has NumPy's dtype", "[schedule]") {
@@ -109,14 +98,14 @@ TEST_CASE("a total's bits depend neither on alignment nor on the number of threa
           "sum(exp(x), 0, 2)", "sum(exp(x), 0) / sum(exp(x))", "x - mean(exp(x))"}) {
       CAPTURE(text, extents[0]);
       for (const std::size_t threads : {2U, 3U, 7U}) {
-        REQUIRE(test::same_bits(evaluated(text, x, pretended(threads)), evaluated(text, x)));
+        REQUIRE(test::same_bits(evaluated(text, x, test::pretended(threads)), evaluated(text, x)));
       }
     }
   }
-  CHECK(parts_run == 7);
-  parts_run = 0;
-  (void)evaluated("sum(exp(x))", test::random_array(1000, 1), pretended(2));
-  CHECK(parts_run == 0);
+  CHECK(test::parts_run == 7);
+  test::parts_run = 0;
+  (void)evaluated("sum(exp(x))", test::random_array(1000, 1), test::pretended(2));
+  CHECK(test::parts_run == 0);
 }
 
 TEST_CASE("reductions share a pass, and one that feeds elementwise work costs one more",

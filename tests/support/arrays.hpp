@@ -23,6 +23,18 @@ sinter::any_array random_array(const sinter::shape& extents, unsigned seed, doub
   return all;
 }
 
+/// The most threads that a `pretended` team has been asked for.
+inline std::size_t parts_run = 0;
+
+/// A team whose threads take turns, from the last.
+inline sinter::detail::team pretended(std::size_t size) {
+  return {size, [](std::size_t count, void (*work)(void*, std::size_t), void* context) {
+            for (parts_run = std::max(parts_run, count); count-- > 0;) {
+              work(context, count);
+            }
+          }};
+}
+
 inline bool same_bits(const sinter::any_array& a, const sinter::any_array& b) {
   return a.type() == b.type() && a.shape() == b.shape() &&
          (a.size() == 0 ||

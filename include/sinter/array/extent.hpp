@@ -112,11 +112,6 @@ SINTER_INLINE bool is_plain(const extent (&all)[Count]) {
   return true;
 }
 
-/// Whether there are too many to compare each output with all the others.
-constexpr bool is_crowded(std::size_t inputs, std::size_t outputs) {
-  return outputs * (inputs + outputs) > 16384;
-}
-
 /// A call's arguments, and then its outputs.
 struct call_extents {
   bare_span<const extent> all;

@@ -116,7 +116,7 @@ private:
   using positions = std::make_index_sequence<mp_size<Roots>::value>;
 
   static constexpr bool is_map = stages::schedule.is_map;
-  static constexpr bool can_be_dense = is_map || has_only_totals(stages::schedule);
+  static constexpr bool can_be_dense = can_run_dense(stages::schedule);
 
   /// Only row-major arrays are tried inline.
   template <class... Inputs>

@@ -179,7 +179,7 @@ struct stages_of<mp_list<Arguments...>, mp_list<Roots...>, mp_list<Shapes...>> {
       loop_kernel all = untyped::value;
       if constexpr (own.sinks == 1 && schedule.sinks[own.first_sink].fold == array_kind::sum &&
                     schedule.sinks[own.first_sink].gate == no_index &&
-                    untyped::code::can_sum_leaves && has_only_totals(schedule)) {
+                    untyped::code::can_sum_leaves && can_run_dense(schedule)) {
         all.sum_leaves = untyped::sum_leaves;
       }
       return all;

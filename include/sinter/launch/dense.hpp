@@ -59,17 +59,18 @@ private:
   bool reversed_;
 };
 
-/// A schedule with more slots, ports or results than this is not said to have only totals.
-inline constexpr std::size_t most_in_totals = 64;
+/// A schedule with more slots, ports or results than this goes through the general launcher, which
+/// does not compare each output with each other array.
+inline constexpr std::size_t most_dense_ports = 128;
 
-/// Whether each loop either reduces inputs to numbers, as in a likelihood, or makes numbers of
-/// numbers.
-constexpr bool has_only_totals(const array_schedule& schedule) {
-  if (schedule.is_map || std::max({schedule.slots.size(), schedule.ports.size(),
-                                   schedule.results.size()}) > most_in_totals) {
-    return false;
+/// Whether it is a map; or else each loop either reduces inputs to numbers, as in a likelihood, or
+/// makes numbers of numbers.
+constexpr bool can_run_dense(const array_schedule& schedule) {
+  bool holds = std::max({schedule.slots.size(), schedule.ports.size(), schedule.results.size()}) <=
+               most_dense_ports;
+  if (schedule.is_map || !holds) {
+    return holds;
   }
-  bool holds = true;
   for (const shape_step& step : schedule.shapes) {
     holds = holds && step.is == array_kind::broadcast;
   }
@@ -103,7 +104,7 @@ constexpr bool has_only_totals(const array_schedule& schedule) {
 /// `OnStack` bytes of the stack.
 template <std::size_t OnStack>
 struct dense_call {
-  /// It is a map, or `has_only_totals`.
+  /// It `can_run_dense`.
   const array_schedule& schedule;
   const stage_code& code;
   /// The inputs, each a number or `length` elements, and then the outputs in the results' dtypes.
@@ -112,56 +113,54 @@ struct dense_call {
 
   /// False, with nothing written, if it is a case for the general launcher.
   [[nodiscard]] SINTER_INLINE bool run() const {
-    if (length == 0 || !can_write_directly()) {
-      return false;
-    }
-    if (schedule.is_map) {
-      const scratch<OnStack> state(code.kernels[0].state_size);
-      code.kernels[0].prepare(code.kernels[0].code, state.next, ports);
-      code.kernels[0].run(state.next, ports, length);
-    } else {
-      run_totals();
-    }
-    return true;
+    return length != 0 && (schedule.is_map ? run_map() : run_totals());
   }
 
 private:
+  /// A map is one loop, whose ports are those of the call.
+  [[nodiscard]] SINTER_INLINE bool run_map() const {
+    const std::size_t inputs = schedule.inputs;
+    const std::size_t count = schedule.ports.size();
+    const auto extent_at = [&](std::size_t i) {
+      return extent(ports[i], length, schedule.ports[i].width());
+    };
+#pragma GCC unroll 2
+    for (std::size_t i = inputs; i < count; ++i) {
+      const extent output = extent_at(i);
+      for (std::size_t k = 0; k < i; ++k) {
+        if (const extent other = extent_at(k); other.width != 0 && output.overlaps(other) &&
+                                               (k >= inputs || output.partly_overlaps(other)))
+            [[unlikely]] {
+          return false;
+        }
+      }
+    }
+    const loop_kernel& kernel = code.kernels[0];
+    const scratch<OnStack> state(kernel.state_size);
+    kernel.prepare(kernel.code, state.next, ports);
+    kernel.run(state.next, ports, length);
+    return true;
+  }
+
   using number_room = std::byte[16];
 
   /// The buffers of a loop's results take about this many bytes of the first cache.
   static constexpr std::size_t buffer_bytes = 8192;
 
-  [[nodiscard]] SINTER_INLINE extent output_at(std::size_t i) const {
-    return {ports[schedule.inputs + i], schedule.is_map ? length : 1,
-            bytes_of(schedule.slots[schedule.results[i].slot].type)};
+  [[nodiscard]] SINTER_INLINE extent total_at(std::size_t i) const {
+    return {ports[schedule.inputs + i], 1, bytes_of(schedule.slots[schedule.results[i].slot].type)};
   }
 
-  /// Totals are written last, so they may lie anywhere on the inputs.
-  [[nodiscard]] SINTER_INLINE bool can_write_directly() const {
-    if (is_crowded(schedule.inputs, schedule.results.size())) {
-      return false;
-    }
-    const std::size_t results = schedule.results.size();
-    const std::size_t inputs = schedule.is_map ? schedule.inputs : 0;
-    bool is_safe = true;
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < results; ++i) {
-      const extent own = output_at(i);
+  /// The totals are written last, so they may lie anywhere on the inputs.
+  [[nodiscard]] SINTER_INLINE bool run_totals() const {
+    for (std::size_t i = 0; i < schedule.results.size(); ++i) {
       for (std::size_t other = 0; other < i; ++other) {
-        is_safe &= !own.overlaps(output_at(other));
-      }
-#pragma GCC unroll 8
-      for (std::size_t k = 0; k < inputs; ++k) {
-        const stage_port& input = schedule.ports[k];
-        is_safe &=
-            !input.is_array || !own.partly_overlaps({ports[k], length, bytes_of(input.type)});
+        if (total_at(i).overlaps(total_at(other))) {
+          return false;
+        }
       }
     }
-    return is_safe;
-  }
-
-  SINTER_INLINE void run_totals() const {
-    alignas(16) number_room numbers[most_in_totals];
+    alignas(16) number_room numbers[most_dense_ports];
     // Unrolled, the loop has a constant for each stage.
 #pragma GCC unroll 4
     for (const stage& each : schedule.stages) {
@@ -177,9 +176,9 @@ private:
       }
     }
     for (std::size_t i = 0; i < schedule.results.size(); ++i) {
-      std::memcpy(ports[schedule.inputs + i], numbers[schedule.results[i].slot],
-                  output_at(i).width);
+      std::memcpy(ports[schedule.inputs + i], numbers[schedule.results[i].slot], total_at(i).width);
     }
+    return true;
   }
 
   SINTER_INLINE bool is_skipped(const stage& loop, const number_room* numbers) const {
@@ -208,7 +207,7 @@ private:
     scratch<OnStack> memory(whole_lines(kernel.state_size) + block * widths +
                             whole_lines(1) * loop.results + tree * sinks.size());
     std::byte* const state = memory.template take<std::byte>(kernel.state_size).data();
-    void* at[most_in_totals];
+    void* at[most_dense_ports];
     for (std::size_t i = 0; i < loop.operands + loop.results; ++i) {
       if (i >= loop.operands) {
         at[i] = memory.template take<std::byte>(block * bytes_of(own[i].type)).data();
@@ -260,8 +259,7 @@ private:
       }
       for (std::size_t i = 0; i < loop.operands; ++i) {
         const stage_port& port = schedule.ports[loop.first_port + i];
-        own.ports[i] = static_cast<std::byte*>(own.ports[i]) +
-                       (port.is_array ? count * bytes_of(port.type) : 0);
+        own.ports[i] = static_cast<std::byte*>(own.ports[i]) + count * port.width();
       }
     }
   }

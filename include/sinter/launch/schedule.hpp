@@ -41,6 +41,9 @@ struct stage_port {
   slot_index slot;
   /// Its step on the tape.
   std::uint32_t step;
+
+  /// The bytes of an element, or 0 for a number.
+  [[nodiscard]] constexpr std::size_t width() const { return is_array ? bytes_of(type) : 0; }
 };
 
 /// A stage fills a slot with the elements of a port, or with a reduction of them.

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -73,40 +72,45 @@ public:
 
   [[nodiscard]] bool run_dense(flat_list arguments, flat_list outputs) const override {
     const compiled_code& code = *code_;
-    const signature& wanted = code.ports;
-    if (!code.can_be_dense || code.buckets.widest != nullptr ||
-        arguments.size() != wanted.inputs.size() || outputs.size() != wanted.outputs.size()) {
+    if (!code.can_be_dense || arguments.size() != code.schedule.inputs ||
+        outputs.size() != code.schedule.results.size()) {
       return false;
     }
-    scratch<2048> memory(room_for<scalar>(arguments.size()) +
-                         room_for<void*>(arguments.size() + outputs.size()));
-    scalar* const numbers = memory.take<scalar>(arguments.size()).data();
-    void** const ports = memory.take<void*>(arguments.size() + outputs.size()).data();
-    const std::size_t length = common_length(arguments);
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      const flat_argument& each = arguments[i];
-      const signature::input& input = wanted.inputs[i];
-      if (each.is == form::number && (!input.is_array || length <= 1)) {
-        store_number(numbers[i], each, input);
-        ports[i] = numbers + i;
-      } else if (each.is == form::range && input.is_array && each.type == input.type &&
-                 each.length == length) {
-        ports[i] = each.data;
+    scalar numbers[most_dense_ports];
+    void* ports[2 * most_dense_ports];
+    void** next = ports;
+    // It stays 0 without any ranges.
+    std::size_t length = 0;
+    bool repeats_a_number = false;
+    const signature::input* input = code.ports.inputs.data();
+    for (const flat_argument& each : arguments) {
+      if (each.is == form::number) {
+        store_number(numbers[next - ports], each, *input);
+        *next = &numbers[next - ports];
+        repeats_a_number |= input->is_array;
+      } else if (each.is == form::range && input->is_array && each.type == input->type &&
+                 each.length != 0 && (length == 0 || each.length == length)) {
+        length = each.length;
+        *next = each.data;
       } else {
         return false;
       }
+      ++next;
+      ++input;
     }
-    const bool has_axis = code.schedule.is_map && length != 0;
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
-      const flat_argument& each = outputs[i];
-      if (!each.is_writable || each.type != wanted.outputs[i].type ||
-          (has_axis ? each.is != form::range || each.length != length : each.is != form::single)) {
+    const form wanted = code.schedule.is_map && length != 0 ? form::range : form::single;
+    const signature::output* output = code.ports.outputs.data();
+    for (const flat_argument& each : outputs) {
+      if (each.is != wanted || !each.is_writable || each.type != output++->type ||
+          (wanted == form::range && each.length != length)) {
         return false;
       }
-      ports[arguments.size() + i] = each.data;
+      *next++ = each.data;
     }
     const stage_code stages{code.kernels.data(), code.reductions.data()};
-    return dense_call<stack_scratch>{code.schedule, stages, ports, length == 0 ? 1 : length}.run();
+    return !(repeats_a_number && length > 1) &&
+           dense_call<stack_scratch>{code.schedule, stages, ports, std::max<std::size_t>(length, 1)}
+               .run();
   }
 
   [[nodiscard]] native_function shortcut() const override {
@@ -117,17 +121,6 @@ public:
 
 private:
   using form = flat_argument::form;
-
-  /// That of the first range, or 0 if there is none. For an empty range it is one that no range
-  /// has.
-  static std::size_t common_length(flat_list arguments) {
-    for (const flat_argument& each : arguments) {
-      if (each.is == form::range) {
-        return each.length != 0 ? each.length : SIZE_MAX;
-      }
-    }
-    return 0;
-  }
 
   [[nodiscard]] bool may_be_dense(const call_options& options) const {
     return options.threads.size == 1 && (code_->can_be_dense || code_->native.whole != nullptr);

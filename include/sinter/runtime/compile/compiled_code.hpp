@@ -65,8 +65,7 @@ struct compiled_code {
   basic_schedule<list> lists;
   array_schedule schedule{lists};
   /// Whether a `dense_call` can run it.
-  bool can_be_dense =
-      schedule.is_map || (has_only_totals(schedule) && schedule.inputs == ports.inputs.size());
+  bool can_be_dense = can_run_dense(schedule) && schedule.inputs == ports.inputs.size();
 
   std::deque<program> loops{};
   std::vector<loop_kernel> kernels{};

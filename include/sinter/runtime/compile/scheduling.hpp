@@ -142,6 +142,7 @@ compile_lowered(arena& nodes, const node_list& inputs, node_list roots, const no
   // A rank whose constants have left it no collective must still tell the others so.
   code->buckets.widest = widest_in(written);
   code->buckets.widest = code->buckets.widest != nullptr ? code->buckets.widest : widest_in(roots);
+  code->can_be_dense = code->can_be_dense && code->buckets.widest == nullptr;
 
   std::vector<region_nodes> stages;
   for (const stage& each : code->schedule.stages) {

@@ -26,6 +26,16 @@ public:
   /// A register of the body that nothing else uses.
   location reserved(dtype type) { return at(new_place(block_size), type, body); }
 
+  /// Adds the next of the kernel's ports, which are its inputs and then its outputs.
+  location add_port(std::vector<port>& kind, dtype type) {
+    const bool is_number = &kind == &code_.parameters;
+    const location own = is_number ? constant(type, {}) : reserved(type);
+    const auto width = is_number ? held_size(type) : static_cast<std::uint32_t>(bytes_of(type));
+    kind.push_back({type, type == dtype::float16, false, width, ports_++, own.at, 0, 0,
+                    movers_of(type).spreads});
+    return own;
+  }
+
   /// The register for a slot of the loop program.
   location in_slot(section where, dtype type, std::uint32_t slot) {
     return at(nth_of(slots_[where == body ? 1 : 0][bank_of(type)], slot, where), type, where);
@@ -76,14 +86,21 @@ public:
     cheap_ops_.finish();
     // So that any instruction can be read as if it had them all.
     code_.links.resize(code_.links.size() + max_arity);
-    for (port& input : code_.inputs) {
-      input.time = input.is_array ? places_[input.at].last_read : 0;
-      code_.last_read = std::max(code_.last_read, input.time);
+    lay_out(granule_of(has_floats_));
+    std::uint32_t last_read = 0;
+    for (port& input : code_.parameters) {
+      input.home = code_.offsets[input.at];
+    }
+    for (port& input : code_.arrays) {
+      input.home = code_.offsets[input.at];
+      input.time = places_[input.at].last_read;
+      last_read = std::max(last_read, input.time);
     }
     for (port& output : code_.outputs) {
+      output.home = code_.offsets[output.at];
       output.time = places_[output.at].written;
+      output.is_early = output.time < last_read;
     }
-    lay_out(granule_of(has_floats_));
   }
 
 private:
@@ -162,6 +179,7 @@ private:
   std::vector<place> slots_[2][strong_dtypes];
   std::vector<place> temporaries_[2];
   std::size_t in_use_ = 0;
+  std::uint32_t ports_ = 0;
   std::uint32_t now_ = 0;
   std::size_t registers_ = 0;
   std::size_t widest_ = sizeof(float);

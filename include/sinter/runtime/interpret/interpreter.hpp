@@ -40,8 +40,8 @@ private:
   /// Longer ranges are likely to come from main memory.
   static constexpr std::size_t least_uncached = std::size_t{1} << 17;
 
-  [[nodiscard]] std::byte* home_of(const port& each) const {
-    return data_ + code_.offsets[each.at];
+  static std::byte* element_of(const port& each, void* const* ports, std::size_t index) {
+    return static_cast<std::byte*>(ports[each.position]) + index * each.width;
   }
 
   [[nodiscard]] std::size_t padded(std::size_t count) const {
@@ -58,21 +58,18 @@ private:
     for (const scalar& each : code_.scalars) {
       *next++ = each;
     }
-    for (const port& input : code_.inputs) {
-      if (const void* const number = *ports++; !input.is_array) {
-        copy_number(places_[input.at], number, held_size(input.type));
-      }
+    for (const port& each : code_.parameters) {
+      copy_number(data + each.home, ports[each.position], each.width);
     }
     if (!code_.sections[prologue].empty()) {
-      execute(prologue, 1);
+      execute_once(prologue, 1);
     }
   }
 
   SINTER_INLINE void run(void* const* ports, std::size_t length) {
     const std::size_t block = code_.block;
-    if (const std::size_t lanes = padded(std::min(block, length));
-        lanes > set_up_ && !code_.sections[setup].empty()) {
-      execute(setup, set_up_ = lanes);
+    if (!code_.sections[setup].empty() && padded(std::min(block, length)) > set_up_) {
+      execute_once(setup, set_up_ = padded(std::min(block, length)));
     }
     const bool looks_ahead = length >= least_uncached && code_.sections[body].size() > 1;
     for (std::size_t start = looks_ahead ? run_looking_ahead(ports, length) : 0; start < length;
@@ -87,14 +84,9 @@ private:
     std::size_t start = 0;
     for (; start + 2 * block <= length; start += block) {
       prefetcher coming(code_.sections[body].size());
-      void* const* next = ports;
-      for (const std::vector<port>* some : {&code_.inputs, &code_.outputs}) {
+      for (const std::vector<port>* some : {&code_.arrays, &code_.outputs}) {
         for (const port& each : *some) {
-          if (const void* const range = *next++; each.is_array) {
-            coming.expect(static_cast<const std::byte*>(range) +
-                              (start + block) * bytes_of(each.type),
-                          block * bytes_of(each.type));
-          }
+          coming.expect(element_of(each, ports, start + block), block * each.width);
         }
       }
       run_block(ports, start, block, &coming);
@@ -104,60 +96,61 @@ private:
 
   /// Whether an output must stay in its register to the end of the block, as it lies on an input
   /// that is read after it is written.
-  [[nodiscard]] bool must_wait(const port& output, const void* range, void* const* ports) const {
-    bool waits = code_.inputs.size() > 32;
-    for (std::size_t i = 0; i < code_.inputs.size() && !waits; ++i) {
-      waits = ports[i] == range && output.time < code_.inputs[i].time;
-    }
-    return waits;
+  [[nodiscard]] bool must_wait(const port& output, void* const* ports) const {
+    return code_.arrays.size() > 32 || std::ranges::any_of(code_.arrays, [&](const port& input) {
+             return ports[input.position] == ports[output.position] && output.time < input.time;
+           });
   }
 
   /// A block that needs padding goes through registers, so nothing outside a range is touched.
-  void run_block(void* const* ports, std::size_t start, std::size_t count,
-                 prefetcher* coming = nullptr) {
-    const bool is_whole = count == padded(count);
-    const auto element = [&](void* range, const port& each) {
-      return static_cast<std::byte*>(range) + start * bytes_of(each.type);
-    };
-    void* const* next = ports;
-    for (const port& input : code_.inputs) {
-      if (void* const range = *next++; input.is_array && is_whole && input.type != dtype::float16) {
-        places_[input.at] = element(range, input);
-      } else if (input.is_array) {
-        places_[input.at] = home_of(input);
-        fetch_padded(home_of(input), element(range, input), input.type, count);
+  SINTER_INLINE void run_block(void* const* ports, std::size_t start, std::size_t count,
+                               prefetcher* coming = nullptr) {
+    const std::size_t lanes = padded(count);
+    void** const places = places_;
+    std::byte* const data = data_;
+    for (const port& input : code_.arrays) {
+      std::byte* const first = element_of(input, ports, start);
+      const bool in_place = count == lanes && !input.is_converted;
+      places[input.at] = in_place ? first : data + input.home;
+      if (!in_place) {
+        fetch_padded(data + input.home, first, input, count, lanes);
       }
     }
-    void* const* const outputs = next;
     bool all_in_place = true;
     for (const port& output : code_.outputs) {
-      void* const range = *next++;
-      const bool in_place = is_whole && output.type != dtype::float16 &&
-                            (output.time >= code_.last_read || !must_wait(output, range, ports));
-      places_[output.at] = in_place ? element(range, output) : home_of(output);
+      const bool in_place =
+          count == lanes && !output.is_converted && !(output.is_early && must_wait(output, ports));
+      places[output.at] = in_place ? element_of(output, ports, start) : data + output.home;
       all_in_place &= in_place;
     }
     execute(body, count, coming);
-    for (std::size_t i = 0; !all_in_place && i < code_.outputs.size(); ++i) {
-      if (const port& output = code_.outputs[i]; places_[output.at] == home_of(output)) {
-        deliver(element(outputs[i], output), output.type, home_of(output), output.type, count);
+    if (all_in_place) {
+      return;
+    }
+    for (const port& output : code_.outputs) {
+      if (output.is_converted) {
+        deliver(element_of(output, ports, start), output.type, data + output.home, output.type,
+                count);
+      } else if (places[output.at] == data + output.home) {
+        std::memcpy(element_of(output, ports, start), data + output.home, count * output.width);
       }
     }
   }
 
-  void fetch_padded(std::byte* to, const std::byte* from, dtype type, std::size_t count) const {
-    if (type == dtype::float16) {
-      fetch(to, from, type, count);
-      pad(to, sizeof(float), count, padded(count));
-    } else {
-      const void* const first = from;
-      const std::size_t last = padded(count) - code_.granule;
-      movers_of(type).spreads(to + last * bytes_of(type), &first, code_.granule);
-      std::memcpy(to, from, count * bytes_of(type));
+  /// The padding repeats an element, since any other value could send a pack down a slow path.
+  SINTER_INLINE void fetch_padded(std::byte* to, const std::byte* from, const port& input,
+                                  std::size_t count, std::size_t lanes) const {
+    if (input.is_converted) [[unlikely]] {
+      fetch(to, from, input.type, count);
+      pad(to, sizeof(float), count, lanes);
+      return;
     }
+    const void* const first = from;
+    input.spreads(to + (lanes - code_.granule) * input.width, &first, code_.granule);
+    std::memcpy(to, from, count * input.width);
   }
 
-  void execute(section where, std::size_t count, prefetcher* coming = nullptr) {
+  SINTER_INLINE void execute(section where, std::size_t count, prefetcher* coming = nullptr) {
     const std::size_t lanes = padded(count);
     void* const* const places = places_;
     const link* const links = code_.links.data();
@@ -184,6 +177,8 @@ private:
       }
     }
   }
+
+  [[gnu::noinline]] void execute_once(section where, std::size_t count) { execute(where, count); }
 
   [[gnu::noinline]] void execute_exactly(const instruction& each, const link* own,
                                          std::size_t count) {

@@ -89,18 +89,27 @@ struct alignas(16) scalar {
 /// call points it at the caller's memory.
 struct port {
   dtype type{};
-  bool is_array = true;
+  /// A float16 is held as a float, so it always goes through its register.
+  bool is_converted = false;
+  /// For an output: some input is read after it is written.
+  bool is_early = false;
+  /// The bytes of an element in the caller's memory.
+  std::uint32_t width = 0;
+  /// Its position among the kernel's ports.
+  std::uint32_t position = 0;
   place at = 0;
-  /// When the body last reads an input, or writes an output. An output may lie on an input that is
-  /// not read later.
+  /// When the body last reads an input, or writes an output.
   std::uint32_t time = 0;
+  /// Where its scalar or register is in a call's data.
+  std::size_t home = 0;
+  /// For an array that is read: the kernel that pads its last block.
+  block_kernel spreads = nullptr;
 };
 
 struct program {
-  std::vector<port> inputs;
+  std::vector<port> parameters;
+  std::vector<port> arrays;
   std::vector<port> outputs;
-  /// The latest time of an input that is an array.
-  std::uint32_t last_read = 0;
 
   std::vector<instruction> sections[3];
   std::vector<link> links;

@@ -44,13 +44,12 @@ private:
   /// Inputs and outputs have places of their own, which a call may point at the caller's memory.
   void place_values(const node_list& inputs) {
     std::vector<location> given;
+    given.reserve(inputs.size());
     for (const node_ref each : inputs) {
-      given.push_back(each->varying ? out_.reserved(each->type) : out_.constant(each->type, {}));
-      code.inputs.push_back({each->type, each->varying, given.back().at});
+      given.push_back(out_.add_port(each->varying ? code.arrays : code.parameters, each->type));
     }
     for (const step_index root : loop_.roots) {
-      const location own = out_.reserved(node_at(root)->type);
-      code.outputs.push_back({node_at(root)->type, true, own.at});
+      const location own = out_.add_port(code.outputs, node_at(root)->type);
       if (node_at(root)->varying && values_[root].at == nowhere) {
         values_[root] = own;
       }

@@ -23,7 +23,8 @@ public:
     if (&section != section_ || result.type != held_.type || steps_.size() - first_ >= longest) {
       finish();
     }
-    location operands[max_arity]{};
+    // A step looks up three places, however many it uses.
+    location operands[max_arity]{result, result, result};
     std::ranges::copy(given, operands);
     const std::span all(operands, given.size());
     const bool squares = op.position == library_position<mul_op> && all[0].at == all[1].at;

@@ -41,7 +41,7 @@ SINTER_INLINE void move_run(std::byte* to, std::ptrdiff_t to_step, const std::by
   }
 }
 
-/// The same for each of some runs, between a block and an array.
+/// Moves several such runs between a contiguous block and an array.
 template <std::size_t Width>
 void move_runs(std::byte* block, std::byte* array, const std::ptrdiff_t* strides, std::size_t count,
                std::size_t runs, bool writes) {
@@ -55,8 +55,8 @@ void move_runs(std::byte* block, std::byte* array, const std::ptrdiff_t* strides
   }
 }
 
-/// A region without its axes of extent 1, and with one axis for those that follow on each other.
-/// It is not empty, and an index counts its elements in row-major order.
+/// A region with its axes merged: those of extent 1 are dropped, and neighbours without a gap
+/// become one. It is not empty, and an index counts its elements in row-major order.
 template <class Step = std::ptrdiff_t>
 class cursor {
 public:

@@ -45,7 +45,7 @@ public:
     }
   }
 
-  /// For one that was made without a size.
+  /// Gives memory to a scratch that was made without a size.
   std::byte* reserve(std::size_t size) {
     next = local_;
     if (size > OnStack) {

@@ -44,7 +44,7 @@ struct loop_lanes {
   }
 };
 
-/// A number stays itself.
+/// Moves a pointer on. A number stays as it is.
 template <class Source>
 SINTER_INLINE Source advanced(Source source, [[maybe_unused]] std::size_t by) {
   if constexpr (std::is_pointer_v<Source>) {
@@ -166,7 +166,7 @@ private:
     }
   }
 
-  /// Fewer elements than a narrow pack has, from `start` on.
+  /// Runs on fewer elements than a narrow pack has, from `start` on, through padded buffers.
   [[gnu::noinline]] static void run_padded(uniforms& known, std::size_t start, std::size_t count,
                                            Sources... from, storage_t<Roots::info.type>*... to) {
     [&](auto&&... results) {
@@ -177,8 +177,8 @@ private:
     }(spill<storage_t<Roots::info.type>, lanes.narrow>()...);
   }
 
-  /// In narrow packs. One that reaches beyond these elements, but not beyond the arrays' `length`,
-  /// only does some work twice, unless it is in place.
+  /// Runs the elements from `start` to `end` in narrow packs. The last pack may overlap other
+  /// elements of the arrays and compute them again, unless the call is in place.
   [[gnu::noinline]] static void run_edge(uniforms& known, std::size_t start, std::size_t end,
                                          std::size_t length, bool in_place, Sources... from,
                                          storage_t<Roots::info.type>*... to) {
@@ -226,7 +226,7 @@ private:
   }
 
 public:
-  /// When every source is a number.
+  /// Runs the prologue alone, for a call whose sources are all numbers.
   template <class Result>
   static Result evaluate(Sources... from) {
     uniforms known{};
@@ -258,8 +258,8 @@ public:
       (std::is_floating_point_v<storage_t<Roots::info.type>> && ...) &&
       (is_source_of<storage_t<mp_front<mp_list<Roots...>>::info.type>, Sources> && ...);
 
-  /// For a sum of its result: makes `leaf_lanes` partial sums of each of some whole leaves, without
-  /// a store for each term.
+  /// For a sum of the result: writes `leaf_lanes` partial sums for each whole leaf, and no single
+  /// term.
   static void sum_leaves(uniforms& known, std::size_t count, Sources... from,
                          storage_t<Roots::info.type>*... to) {
     sum_leaves<storage_t<Roots::info.type>...>(typename planned::body{}, known, count, from...,

@@ -1,4 +1,4 @@
-// The elements that fill no whole pack, on their way through a loop.
+// Buffers for the last elements of a call, which do not fill a whole pack.
 #pragma once
 
 #include <sinter/core/isa.hpp>
@@ -8,7 +8,7 @@
 
 namespace sinter::detail::inline SINTER_ISA {
 
-/// Where it knew a bound on the size, GCC would use an instruction that is slow to start.
+/// If GCC knew a bound on the size, it would use an instruction that is slow to start.
 [[gnu::noinline]] inline void copy_bytes(void* to, const void* from, std::size_t size) {
   asm("" : "+r"(size));
   std::memcpy(to, from, size);

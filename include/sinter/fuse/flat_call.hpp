@@ -16,7 +16,8 @@ namespace sinter::detail::inline SINTER_ISA {
 /// A call with a range of length 1 among longer ones goes in steps of this many elements.
 inline constexpr std::size_t repeat_length = 256;
 
-/// An argument as a step reads it: a range of length 1 among longer ones is repeated.
+/// An argument as the kernel reads it. A range of length 1 among longer ones is repeated in a
+/// buffer.
 template <class Number>
 struct stretched_input {
   Number source;
@@ -105,7 +106,7 @@ struct flat_call<mp_list<Roots...>, Inputs...> {
     }
   }
 
-  /// Numbers from numbers, and otherwise new arrays; as one `Result`, or a tuple of them.
+  /// Returns numbers if all the arguments are numbers, and otherwise new arrays.
   template <template <class...> class Result>
   static auto results(Inputs... inputs) {
     if constexpr ((number<Inputs> && ...)) {
@@ -130,7 +131,7 @@ private:
     run(length, protected_input<Inputs>(inputs, call, length).safe..., outputs.data()...);
   }
 
-  /// On arguments that have been checked.
+  /// The arguments have been checked.
   template <class... Ts>
   static void run(std::size_t length, Inputs... inputs, Ts*... outputs) {
     const std::size_t step = (extent(inputs).is_repeated(length) || ...) ? repeat_length : length;

@@ -139,7 +139,7 @@ private:
     call.run(outputs);
   }
 
-  /// Returns its address.
+  /// Adds an array to the axes, and returns the address of the array or the number.
   template <class T>
   SINTER_INLINE static void* add_to(merged_axes& axes, const T& given) {
     const auto where = located(given);

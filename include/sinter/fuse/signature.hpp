@@ -15,7 +15,7 @@ namespace sinter::detail::inline SINTER_ISA {
 template <class T>
 concept call_argument = number<T> || readable_array<const T>;
 
-/// The diagnostic shows which it is, counted from 1.
+/// The diagnostic shows the argument's position, counted from 1.
 template <std::size_t Argument, class T>
 struct unusable_argument {
   static_assert(
@@ -74,7 +74,7 @@ struct call_signature {
       -> mp_list<argument<I, type_of<Given>() == dtype::weak_real ? Real : type_of<Given>(),
                           !number<Given>>...>;
 
-  /// With the plain reals as this type.
+  /// The arguments, with `Real` for the type of the plain reals.
   template <dtype Real>
   using arguments = decltype(number_them<Real>(std::index_sequence_for<Given...>{}));
 };

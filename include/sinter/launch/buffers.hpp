@@ -1,9 +1,8 @@
-// The buffers of a call's buckets, and who lives in them.
+// Lays out the buffer of each bucket, so that its operands are computed right into their slices.
 //
-// A bucket's stage has a slot for each slice before it runs, and then one for each after. A value
-// that is made for a slice is its *tenant*: it is made right there. Any other is copied in: an
-// input, a constant, a value that has a slice already, or one that lies in another order. The
-// bucket runs in place, unless a tenant is still needed afterwards.
+// A bucket's stage has a slot for each slice before it runs, and one for each after. An operand is
+// copied in only if it is an input or a constant, has a slice already, or lies in another order.
+// The bucket runs in place, unless an operand in it is needed afterwards.
 #pragma once
 
 #include <sinter/launch/layout.hpp>
@@ -17,11 +16,11 @@ namespace sinter::detail::inline SINTER_ISA {
 /// A bucket's stage during a call.
 class bucket_slices {
 public:
-  /// Some slices that follow each other.
+  /// Consecutive slices that are sent together.
   struct buffer {
     std::size_t first;
     std::size_t end;
-    /// With the padding between them.
+    /// The padding between the slices is counted too.
     std::size_t elements;
   };
 
@@ -38,7 +37,7 @@ public:
     return slots_[operands_[slice].slot].where;
   }
 
-  /// Each slice starts on a cache line.
+  /// Splits the slices into buffers of at most `max_bytes`. Each slice starts on a cache line.
   void for_each_buffer(std::size_t max_bytes, const auto& visit) const {
     const std::size_t widest = std::max(before(0).where.width, after(0).where.width);
     buffer own{0, 0, 0};
@@ -54,7 +53,7 @@ public:
     visit(own);
   }
 
-  /// Only once the buffers have been arranged.
+  /// Whether an operand has to be copied into its slice. Ask it after `arrange`.
   [[nodiscard]] bool is_copied(std::size_t slice) const {
     const placement& given = slots_[operands_[slice].slot];
     return before(slice).where.extents.size() != 0 &&
@@ -71,7 +70,7 @@ public:
     if (is_dense(0)) {
       before(0).base = operands_[0].slot;
     }
-    if (placement* made = tenant_for(0); made != nullptr && made->death == before(0).death) {
+    if (placement* made = made_in_place(0); made != nullptr && made->death == before(0).death) {
       after(0).base = index_of(*made);
       made->death = after(0).death;
     }
@@ -93,8 +92,8 @@ private:
     return static_cast<slot_index>(&slot - slots_.data());
   }
 
-  /// Null if the operand has to be copied.
-  [[nodiscard]] placement* tenant_for(std::size_t slice) const {
+  /// The value that can be computed right into a slice, or null if the operand has to be copied.
+  [[nodiscard]] placement* made_in_place(std::size_t slice) const {
     const slot_index base = slots_[operands_[slice].slot].base;
     placement& made = slots_[base];
     const bool fits = base >= inputs_ && made.base == base && made.reserved == 0 &&
@@ -106,7 +105,7 @@ private:
   void arrange(const buffer& own) const {
     bool in_place = before(0).where.width == after(0).where.width;
     for (std::size_t i = own.first; i < own.end; ++i) {
-      if (placement* made = tenant_for(i)) {
+      if (placement* made = made_in_place(i)) {
         made->base = index_of(before(i));
         in_place = in_place && made->death == before(i).death;
       }
@@ -139,8 +138,8 @@ private:
   slot_index first_;
 };
 
-/// Goes between the layout and the memory plan. A buffer lives from the making of its first tenant
-/// to the last reading of a slice.
+/// Runs after the layout and before the memory plan. A buffer is alive from when its first slice is
+/// written until its last is read.
 void arrange_buffers(call_layout<>& layout, const auto& max_bytes_of) {
   const bare_span<placement> slots = layout.slots;
   for (const stage& each : layout.schedule.stages) {

@@ -1,4 +1,4 @@
-// The shape and the strides of every value of one call. Whatever is wrong with them is found here.
+// The shape and the strides of every value of one call. All errors in shapes are found here.
 #pragma once
 
 #include <sinter/array/scratch.hpp>
@@ -26,7 +26,7 @@ struct placement {
   std::uint32_t death = 0;
   /// A loop stores it, element by element, in its only pass.
   bool is_streamed = false;
-  /// Its stage has nothing to do.
+  /// It is a view of its operand, so its stage does nothing.
   bool is_view = false;
 
   /// For a sink of a loop: the first of those that share its pass, and the first of the next pass.
@@ -46,7 +46,7 @@ struct placement {
 
   // The rest is for launch/memory.hpp.
   std::uint32_t output = no_index;
-  /// The slot that it overwrites.
+  /// The operand whose memory it takes over.
   slot_index donor = no_index;
   /// The last stage that reads it through another slot.
   std::uint32_t last_view_read = 0;
@@ -65,7 +65,7 @@ public:
   bare_span<placement> slots;
   /// Loops take the first axis innermost, and values are column-major.
   bool reversed = false;
-  /// The passes of all loops, their ports, and the elements of the largest.
+  /// The number of passes, that of all their ports, and the elements of the largest pass.
   std::size_t passes = 0;
   std::size_t pass_ports = 0;
   std::size_t largest_pass = 0;
@@ -121,7 +121,7 @@ public:
   }
 
 private:
-  /// 1 if it is row-major, -1 if it is column-major, and 0 if it does not matter.
+  /// Returns 1 for a row-major array, -1 for a column-major one, and 0 if it is both.
   static int order_of(const region& array) {
     std::ptrdiff_t first = 0;
     std::ptrdiff_t last = 0;
@@ -253,7 +253,8 @@ private:
     return true;
   }
 
-  /// A graph from a text or a file may give an op any shape for its result.
+  /// Checks the shapes of a gather, a scatter or a product, since a graph from a text or a file may
+  /// give an op any shape for its result.
   static void check_whole(const stage& op, const shape& a, const shape& b, const shape& to) {
     const auto require = [](const shape& given, const shape& wanted) {
       if (given != wanted) {

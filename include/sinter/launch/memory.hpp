@@ -40,7 +40,7 @@ public:
           slots_[base].last_view_read = now;
         }
       }
-      // A bucket may fail when it has begun to write.
+      // Unlike other stages, a bucket may fail after it has begun to write.
       if (const stage& each = schedule_.stages[now - 1]; each.may_refuse) {
         last_refusal_ = each.is == array_kind::bucket ? now + 1 : now;
       }
@@ -86,8 +86,8 @@ private:
     }
   }
 
-  /// Whether a stage may begin to write an output. A loop may, over an input that lies exactly
-  /// there.
+  /// Whether a stage may write an output without spoiling an input. A loop may write over an input
+  /// that lies exactly there, if it is the last to read it.
   [[nodiscard]] bool may_write(const region& output, std::uint32_t now, bool is_streamed) const {
     if (output.data == nullptr || now < last_refusal_) {
       return output.data == nullptr;
@@ -108,7 +108,7 @@ private:
            slots_[slot].last_view_read != now;
   }
 
-  /// Whether a later result of the loop that reads it could still overwrite it.
+  /// Whether a result of this loop could take over the memory of the operand.
   [[nodiscard]] bool may_donate(const stage_port& port, std::uint32_t now) const {
     return port.is_array && port.slot >= schedule_.inputs && is_alone(port.slot) &&
            !slots_[port.slot].has_heir && slots_[port.slot].death == now;

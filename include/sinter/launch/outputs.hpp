@@ -8,7 +8,7 @@
 
 namespace sinter::detail::inline SINTER_ISA {
 
-/// Without an address, it stands for a new array.
+/// An output without an address stands for an array that is yet to be allocated.
 struct output_region {
   region where;
   dtype type{};

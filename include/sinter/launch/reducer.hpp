@@ -15,7 +15,8 @@
 
 namespace sinter::detail::inline SINTER_ISA {
 
-/// Combines a sequence of `length` arrays of `size` elements. A leaf is `group` of them.
+/// Reduces a sequence of `length` arrays of `size` elements, pairwise and element by element. A
+/// leaf of the tree is `group` consecutive arrays.
 template <class Kernel = reduction_kernel>
 struct cascade {
   const Kernel* loops = nullptr;
@@ -23,7 +24,7 @@ struct cascade {
   std::size_t length = 1;
   std::size_t group = 1;
   std::byte* target = nullptr;
-  /// The leaf at hand, and then a finished subtree of each height.
+  /// Memory for the current leaf, and then for one finished subtree of each height.
   std::byte* levels = nullptr;
 
   [[nodiscard]] std::size_t room() const {
@@ -66,7 +67,7 @@ class reducer {
 public:
   reducer() = default;
 
-  /// The shapes have one rank, and are not empty.
+  /// The two shapes have the same rank, and are not empty.
   reducer(const Kernel& loops, const shape& from, const shape& to) : loops_(&loops) {
     for (std::size_t axis = from.rank(); axis-- > 0;) {
       const std::size_t is_reduced = to[axis] == 1 ? 1 : 0;
@@ -83,11 +84,11 @@ public:
     }
   }
 
-  /// Whether each part of the operand has a share in every result, and not results of its own.
+  /// Whether the outermost axis is reduced, so that each thread's part adds to every result.
   [[nodiscard]] bool needs_partials() const { return runs_ % 2 == 0; }
 
-  /// A part is a multiple of this many elements: by a power of two, if it `needs_partials`.
-  /// It is 0 if there cannot be parts.
+  /// A thread's part is a multiple of this many elements, by a power of two if it `needs_partials`.
+  /// It is 0 if the operand cannot be split.
   [[nodiscard]] std::size_t granule() const {
     if (runs_ == 0 || runs_ == 2) {
       return runs_ == 0 ? leaf_length : rows_in_leaf * inner();

@@ -25,12 +25,12 @@ constexpr std::size_t room_of_leaves(std::size_t length, std::size_t width) {
                      width);
 }
 
-/// A reduction without its types.
+/// The loops of one kind of reduction on one dtype, behind pointers to bytes.
 struct reduction_kernel {
   std::size_t width;
   /// The result for no elements; null if there is none.
   const void* of_nothing;
-  /// One result for each of some rows, which are not empty.
+  /// Reduces each of `count` rows, which are not empty, to one result.
   void (*fold)(std::byte* results, const std::byte* rows, std::size_t length, std::size_t count);
   /// Combines a `first` row and `count` more into the totals, element by element. The first may be
   /// the totals themselves.
@@ -48,7 +48,7 @@ template <array_kind Kind, class T>
 struct folds {
   static constexpr bool compares = Kind == array_kind::min || Kind == array_kind::max;
 
-  /// For the least and the greatest, `Careful` lets a NaN through.
+  /// In a minimum or a maximum, a NaN propagates only if it is `Careful`.
   template <bool Careful = true, class X>
   SINTER_INLINE static X both(const X& a, const X& b) {
     if constexpr (Kind == array_kind::sum) {
@@ -68,7 +68,7 @@ struct folds {
     return Kind == array_kind::min ? a < b : b < a;
   }
 
-  /// As bytes, since the caller's int64 may be a `long long`.
+  /// It copies bytes, since the caller's int64 may be a `long long`.
   SINTER_INLINE static T at(const std::byte* all, std::size_t index) {
     T element;
     std::memcpy(&element, all + index * sizeof(T), sizeof(T));
@@ -111,7 +111,8 @@ struct folds {
     return total;
   }
 
-  /// The last pack ends with the row, and leaves out the lanes that another has had.
+  /// Reduces a row of at least one pack. The last pack ends with the row, and the lanes that it
+  /// shares with the one before are left out.
   SINTER_INLINE static T by_packs(const T* row, std::size_t length) {
     static constexpr auto positions = [] {
       std::array<T, lanes> all{};
@@ -149,7 +150,7 @@ struct folds {
     return across(totals);
   }
 
-  /// The upper half of the lanes goes into the lower, until one is left.
+  /// Combines the upper half of the lanes with the lower, until one lane is left.
   SINTER_INLINE static T across(pack totals) {
 #pragma GCC unroll 4
     for (std::size_t half = std::size(totals.part) / 2; half != 0; half /= 2) {
@@ -249,7 +250,8 @@ struct folds {
     }
   }
 
-  /// That of `any` is false, and that of `all` true.
+  /// The result for no elements. `any` is a maximum and gives false, and `all` a minimum that gives
+  /// true.
   static constexpr T neutral = Kind == array_kind::prod || Kind == array_kind::min ? 1 : 0;
 };
 

@@ -1,5 +1,5 @@
-// What a function does with whole arrays, as plain data that holds for any shapes: the passes, and
-// the values that they leave in memory for each other. Both engines make one, and run it alike.
+// The schedule of a function on whole arrays: its stages, and the values that they leave in memory
+// for each other. It is plain data that holds for any shapes, and both engines make the same one.
 #pragma once
 
 #include <sinter/core/array_kind.hpp>
@@ -29,7 +29,7 @@ struct shape_step {
 struct slot_info {
   dtype type;
   shape_index shape;
-  /// The number of stages up to the last that reads it, or a view of it.
+  /// The number, counted from 1, of the last stage that reads it.
   std::uint32_t last_read = 0;
 };
 
@@ -37,7 +37,7 @@ struct slot_info {
 struct stage_port {
   dtype type;
   bool is_array;
-  /// For an operand.
+  /// The slot that an operand is read from.
   slot_index slot;
   /// Its step on the tape.
   std::uint32_t step;

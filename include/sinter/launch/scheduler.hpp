@@ -1,5 +1,5 @@
-// From a lowered graph with array ops to a schedule. All that one level makes of the same arrays
-// goes into one loop.
+// Makes a schedule of a lowered graph with array ops. The values of one level that read the same
+// arrays are fused into one loop.
 #pragma once
 
 #include <sinter/array/shape.hpp>
@@ -47,10 +47,10 @@ public:
 private:
   struct mark {
     shape_index shape = 0;
-    /// Where an input or an array op has it, and where a loop has put it.
+    /// The slot of an input or an array op, and the slot in which a loop has stored the value.
     slot_index own = no_index;
     slot_index stored = no_index;
-    /// What the search with this number has found for it.
+    /// The number of the last loop that has visited it, and its port in that loop.
     std::uint32_t search = 0;
     std::uint32_t found = 0;
     /// In the loop at hand: the shape of the operands that it needs, and a bit for each of those.
@@ -58,7 +58,7 @@ private:
     std::uint64_t needs = 0;
   };
 
-  /// A node, and the next of its operands.
+  /// An entry of the stack of a depth-first search: a node, and its next operand.
   struct visit {
     step_index at;
     std::size_t slot;

@@ -9,7 +9,7 @@
 
 namespace sinter::detail::inline SINTER_ISA {
 
-/// In the shape that a `reshape` asks for: whatever is left.
+/// Stands for the -1 in a `reshape`, whose extent is inferred.
 inline constexpr std::size_t open_extent = SIZE_MAX;
 
 /// Whether an array of this rank has all the axes that a constant stands for.
@@ -95,7 +95,7 @@ struct shape_rules {
     return result;
   }
 
-  /// The axes before those of a matrix.
+  /// The batch axes, which come before the two of a matrix.
   static constexpr Shape stack_of(const Shape& matrices) {
     Shape result;
     for (std::size_t axis = 0; axis + 2 < matrices.rank(); ++axis) {

@@ -1,4 +1,4 @@
-// Which of many stretches of memory meet another, without comparing each with each.
+// Finds the ranges of memory that overlap a given one, without comparing each with each.
 #pragma once
 
 #include <sinter/array/scratch.hpp>
@@ -13,7 +13,7 @@ class span_index {
 public:
   static std::size_t room(std::size_t count) { return room_for<entry>(count); }
 
-  /// Of `span_at(i)`, for each i below `count`.
+  /// Indexes `span_at(i)` for each i below `count`.
   span_index(bump_allocator& memory, std::size_t count, const auto& span_at)
       : entries_(memory.take<entry>(count).data()), count_(count) {
     for (std::size_t i = 0; i < count; ++i) {
@@ -49,7 +49,7 @@ private:
     std::uintptr_t reach;
   };
 
-  /// A heap is much less code than std::sort.
+  /// A heap sort compiles to much less code than std::sort.
   [[gnu::cold]] void sort() {
     const auto starts_earlier = [](const auto& a, const auto& b) {
       return a.span.first < b.span.first;

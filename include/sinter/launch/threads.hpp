@@ -15,15 +15,16 @@
 namespace sinter {
 namespace detail {
 
-/// It brings its own way to start them, so a file that is compiled without OpenMP can use it.
+/// It carries the function that starts the threads, so a file that is compiled without OpenMP can
+/// use it.
 struct team {
   std::size_t size = 1;
   /// Calls `work` for each number below `count`, and throws if one of the calls does.
   void (*run)(std::size_t count, void (*work)(void*, std::size_t), void* context) = nullptr;
 };
 
-/// For so many elements, at a cost that is roughly in additions. A thread takes some microseconds
-/// to start and to join, so each gets half a million of those.
+/// How many threads pay off for so many elements, each of which costs so many additions. A thread
+/// takes some microseconds to start and to join, so each gets at least half a million additions.
 constexpr std::size_t threads_worth(const team& threads, std::size_t elements, std::size_t cost) {
   return threads.size == 1 ? 1
                            : std::clamp(elements / ((std::size_t{1} << 19) / (cost + 1) + 1),

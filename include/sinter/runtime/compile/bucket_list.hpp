@@ -40,7 +40,7 @@ public:
     for (const auto& [call, first] : collectives) {
       stages_[graph.find(*call)].labels = labels_of(call, first);
     }
-    // Ranks could mix up two that have one label.
+    // Ranks could mix up two slices that have the same label.
     tell_apart(graph, collectives, [](const instance& which, node_ref /*operand*/) {
       return joined({" for output ", which.output + 1});
     });
@@ -94,7 +94,7 @@ private:
     return all;
   }
 
-  /// By the steps of their calls.
+  /// They are found by the steps of their calls.
   std::map<std::int64_t, bucket_stage> stages_;
 };
 

@@ -33,7 +33,7 @@ const reduction_kernel* reduction_kernel_among(dtype type) {
   return found;
 }
 
-/// Null for a store.
+/// Returns null for a sink that stores and does not reduce.
 inline const reduction_kernel* reduction_kernel_for(array_kind kind, dtype type) {
   using enum dtype;
   const auto adding = [type]<array_kind Kind>() {
@@ -71,7 +71,7 @@ struct compiled_code {
   std::vector<loop_kernel> kernels{};
   native_code native{};
   std::vector<const reduction_kernel*> reductions{};
-  /// The inputs that follow the caller's.
+  /// The array constants, which the schedule has as inputs after the caller's.
   std::vector<std::shared_ptr<const any_array>> tables{};
   void (*gemm)(const matrix_product&) = nullptr;
   bucket_list buckets{};

@@ -17,10 +17,10 @@ namespace sinter::detail::runtime::exec {
 
 struct call_options {
   team threads;
-  /// Null unless it was told.
+  /// The ranks given to `on`, or null.
   std::shared_ptr<const communicator> ranks;
-  /// The executable's, while it runs on one thread of one rank. A call through it reads nothing of
-  /// the compiled code, and so leaves the cache to the arrays.
+  /// The executable's native entry, if it runs on one thread of one rank. A call through it reads
+  /// none of the compiled code, and so leaves the cache to the arrays.
   native_function shortcut = nullptr;
 };
 

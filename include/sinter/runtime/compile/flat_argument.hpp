@@ -56,7 +56,7 @@ flat_argument flat_output(T& output) {
   }
 }
 
-/// For an output.
+/// The `any_argument` for an output.
 inline any_argument in_full(const flat_argument& brief) {
   const shape extents = brief.is == flat_argument::form::range ? shape{brief.length} : shape{};
   return brief.is_writable

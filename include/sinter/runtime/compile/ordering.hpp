@@ -11,8 +11,8 @@
 
 namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 
-/// `after` goes element by element. Where that cannot be, as the shapes differ, it waits for a
-/// reduction of the earlier value instead.
+/// `after` orders element by element. Where the shapes differ, it waits for a reduction of the
+/// earlier value instead.
 [[gnu::cold]] inline node_list with_whole_waits(arena& nodes, node_list roots) {
   images known;
   return edit_graph(nodes, std::move(roots), known, [&](node_ref node, operand_refs operands) {
@@ -27,8 +27,9 @@ namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 /// A call of a collective, and the instance of its first slice.
 using listed_collective = std::pair<node_ref, instance>;
 
-/// Of those that are ready, the least instance goes first. That is the same on ranks whose graphs
-/// were written in another order, or have other constants, which a tape's order is not.
+/// Orders the collectives. Of those that are ready, the least instance goes first. Unlike the order
+/// of a tape, that is the same on ranks whose graphs were written in another order or have other
+/// constants.
 [[gnu::cold]] inline std::vector<listed_collective> collectives_in(const node_list& roots) {
   const node_list order = in_order(roots);
   node_list calls = order;

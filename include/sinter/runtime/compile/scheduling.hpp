@@ -44,8 +44,8 @@ inline std::shared_ptr<compiled_code> compile_map(const arena& nodes, const node
   return all;
 }
 
-/// The constants among the inputs that the roots need. Throws if they need one that is not listed,
-/// or an op that cannot be run.
+/// Returns the array constants that the roots need. Throws if they need an input that is not
+/// listed, or an op that cannot be run.
 [[gnu::cold]] inline node_list tables_in(const arena& nodes, const node_list& inputs,
                                          const node_list& roots) {
   node_map<bool> is_listed;
@@ -139,7 +139,7 @@ compile_lowered(arena& nodes, const node_list& inputs, node_list roots, const no
   const auto code = std::make_shared<compiled_code>(signature(inputs, roots, written),
                                                     std::move(planned.schedule));
   code->buckets = bucket_list(nodes, graph, collectives);
-  // A rank whose constants have left it no collective must still tell the others so.
+  // If folding has removed all of a rank's collectives, it must still tell the other ranks so.
   code->buckets.widest = widest_in(written);
   code->buckets.widest = code->buckets.widest != nullptr ? code->buckets.widest : widest_in(roots);
   code->can_be_dense = code->can_be_dense && code->buckets.widest == nullptr;

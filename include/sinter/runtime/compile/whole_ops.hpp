@@ -129,7 +129,7 @@ inline matrix_product::factor factor_of(const region& matrices, bool transposes)
   return {};
 }
 
-/// a, b and c of c = a b, as stacks of matrices.
+/// Gives vectors among a, b and c = a b a second axis, so that all three are stacks of matrices.
 inline std::array<region, 3> as_matrices(region a, region b, region c) {
   if (b.extents.rank() == 1) {
     b = with_axis(b, 1);
@@ -153,7 +153,7 @@ inline std::byte* matrix_at(const region& matrices, const shape& stack, std::siz
   return data;
 }
 
-/// c += a b, without the terms in which the factor that is an adjoint is 0.
+/// Computes c += a b, and leaves out the terms in which the adjoint factor is 0.
 template <class T>
 void add_nonzero_terms(const matrix_product& call, bool a_is_adjoint) {
   const auto at = [](const matrix_product::factor& of, std::size_t row, std::size_t column) {

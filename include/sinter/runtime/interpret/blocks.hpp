@@ -21,8 +21,9 @@ struct carrier<bool, Rest...> : carrier<Rest...> {};
 template <class T, class... Rest>
 struct carrier<std::complex<T>, Rest...> : mp_identity<T> {};
 
-/// The lanes of this many registers of the widest type, if that leaves no float a part of one.
-/// Narrow integers count as floats, so that they do not make every block's padding longer.
+/// The lanes in so many registers of the widest type, but at least a whole register of floats if
+/// there are any. Narrow integers count as floats, so that they do not lengthen every block's
+/// padding.
 template <class... Ts>
 constexpr std::size_t lanes_in(std::size_t registers) {
   const bool has_floats = ((part_of(dtype_of<Ts>) == dtype::float32) || ...);

@@ -24,7 +24,7 @@ inline constexpr cast_step direct_cast{
     From, To,
     on_packs<cast_op<To>, lanes_in<held_t<From>, held_t<To>>(1), held_t<To>, held_t<From>>::run};
 
-/// Null if it takes several steps.
+/// The kernel for a cast, or null if the cast takes several steps.
 inline const cast_step* direct_step(dtype from, dtype to) {
   using enum dtype;
   // clang-format off
@@ -86,7 +86,7 @@ inline cast_step step_towards(dtype from, dtype to) {
   return step_towards(from, from == dtype::int64 ? dtype::int32 : wider(from));
 }
 
-/// Any count of the caller's elements, to a register.
+/// Copies any number of the caller's elements to a register, in their held type.
 inline void fetch(void* to, const std::byte* from, dtype type, std::size_t count) {
   if (type != dtype::float16) {
     std::memcpy(to, from, count * bytes_of(type));
@@ -100,7 +100,7 @@ inline void fetch(void* to, const std::byte* from, dtype type, std::size_t count
   }
 }
 
-/// Any count of a padded register's elements, to the caller's memory, as a cast would make them.
+/// Casts any number of a padded register's elements, and writes them to the caller's memory.
 inline void deliver(std::byte* to, dtype wanted, const std::byte* from, dtype type,
                     std::size_t count) {
   if (type == wanted && type != dtype::float16) {

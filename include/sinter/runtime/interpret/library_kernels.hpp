@@ -43,7 +43,7 @@ constexpr typing::signature signature_for(const op_traits& op, operand_pair type
   return op.typing({given, op.arity});
 }
 
-/// Whether the op computes in these types. A condition's kernels are those of logic.
+/// Whether the op needs a kernel for these types. Only logical ops have one for conditions.
 constexpr bool computes_in(const op_traits& op, operand_pair types, bool is_logic) {
   const typing::signature typed = signature_for(op, types);
   return typed.error == type_error::none && last_two(typed.operands, op.arity) == types &&
@@ -93,7 +93,7 @@ inline block_kernel library_kernel(const op_entry& op, const dtype* operands) {
   return nullptr;
 }
 
-/// The count that an expensive kernel on one register needs; 0 for any other.
+/// The fewest elements that an expensive kernel of one register takes; 0 for any other kernel.
 inline std::uint32_t least_lanes(const op_entry& op, dtype type) {
   if (!op.lengthy || about(type).kind != reals || position_among(op, frequent_ops{}) != 0) {
     return 0;

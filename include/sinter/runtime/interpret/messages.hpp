@@ -11,7 +11,7 @@
 
 namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 
-/// A text, or else a count.
+/// A part of a message: a text, or else a number.
 struct message_part {
   std::string_view text;
   std::size_t count = 0;

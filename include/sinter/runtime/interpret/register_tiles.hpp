@@ -87,7 +87,8 @@ struct tile_steps {
   using wide = register_tile<T, wide_tile>;
   using narrow = register_tile<T, narrow_tile>;
 
-  /// As a kernel: its result is the table of places, and its operand the first step.
+  /// It has the signature of a kernel, with the table of places for its result and the first step
+  /// for its operand.
   static void run(void* places, const void* const* operands, std::size_t count) {
     const auto* const first = static_cast<const tile_step*>(operands[0]);
     std::size_t start = 0;
@@ -142,7 +143,7 @@ struct tile_steps {
   };
 };
 
-/// The same, without the types.
+/// The steps for one type of float, behind pointers.
 struct tile_kit {
   block_kernel run;
   step_code load[2];

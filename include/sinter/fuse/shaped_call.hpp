@@ -116,7 +116,7 @@ private:
   using positions = std::make_index_sequence<mp_size<Roots>::value>;
 
   static constexpr bool is_map = stages::schedule.is_map;
-  static constexpr bool can_be_dense = is_map || has_only_totals(stages::schedule);
+  static constexpr bool can_be_dense = can_run_dense(stages::schedule);
 
   /// Only row-major arrays are tried inline.
   template <class... Inputs>
@@ -139,7 +139,7 @@ private:
     call.run(outputs);
   }
 
-  /// Returns its address.
+  /// Adds an array to the axes, and returns the address of the array or the number.
   template <class T>
   SINTER_INLINE static void* add_to(merged_axes& axes, const T& given) {
     const auto where = located(given);

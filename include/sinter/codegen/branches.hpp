@@ -74,7 +74,7 @@ private:
     std::uint32_t branches = 0;
     if (node.arity == 3 && own.depth < max_depth) {
       own.is_skipped[0] = is_rare(i);
-      branches = applies<where_op>(node) ? 2 : own.is_skipped[0];
+      branches = applies<where_op>(node) ? 2 : static_cast<std::uint32_t>(own.is_skipped[0]);
     }
     for (std::uint32_t k = 0; k < node.arity; ++k) {
       if (const step_index operand = steps_[i].operands[k]; may_be_skipped(*steps_[operand].node)) {

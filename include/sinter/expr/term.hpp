@@ -116,7 +116,8 @@ constexpr std::size_t operand_count(const term& node) {
 }
 
 constexpr const term& operand_at(const term& node, std::size_t slot) {
-  if (node.op->call_operands == 0) {
+  // The first test only keeps GCC from warning of a slot that is out of bounds.
+  if (slot < max_arity && node.op->call_operands == 0) {
     return *node.operands[slot];
   }
   const term* list = (node.op->part == op_form::call ? node : *node.operands[0]).operands[0];
@@ -124,6 +125,14 @@ constexpr const term& operand_at(const term& node, std::size_t slot) {
     list = list->operands[1];
   }
   return *list->operands[0];
+}
+
+/// Fills in what is particular to a list, a call or a result.
+constexpr void complete_part(term& part, std::uint64_t serial) {
+  part.payload = serial + part.op->result_index;
+  part.id = absorb(part.id, part.payload);
+  part.holomorphic =
+      part.holomorphic && (part.op->holomorphic || !is_complex(operand_at(part, 0).type));
 }
 
 /// `serial` tells apart the calls of a routine, and its outputs.
@@ -160,11 +169,7 @@ constexpr term operation_term(const op_info& op, dtype type, const term* const* 
                      (!is_reduction(op.array) || operands[1]->kind != role::constant);
   }
   if (op.part != op_form::plain) {
-    result.payload = serial + op.result_index;
-    result.id = absorb(result.id, result.payload);
-    if (!op.holomorphic && is_complex(operand_at(result, 0).type)) {
-      result.holomorphic = false;
-    }
+    complete_part(result, serial);
   }
   infer_facts(result);
   return result;

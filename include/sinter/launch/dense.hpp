@@ -63,36 +63,44 @@ private:
 /// does not compare each output with each other array.
 inline constexpr std::size_t most_dense_ports = 128;
 
-/// Whether it is a map; or else each loop either reduces inputs to numbers, as in a likelihood, or
-/// makes numbers of numbers.
+/// Whether a stage counts elements, reduces inputs to numbers, or makes numbers of numbers.
+/// `is_long` says of each shape whether it is that of the inputs.
+constexpr bool makes_only_numbers(const array_schedule& schedule, const stage& own,
+                                  const list<bool>& is_long) {
+  bool reads_inputs = false;
+  bool reads_others = false;
+  for (const stage_port& port : schedule.operands_of(own)) {
+    (port.slot < schedule.inputs ? reads_inputs : reads_others) |= port.is_array;
+  }
+  const bool counts = own.is == array_kind::count;
+  bool holds =
+      (own.is == array_kind::none || counts) && !own.has_effects && !(reads_inputs && reads_others);
+  for (const sink& each : schedule.sinks_of(own)) {
+    const shape_index target = counts ? each.source : schedule.slots[each.slot].shape;
+    const bool is_total = target == 0 && is_long[each.domain];
+    holds = holds && (each.fold != array_kind::none) == reads_inputs &&
+            (is_total || !(reads_inputs || counts));
+  }
+  return holds;
+}
+
+/// Whether it is a map, or only reduces its inputs to numbers, as a likelihood does.
 constexpr bool can_run_dense(const array_schedule& schedule) {
   bool holds = std::max({schedule.slots.size(), schedule.ports.size(), schedule.results.size()}) <=
                most_dense_ports;
   if (schedule.is_map || !holds) {
     return holds;
   }
+  list<bool> is_long;
+  while (is_long.size() <= schedule.inputs) {
+    is_long.add(is_long.size() != 0);
+  }
   for (const shape_step& step : schedule.shapes) {
     holds = holds && step.is == array_kind::broadcast;
-  }
-  const list<bool> is_long(1 + schedule.inputs + schedule.shapes.size());
-  for (std::size_t i = 1; i < is_long.size(); ++i) {
-    const shape_step* const made =
-        i > schedule.inputs ? &schedule.shapes[i - 1 - schedule.inputs] : nullptr;
-    is_long[i] = made == nullptr || is_long[made->first] || is_long[made->second];
+    is_long.add(is_long[step.first] || is_long[step.second]);
   }
   for (const stage& each : schedule.stages) {
-    bool reads[2]{};
-    for (const stage_port& port : schedule.operands_of(each)) {
-      reads[port.slot < schedule.inputs ? 1 : 0] |= port.is_array;
-    }
-    const bool counts = each.is == array_kind::count;
-    holds = holds && !each.has_effects && !(reads[0] && reads[1]) &&
-            (each.is == array_kind::none || counts);
-    for (const sink& own : schedule.sinks_of(each)) {
-      const shape_index target = counts ? own.source : schedule.slots[own.slot].shape;
-      holds = holds && (own.fold != array_kind::none) == reads[1] &&
-              (!(reads[1] || counts) || (target == 0 && is_long[own.domain]));
-    }
+    holds = holds && makes_only_numbers(schedule, each, is_long);
   }
   for (const result_info& result : schedule.results) {
     holds = holds && result.shape == 0 && result.slot >= schedule.inputs;

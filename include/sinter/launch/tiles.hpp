@@ -64,7 +64,7 @@ private:
 
   /// What is known of a group while it grows.
   struct candidate {
-    std::uint32_t first;
+    std::uint32_t first = 0;
     std::size_t rows = 0;
     std::size_t row_bytes = 1;
     std::size_t row_cost = 0;

@@ -108,7 +108,7 @@ public:
       *next++ = each.data;
     }
     const stage_code stages{code.kernels.data(), code.reductions.data()};
-    return !(repeats_a_number && length > 1) &&
+    return (!repeats_a_number || length <= 1) &&
            dense_call<stack_scratch>{code.schedule, stages, ports, std::max<std::size_t>(length, 1)}
                .run();
   }

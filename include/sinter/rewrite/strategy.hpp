@@ -121,11 +121,10 @@ extern opened<Table> rules_in<lazy_rule_set<Table, Roots, Operands, Test...>>;
 /// The same without the lazy rule sets, which only the library has, and which are slow to
 /// instantiate.
 template <class T>
-extern mp_if_c<single_rule<T>, mp_list<T>, mp_list<>> unshelved_rules_in;
+extern mp_if_c<single_rule<T>, mp_list<T>, mp_list<>> eager_rules_in;
 
 template <template <class...> class Branch, class... Parts>
-extern mp_append<mp_list<>, decltype(unshelved_rules_in<Parts>)...>
-    unshelved_rules_in<Branch<Parts...>>;
+extern mp_append<mp_list<>, decltype(eager_rules_in<Parts>)...> eager_rules_in<Branch<Parts...>>;
 
 template <class... Rules>
 constexpr auto rule_names(mp_list<Rules...> /*rules*/) {

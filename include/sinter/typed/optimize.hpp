@@ -70,7 +70,7 @@ auto optimize(const detail::output_list<Xs...>& subject, Optimizer optimizer, Re
   using roots = detail::mp_list<Xs...>;
   if constexpr ((detail::closed<Xs> && ...)) {
     constexpr auto names =
-        detail::rule_names(decltype(detail::unshelved_rules_in<typename Optimizer::plan>){});
+        detail::rule_names(decltype(detail::eager_rules_in<typename Optimizer::plan>){});
     auto more = detail::report_of<Report>(roots{}, detail::optimized<roots, Optimizer, true>{});
     more.known_names = {names.begin(), names.end()};
     record += std::move(more);

@@ -83,13 +83,14 @@ combine_sources(sinter-tests functions
 combine_sources(sinter-tests loops
   array/array.cpp array/indices.cpp array/view.cpp core/numbers.cpp runtime/compile/conformance.cpp
   expr/conditions.cpp expr/typing.cpp fuse.cpp hardening/threads.cpp launch/dense.cpp codegen/kernel.cpp
-  launch/both_engines.cpp launch/gradients.cpp launch/reductions.cpp launch/totals.cpp
+  launch/both_engines.cpp launch/gradients.cpp launch/reductions.cpp launch/tiles.cpp launch/totals.cpp
   vocabulary.cpp)
 combine_sources(sinter-tests types UNOPTIMIZED
   core/wide.cpp expr/literals.cpp expr/make.cpp runtime/optimize/conformance.cpp runtime/registry/names.cpp runtime/optimize/pipeline.cpp
   rewrite/analysis.cpp rewrite/passes.cpp rewrite/print.cpp rules/algebra.cpp rules/cases.cpp rules/engines.cpp
   rules/optimizers.cpp typed/differentiate.cpp typed/lift.cpp typed/nest.cpp typed/rewrite.cpp)
 combine_sources(sinter-tests runtime UNOPTIMIZED
+  codegen/planner.cpp
   runtime/compile/arrays.cpp runtime/compile/bind.cpp runtime/compile/calls.cpp runtime/compile/cases.cpp runtime/interpret/superinstructions.cpp runtime/compile/routines.cpp ${with_blas}
   runtime/query/edit.cpp runtime/graph/calls.cpp runtime/graph/graph.cpp runtime/graph/routine.cpp
   hardening/failures.cpp hardening/limits.cpp hardening/properties.cpp

@@ -17,7 +17,7 @@ namespace sinter::detail::inline SINTER_ISA {
 template <dtype Type, bool IsArray>
 using source_for = mp_if_c<IsArray, const storage_t<Type>*, held_t<Type>>;
 
-/// A kernel, for pointers without their types.
+/// Adapts a kernel to the launcher's untyped pointers.
 template <class Roots, class Sources, class = std::make_index_sequence<mp_size<Roots>::value>,
           class = std::make_index_sequence<mp_size<Sources>::value>>
 struct untyped_kernel;
@@ -123,7 +123,7 @@ struct stages_of<mp_list<Arguments...>, mp_list<Roots...>, mp_list<Shapes...>> {
         .schedule;
   }
 
-  /// A graph with the operands of a stage as its arguments, and without pins.
+  /// Cuts a stage out of the graph: its operands become arguments, and pins are dropped.
   template <std::size_t Stage>
   struct cut {
     static constexpr stage own = frozen<stages_of>::schedule.stages[Stage];

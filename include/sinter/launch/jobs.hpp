@@ -1,4 +1,5 @@
-// The slots that a graph with array ops has to fill, in turns, and which of them share a loop.
+// Lists the values that a graph with array ops has to put in memory, and finds which of them share
+// a loop.
 #pragma once
 
 #include <sinter/launch/levels.hpp>
@@ -9,15 +10,15 @@
 
 namespace sinter::detail::inline SINTER_ISA {
 
-/// Filling one slot.
+/// The work of filling one slot.
 struct job {
   step_index step = 0;
-  /// What it stores or reduces.
+  /// The step whose elements it stores or reduces.
   step_index value = 0;
   array_kind is = array_kind::none;
-  /// Twice its level, and one more for a loop.
+  /// Jobs run in the order of their turns: twice the level, and one more for a loop.
   std::uint32_t turn = 0;
-  /// Of those that share its loop: an earlier one, or itself, and the next.
+  /// The jobs of one loop form a union-find set, and then a linked list.
   std::uint32_t leader = 0;
   std::uint32_t next = no_index;
 };
@@ -66,7 +67,7 @@ public:
   }
 
 private:
-  /// In the order of their turns, and within one in that of the tape.
+  /// Sorts the jobs by their turns, and within a turn by their place on the tape.
   constexpr void list_jobs() {
     list<job> all;
     const list<std::uint32_t> starts(2 * std::size_t{nodes.size()} + 5);

@@ -24,7 +24,7 @@ struct no_routines {
 };
 
 struct node_plan {
-  /// The step under any pins.
+  /// The step that holds its value, under any pins.
   step_index value = 0;
   std::uint32_t level = 0;
   /// The first level that computes it; `no_index` if none does.
@@ -35,8 +35,11 @@ struct node_plan {
   bool is_stored = false;
   /// It has a loop of its own, which its users wait for.
   bool is_apart = false;
-  /// It is made of reductions along axes alone, and so is smaller than their operands.
+  /// The first reduction on the tape that it is a part of.
+  step_index first_reduction = no_step;
+  /// It is probably smaller than the operands of the reductions in it; see `is_small`.
   bool is_small = false;
+  /// It has a division, a root or an expensive op, in itself or in a small operand.
   bool is_slow = false;
   bool is_needed_later = false;
 };
@@ -82,7 +85,7 @@ public:
     return nodes[steps[i].operands[slot]].value;
   }
 
-  /// Those of a bucket are in a list. They still have their pins.
+  /// Visits the operands with their pins. Those of a bucket are in a list.
   constexpr void for_each_operand(step_index i, const auto& visit) const {
     for (std::size_t slot = 0; slot < width(i); ++slot) {
       visit(steps[i].operands[slot]);
@@ -94,7 +97,7 @@ public:
     }
   }
 
-  /// An array op leaves it in memory.
+  /// Whether it is the result of an array op, which is always in memory.
   [[nodiscard]] constexpr bool is_made(step_index i) const { return kind(i) >= array_kind::count; }
 
   [[nodiscard]] constexpr bool is_in_memory(step_index i) const {
@@ -128,10 +131,10 @@ public:
   }
 
 private:
-  /// Any more work than this, in additions, takes longer than a store and a load.
+  /// The most work, in additions, that is cheaper to repeat than to store and load.
   static constexpr std::uint32_t cheap = 15;
 
-  /// A float16 would be rounded.
+  /// Whether it can be stored for a later loop. A float16 cannot, as that would round it.
   [[nodiscard]] constexpr bool can_be_kept(step_index i) const {
     const term& node = *steps[i].node;
     return node.arity != 0 && !is_made(i) && node.type != dtype::float16 &&
@@ -148,23 +151,41 @@ private:
         for_each_operand(i, [&](step_index given) {
           node_plan& part = nodes[nodes[given].value];
           part.is_live = true;
+          part.first_reduction =
+              std::min(part.first_reduction, is_reduction(kind(i)) ? i : nodes[i].first_reduction);
           part.is_stored = part.is_stored || (takes_whole_arrays(i) && !is_in_memory(part.value));
         });
       }
     }
   }
 
-  /// An effect must run once for each element, and so should a function of a row's total.
+  /// Shapes are not known yet. An elementwise op counts as small if its arrays are reductions along
+  /// axes, or are small themselves. A slow one may also have an input that nothing has reduced so
+  /// far, such as the masses that are divided by distances.
+  [[nodiscard]] constexpr bool is_small(step_index i, bool is_slow) const {
+    bool has_small = false;
+    bool has_large = false;
+    for (std::size_t slot = 0; slot < width(i); ++slot) {
+      const node_plan& part = nodes[operand(i, slot)];
+      const bool is_new = is_slow && width(part.value) == 0 && part.first_reduction > i;
+      has_small = has_small || part.is_small;
+      has_large = has_large || (varies(part.value) && !part.is_small && !is_new);
+    }
+    return has_small && !has_large;
+  }
+
+  /// Finds the nodes that get a loop of their own. An effect must run once for each element, and a
+  /// slow function of a row's total should run once for each row.
   constexpr void find_apart() {
     for (step_index i = 0; i < nodes.size(); ++i) {
       node_plan& own = nodes[i];
       const bool is_elementwise = own.is_live && kind(i) == array_kind::none && width(i) != 0;
-      own.is_small = varies(i) && (is_elementwise || is_reduction(kind(i)));
-      own.is_slow = is_elementwise && steps[i].node->op->lengthy;
+      own.is_slow = is_elementwise && estimated_cost::of(*steps[i].node) > 1;
+      own.is_small =
+          varies(i) && (is_elementwise ? is_small(i, own.is_slow) : is_reduction(kind(i)));
       own.is_apart = is_elementwise && Routines::is_effect(*steps[i].node);
       for (std::size_t slot = 0; is_elementwise && slot < width(i); ++slot) {
         const node_plan& part = nodes[operand(i, slot)];
-        own.is_small = own.is_small && (part.is_small || !varies(part.value));
         own.is_slow = own.is_slow || (part.is_slow && part.is_small);
       }
       for (std::size_t slot = 0; is_elementwise && !own.is_small && slot < width(i); ++slot) {

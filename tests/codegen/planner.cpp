@@ -74,3 +74,14 @@ TEST_CASE("the interpreter gives each block of a piecewise function its own bran
   }
   CHECK(test::doubles_in(sinter::compile({x}, {y}, sinter::strict)(xs)[0]) == xs);
 }
+
+TEST_CASE("a value that is only passed on can be used twice", "[kernel]") {
+  sinter::graph g;
+  const auto x = g.input("x");
+  const auto passed = after(x * x, g.input("y"));
+  const auto f =
+      sinter::compile(g.inputs(), {(passed - 1) / 2, floor(passed), g.inputs()[1]}, sinter::strict);
+  const auto results = f(test::doubles{3, 5}, 0);
+  CHECK(test::doubles_in(results[0]) == test::doubles{4, 12});
+  CHECK(test::doubles_in(results[1]) == test::doubles{9, 25});
+}

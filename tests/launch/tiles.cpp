@@ -32,7 +32,7 @@ public:
     const std::size_t d = extents[2];
     for (const sinter::shape& each : {extents, sinter::shape(n, 1, d), sinter::shape(k, d),
                                       sinter::shape(n, 1, 1), sinter::shape(k, 1)}) {
-      nodes.push_back(g.input("x" + std::to_string(inputs++)));
+      nodes.push_back(g.input('x' + std::to_string(inputs++)));
       values.push_back(test::random_array(each, static_cast<unsigned>(engine_())));
     }
     while (nodes.size() < inputs + 8) {

@@ -49,7 +49,7 @@ public:
 
   [[gnu::noinline]] void emit(section where, instruction what, std::span<const location> results,
                               std::span<const location> operands) {
-    cheap_ops_.finish();
+    end_superinstruction();
     what.first = static_cast<std::uint32_t>(code_.links.size());
     what.results = static_cast<std::uint32_t>(results.size());
     what.operands = static_cast<std::uint32_t>(operands.size());
@@ -70,6 +70,8 @@ public:
     record_accesses(false, {&result, 1}, operands);
   }
 
+  void end_superinstruction() { cheap_ops_.finish(); }
+
   /// The instructions that `fill` emits are skipped for a block in which the condition is never
   /// the wanted one.
   void emit_region(const location& condition, bool wanted, const auto& fill) {
@@ -77,13 +79,13 @@ public:
     emit(body, {.is_exact = true, .is_region = true, .wanted = wanted}, {}, {&condition, 1});
     const std::size_t start = all.size();
     fill();
-    cheap_ops_.finish();
+    end_superinstruction();
     all[start - 1].steps = static_cast<std::uint32_t>(all.size() - start);
   }
 
   /// `granule_of` says how far blocks are padded, given whether the program has any floats.
   void finish(std::size_t (*granule_of)(bool)) {
-    cheap_ops_.finish();
+    end_superinstruction();
     // So that any instruction can be read as if it had them all.
     code_.links.resize(code_.links.size() + max_arity);
     lay_out(granule_of(has_floats_));

@@ -98,6 +98,9 @@ private:
   void move(const location& to, const location& from) {
     if (is_short(from) || to.at != from.at) {
       apply(is_short(from) ? movers_of(from.type).spreads : movers_of(from.type).copies, to, from);
+    } else {
+      // The value gets other uses under its new name, so a superinstruction must store it.
+      out_.end_superinstruction();
     }
   }
 

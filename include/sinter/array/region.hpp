@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/array/shape.hpp>
+#include <sinter/core/compiler.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -111,7 +112,7 @@ struct fixed_region {
   }
 
   /// Throws if no array could have so many elements.
-  [[nodiscard]] region full() const {
+  [[nodiscard]] SINTER_INLINE region full() const {
     region all{data, width};
     for (std::size_t axis = 0; axis != rank(); ++axis) {
       all.extents.push_back(as_extent(extents[axis]));

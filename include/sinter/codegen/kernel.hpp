@@ -236,11 +236,9 @@ public:
         storage_t<Roots::info.type>(machine.read(typename planned::template result<R>{}))...);
   }
 
-  static uniforms uniforms_for(Sources... from) {
-    uniforms known{};
+  static void run_prologue(uniforms& known, Sources... from) {
     scalars machine{sources(from...), known};
     prepare(typename planned::prologue{}, machine);
-    return known;
   }
 
   SINTER_INLINE static void run(uniforms& known, std::size_t length, Sources... from,

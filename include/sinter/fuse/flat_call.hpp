@@ -99,7 +99,8 @@ struct flat_call<mp_list<Roots...>, Inputs...> {
   SINTER_INLINE static void into(Inputs... inputs, bare_span<Ts>... outputs) {
     const extent extents[] = {extent(inputs)..., extent(outputs)...};
     if (is_plain<sizeof...(Inputs)>(extents)) [[likely]] {
-      auto known = code::uniforms_for(source_of(inputs)...);
+      typename code::uniforms known{};
+      code::run_prologue(known, source_of(inputs)...);
       code::run(known, extents[sizeof...(Inputs)].length, source_of(inputs)..., outputs.data()...);
     } else {
       carefully_into(inputs..., outputs...);
@@ -136,7 +137,8 @@ private:
   static void run(std::size_t length, Inputs... inputs, Ts*... outputs) {
     const std::size_t step = (extent(inputs).is_repeated(length) || ...) ? repeat_length : length;
     [&](const auto&... stretched) {
-      auto known = code::uniforms_for(stretched.source...);
+      typename code::uniforms known{};
+      code::run_prologue(known, stretched.source...);
       for (std::size_t start = 0; start < length; start += step) {
         code::run(known, std::min(step, length - start), stretched.from(start)...,
                   outputs + start...);

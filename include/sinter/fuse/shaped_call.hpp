@@ -23,6 +23,20 @@ template <class T, std::size_t Rank>
 struct strided_target {
   using element_type = T;
   fixed_region<Rank> where;
+
+  /// It copies member by member. GCC would copy the whole in vector registers, and so wait for the
+  /// narrower stores that have just made it.
+  SINTER_INLINE explicit strided_target(const fixed_region<Rank>& from)
+      : where{from.data, from.width, {}, {}, from.own_rank} {
+#pragma GCC unroll 8
+    for (std::size_t axis = 0; axis < fixed_region<Rank>::room; ++axis) {
+      where.extents[axis] = from.extents[axis];
+      where.strides[axis] = from.strides[axis];
+    }
+  }
+  SINTER_INLINE strided_target(const strided_target& other) : strided_target(other.where) {}
+  strided_target& operator=(const strided_target&) = default;
+  ~strided_target() = default;
 };
 
 /// Where an array, a target or a number lies. A number has been converted to its held type.
@@ -36,7 +50,7 @@ SINTER_INLINE auto located(T& given) {
 }
 
 template <class T, std::size_t Rank>
-SINTER_INLINE fixed_region<Rank> located(const strided_target<T, Rank>& target) {
+SINTER_INLINE const fixed_region<Rank>& located(const strided_target<T, Rank>& target) {
   return target.where;
 }
 
@@ -88,11 +102,11 @@ struct shaped_call {
   template <class... Inputs>
   SINTER_INLINE static void into(const team& threads, const auto& to, const Inputs&... inputs) {
     if constexpr (can_be_dense) {
-      if (threads.size == 1 && run_dense(false, to, positions{}, inputs...)) {
+      if (threads.size == 1 && run_dense(to, positions{}, inputs...)) {
         return;
       }
     }
-    launch(threads, to, inputs...);
+    launch(threads, outputs_of(to, positions{}), inputs...);
   }
 
   template <template <class...> class Result, class... Inputs>
@@ -108,7 +122,7 @@ struct shaped_call {
     }
     const std::array<region, sizeof...(Inputs)> regions{located(inputs).full()...};
     launcher<> call(stages::schedule, stages::code, regions.data(), threads);
-    return filled<Result>([&](const auto& to) { run(call, to, positions{}); },
+    return filled<Result>([&](const auto& to) { call.run(outputs_of(to, positions{})); },
                           [&](std::size_t result) { return call.shape_of(result); }, positions{});
   }
 
@@ -118,31 +132,27 @@ private:
   static constexpr bool is_map = stages::schedule.is_map;
   static constexpr bool can_be_dense = can_run_dense(stages::schedule);
 
-  /// Only row-major arrays are tried inline.
-  template <class... Inputs>
-  [[gnu::noinline]] static void launch(const team& threads, const auto& to,
-                                       const Inputs&... inputs) {
-    if constexpr (can_be_dense && ((Ranks > 1) || ...)) {
-      if (threads.size == 1 && run_dense(true, to, positions{}, inputs...)) {
-        return;
-      }
-    }
-    const std::array<region, sizeof...(Inputs)> regions{located(inputs).full()...};
-    launcher<> call(stages::schedule, stages::code, regions.data(), threads);
-    run(call, to, positions{});
+  using output_regions = std::array<output_region, mp_size<Roots>::value>;
+
+  /// Inlined, it leaves the targets in registers for a dense call.
+  template <std::size_t... I>
+  SINTER_INLINE static output_regions outputs_of(const auto& to,
+                                                 std::index_sequence<I...> /*results*/) {
+    return {
+        output_region{located(boost::hana::at_c<I>(to)).full(), mp_at_c<Roots, I>::info.type}...};
   }
 
-  template <std::size_t... I>
-  static void run(auto& call, const auto& to, std::index_sequence<I...> /*results*/) {
-    const output_region outputs[] = {
-        {located(boost::hana::at_c<I>(to)).full(), mp_at_c<Roots, I>::info.type}...};
-    call.run(outputs);
+  template <class... Inputs>
+  [[gnu::noinline]] static void launch(const team& threads, const output_regions& outputs,
+                                       const Inputs&... inputs) {
+    const std::array<region, sizeof...(Inputs)> regions{located(inputs).full()...};
+    launcher<>(stages::schedule, stages::code, regions.data(), threads).run(outputs);
   }
 
   /// Adds an array to the axes, and returns the address of the array or the number.
   template <class T>
   SINTER_INLINE static void* add_to(merged_axes& axes, const T& given) {
-    const auto where = located(given);
+    const auto& where = located(given);
     if constexpr (!number<T>) {
       axes.add(where);
     }
@@ -150,13 +160,17 @@ private:
   }
 
   template <std::size_t... I>
-  SINTER_INLINE static bool run_dense(bool reversed, const auto& to,
-                                      std::index_sequence<I...> /*results*/,
+  SINTER_INLINE static bool run_dense(const auto& to, std::index_sequence<I...> /*results*/,
                                       const auto&... inputs) {
     using boost::hana::at_c;
-    merged_axes axes(reversed);
+    merged_axes axes;
     void* const ports[] = {add_to(axes, inputs)...,
                            (is_map ? add_to(axes, at_c<I>(to)) : located(at_c<I>(to)).data)...};
+    if (((Ranks > 1) || ...) && !axes.is_dense) {
+      axes = merged_axes(true);
+      (add_to(axes, inputs), ...);
+      ((is_map ? add_to(axes, at_c<I>(to)) : nullptr), ...);
+    }
     constexpr std::size_t on_stack =
         is_map ? whole_lines(1 + stages::kernels[0].state_size) : 32768;
     return axes.is_dense && (is_map || ((located(at_c<I>(to)).rank() == 0) && ...)) &&

@@ -41,8 +41,8 @@ struct untyped_kernel<mp_list<Roots...>, mp_list<Sources...>, std::index_sequenc
 
   static void prepare(const void* /*code*/, std::byte* memory,
                       [[maybe_unused]] void* const* ports) {
-    std::construct_at(reinterpret_cast<state*>(memory),
-                      code::uniforms_for(source_at<Sources>(ports[S])...));
+    code::run_prologue(*std::construct_at(reinterpret_cast<state*>(memory)),
+                       source_at<Sources>(ports[S])...);
   }
 
   static void run(std::byte* memory, void* const* ports, std::size_t count) {

@@ -89,7 +89,7 @@ inline std::vector<value> slopes(std::size_t n) {
 inline std::vector<value> recurrence(std::size_t n) {
   sinter::graph g;
   const value x = g.input("x");
-  const value w = g.parameter("w");
+  const value w = g.input("w");
   value state = x;
   value cost = w;
   for (std::size_t i = 0; i < n; ++i) {

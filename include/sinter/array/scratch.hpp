@@ -29,34 +29,37 @@ struct bump_allocator {
   }
 };
 
-template <std::size_t OnStack>
-class scratch : public bump_allocator {
+/// A buffer that is borrowed from those that the thread keeps, and returned when this is destroyed.
+template <class Bytes = array<std::uint8_t>>
+class borrowed_buffer {
 public:
-  // NOLINTNEXTLINE(*-member-init): every part is written before it is read
-  explicit scratch(std::size_t size = 0) { reserve(size); }
-  scratch(const scratch&) = delete;
-  scratch& operator=(const scratch&) = delete;
+  borrowed_buffer() = default;
+  borrowed_buffer(const borrowed_buffer&) = delete;
+  borrowed_buffer& operator=(const borrowed_buffer&) = delete;
 
-  ~scratch() {
-    if (borrowed_ != nullptr && borrowed_->bytes.size() <= most_kept_scratch) {
-      borrowed_->later = std::exchange(idle, borrowed_);
+  ~borrowed_buffer() {
+    if (own_ != nullptr && own_->bytes.size() <= most_kept_scratch) {
+      own_->later = std::exchange(idle, own_);
     } else {
-      delete borrowed_;
+      delete own_;
     }
   }
 
-  /// Gives memory to a scratch that was made without a size.
-  std::byte* reserve(std::size_t size) {
-    next = local_;
-    if (size > OnStack) {
-      borrow(size);
+  /// It may be called once.
+  [[gnu::noinline]] std::byte* borrow(std::size_t size) {
+    thread_local const idle_owner owner;
+    idle = idle == nullptr ? new buffer : idle;
+    if (idle->bytes.size() < size) {
+      idle->bytes = {};
+      idle->bytes = {size, for_overwrite{}};
     }
-    return next;
+    own_ = std::exchange(idle, idle->later);
+    return reinterpret_cast<std::byte*>(own_->bytes.data());
   }
 
 private:
   struct buffer {
-    array<std::uint8_t> bytes;
+    Bytes bytes;
     buffer* later = nullptr;
   };
 
@@ -72,19 +75,23 @@ private:
     }
   };
 
-  [[gnu::noinline]] void borrow(std::size_t size) {
-    thread_local const idle_owner owner;
-    idle = idle == nullptr ? new buffer : idle;
-    if (idle->bytes.size() < size) {
-      idle->bytes = {};
-      idle->bytes = {size, for_overwrite{}};
-    }
-    borrowed_ = std::exchange(idle, idle->later);
-    next = reinterpret_cast<std::byte*>(borrowed_->bytes.data());
+  buffer* own_ = nullptr;
+};
+
+template <std::size_t OnStack, class Buffer = borrowed_buffer<>>
+class scratch : public bump_allocator {
+public:
+  // NOLINTNEXTLINE(*-member-init): every part is written before it is read
+  explicit scratch(std::size_t size = 0) { reserve(size); }
+
+  /// Gives memory to a scratch that was made without a size.
+  std::byte* reserve(std::size_t size) {
+    return next = size > OnStack ? kept_.borrow(size) : local_;
   }
 
+private:
+  Buffer kept_;
   alignas(64) std::byte local_[OnStack];
-  buffer* borrowed_ = nullptr;
 };
 
 } // namespace sinter::detail::inline SINTER_ISA

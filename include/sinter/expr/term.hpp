@@ -180,7 +180,7 @@ constexpr array_kind kind_of(const term& node) {
 }
 
 constexpr op_form form_of(const term& node) {
-  return node.op == nullptr ? op_form::plain : node.op->part;
+  return node.arity == 0 ? op_form::plain : node.op->part;
 }
 
 /// Whether it is an op as users count them. A call counts once, and its list and results do not.

@@ -119,12 +119,22 @@ std::vector<std::string> much_worse(const scores& strict, const scores& stable) 
   return lines;
 }
 
+/// The manual gives these tables' figures with FMA and without.
+template <class T>
+constexpr T published_as([[maybe_unused]] T with_fma, [[maybe_unused]] T without) {
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+  return with_fma;
+#else
+  return without;
+#endif
+}
+
 TEST_CASE("stable is more accurate than strict on fpbench.tsv", "[.][fpbench]") {
   const scores strict = fpbench(mode::strict);
   const scores stable = fpbench(mode::stable);
   REQUIRE(stable.size() == 114);
-  CHECK(within_8_ulp(stable) == 96);
-  CHECK(within_8_ulp(fpbench(mode::fast)) == 86);
+  CHECK(within_8_ulp(stable) == published_as(96, 97));
+  CHECK(within_8_ulp(fpbench(mode::fast)) == published_as(86, 85));
   CHECK(within_8_ulp(strict) == 80);
   CHECK(much_worse(strict, stable).empty());
 }
@@ -178,7 +188,8 @@ double mean_of(const std::map<std::string, double>& all) {
 
 TEST_CASE("stable is more accurate than the written forms of herbie.tsv", "[.][herbie][figures]") {
   for (const auto& [set, as_written, published] :
-       {std::tuple{"bits", 13.18, 7.77}, {"moderate", 3.77, 1.66}}) {
+       {std::tuple{"bits", 13.18, published_as(7.77, 7.95)},
+        {"moderate", 3.77, published_as(1.66, 1.86)}}) {
     const auto written = herbie(set, mode::as_written);
     const auto stable = herbie(set, mode::stable);
     std::cout << "herbie.tsv, " << set << ": " << mean_of(stable) << " bits under stable, and "

@@ -91,7 +91,7 @@ inline std::vector<value> recurrence(std::size_t n) {
   const value x = g.input("x");
   const value w = g.input("w");
   value state = x;
-  value cost = w;
+  value cost = sum(w);
   for (std::size_t i = 0; i < n; ++i) {
     state = tanh(w * state + gather(x, g.constant(i % 8, sinter::dtype::int64)));
     cost += sum(state * state);

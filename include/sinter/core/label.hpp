@@ -21,6 +21,7 @@ struct label {
     for (std::size_t i = 0; i + 1 < Size; ++i) {
       text[i] = name.data()[i]; // NOLINT(*-simplify-subscript-expr): cheaper when constant
     }
+    text[Size - 1] = 0; // Otherwise Clang's diagnostics show some names as numbers.
   }
 
   [[nodiscard]] constexpr std::string_view view() const { return {text, Size - 1}; }
@@ -39,10 +40,25 @@ inline constexpr std::string_view label_of;
 template <label Name>
 inline constexpr std::string_view label_of<named<Name>> = named<Name>::value;
 
+/// Each is a constant expression of its own, since Clang limits the steps of one.
+template <class Name, class Known>
+inline constexpr std::size_t nearness = [] {
+  nearest_name nearest(Name::value);
+  nearest.consider(label_of<Known>);
+  return nearest.rank();
+}();
+
 template <class Name, template <class...> class List, class... Known>
 constexpr auto find_nearest(List<Known...> /*known*/) {
-  constexpr std::string_view all[] = {label_of<Known>..., {}};
-  constexpr std::string_view best = nearest_among(Name::value, all).best();
+  constexpr std::string_view best = [] {
+    const std::string_view all[] = {label_of<Known>..., {}};
+    const std::size_t ranks[] = {nearness<Name, Known>..., nearness<Name, void>};
+    std::size_t at = 0;
+    for (std::size_t i = 0; i < sizeof...(Known); ++i) {
+      at = ranks[i] < ranks[at] ? i : at;
+    }
+    return all[at];
+  }();
   return named<label<best.size() + 1>(best)>{};
 }
 

@@ -32,6 +32,9 @@ public:
   /// Empty if it has been shown none.
   [[nodiscard]] constexpr std::string_view best() const { return best_; }
 
+  /// How far off the best name is, in the order in which names are preferred.
+  [[nodiscard]] constexpr std::size_t rank() const { return 2 * distance_ + (is_as_long_ ? 0 : 1); }
+
   /// Whether a slip of the hand explains the difference: one edit for every three letters, up to 3.
   [[nodiscard]] constexpr bool is_near() const {
     return distance_ <= 3 && distance_ <= (typed_.size() + 1) / 3;

@@ -27,8 +27,8 @@ struct shape_step {
 };
 
 struct slot_info {
-  dtype type;
-  shape_index shape;
+  dtype type{};
+  shape_index shape = 0;
   /// The number, counted from 1, of the last stage that reads it.
   std::uint32_t last_read = 0;
 };

@@ -84,7 +84,7 @@ combine_sources(sinter-tests loops
   array/array.cpp array/indices.cpp array/view.cpp core/numbers.cpp runtime/compile/conformance.cpp
   expr/conditions.cpp expr/typing.cpp fuse.cpp hardening/threads.cpp launch/dense.cpp codegen/kernel.cpp
   launch/both_engines.cpp launch/gradients.cpp launch/reductions.cpp launch/tiles.cpp launch/totals.cpp
-  vocabulary.cpp)
+  runtime/jit/fused.cpp vocabulary.cpp)
 combine_sources(sinter-tests types UNOPTIMIZED
   core/wide.cpp expr/literals.cpp expr/make.cpp runtime/optimize/conformance.cpp runtime/registry/names.cpp runtime/optimize/pipeline.cpp
   rewrite/analysis.cpp rewrite/passes.cpp rewrite/print.cpp rules/algebra.cpp rules/cases.cpp rules/engines.cpp
@@ -92,6 +92,7 @@ combine_sources(sinter-tests types UNOPTIMIZED
 combine_sources(sinter-tests runtime UNOPTIMIZED
   codegen/planner.cpp
   runtime/compile/arrays.cpp runtime/compile/bind.cpp runtime/compile/calls.cpp runtime/compile/cases.cpp runtime/interpret/superinstructions.cpp runtime/compile/routines.cpp ${with_blas}
+  runtime/jit/loops.cpp runtime/jit/pages.cpp runtime/jit/random_graphs.cpp
   runtime/query/edit.cpp runtime/graph/calls.cpp runtime/graph/graph.cpp runtime/graph/routine.cpp
   hardening/failures.cpp hardening/limits.cpp hardening/properties.cpp
   runtime/export/cpp_writer.cpp runtime/files/damaged_files.cpp runtime/text/diagnosis.cpp runtime/text/dialects.cpp runtime/files/files.cpp runtime/text/formulas.cpp
@@ -101,7 +102,7 @@ combine_sources(sinter-tests runtime UNOPTIMIZED
   rules/evaluation.cpp rules/rewrites.cpp rules/rule_list.cpp rules/slopes.cpp rules/tables.cpp ${rules_with_mpfr})
 combine_sources(sinter-tests libraries UNOPTIMIZED array/foreign.cpp ${with_libraries})
 
-foreach(tag IN ITEMS array conformance core diff exec expr fuse graph hardening io kernel math native nest ops promise rewrite rules schedule typed)
+foreach(tag IN ITEMS array conformance core diff exec expr fuse graph hardening io jit kernel math native nest ops promise rewrite rules schedule typed)
   add_test(NAME unit.${tag} COMMAND sinter-tests [${tag}] --warn NoAssertions)
   string(APPEND other_tags "~[${tag}]")
 endforeach()

@@ -17,7 +17,7 @@ namespace sinter {
                                                       const pipeline& optimizer = stable,
                                                       const native_options& options = {}) {
   detail::native::builder native(options);
-  return detail::runtime::compile_values(inputs, outputs, optimizer, nullptr, &native);
+  return detail::runtime::compile_values(inputs, outputs, optimizer, nullptr, {}, &native);
 }
 
 } // namespace sinter

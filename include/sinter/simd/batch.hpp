@@ -95,6 +95,28 @@ struct unit {
     return xsimd::min(batch(x), batch(y)).data;
   }
 
+  /// `x < y ? x : y`, which is what x86 means by a minimum.
+  SINTER_INLINE static vector less_or_second(vector x, vector y) {
+#if defined(__SSE2__)
+    constexpr bool single = std::same_as<T, float>;
+    if constexpr (sizeof(vector) == 64 && single) {
+      return _mm512_min_ps(x, y);
+    } else if constexpr (sizeof(vector) == 64) {
+      return _mm512_min_pd(x, y);
+    } else if constexpr (sizeof(vector) == 32 && single) {
+      return _mm256_min_ps(x, y);
+    } else if constexpr (sizeof(vector) == 32) {
+      return _mm256_min_pd(x, y);
+    } else if constexpr (single) {
+      return _mm_min_ps(x, y);
+    } else {
+      return _mm_min_pd(x, y);
+    }
+#else
+    return select(less(x, y), x, y);
+#endif
+  }
+
   SINTER_INLINE static condition less(vector x, vector y) { return (batch(x) < batch(y)).data; }
   SINTER_INLINE static condition less_equal(vector x, vector y) {
     return (batch(x) <= batch(y)).data;

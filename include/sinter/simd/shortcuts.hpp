@@ -15,35 +15,12 @@
 
 namespace sinter::detail::inline SINTER_ISA::simd {
 
-/// `x < y ? x : y`, which is what x86 means by a minimum.
-template <class T, class Vector>
-SINTER_INLINE Vector less_or_second(Vector x, Vector y) {
-#if defined(__SSE2__)
-  constexpr bool single = std::same_as<T, float>;
-  if constexpr (sizeof(Vector) == 64 && single) {
-    return _mm512_min_ps(x, y);
-  } else if constexpr (sizeof(Vector) == 64) {
-    return _mm512_min_pd(x, y);
-  } else if constexpr (sizeof(Vector) == 32 && single) {
-    return _mm256_min_ps(x, y);
-  } else if constexpr (sizeof(Vector) == 32) {
-    return _mm256_min_pd(x, y);
-  } else if constexpr (single) {
-    return _mm_min_ps(x, y);
-  } else {
-    return _mm_min_pd(x, y);
-  }
-#else
-  return unit<T>::select(unit<T>::less(x, y), x, y);
-#endif
-}
-
 /// The lesser of x and a limit that is a number. NaN stays NaN.
 template <real_pack P>
 SINTER_INLINE P at_most(P x, typename P::value_type limit) {
 #pragma GCC unroll 16
   for (auto& part : x.part) {
-    part = less_or_second<typename P::value_type>(P::one::broadcast(limit), part);
+    part = P::one::less_or_second(P::one::broadcast(limit), part);
   }
   return x;
 }

@@ -73,8 +73,9 @@ TEMPLATE_TEST_CASE("chains of cheap ops give the values of a plain loop, also in
       }
     }
     const traced_value<T>& other = all[engine() % all.size()];
-    const auto f = sinter::compile({all[0].node, all[1].node, all[2].node},
-                                   {other.node, all.back().node}, sinter::strict);
+    const auto f =
+        sinter::compile({all[0].node, all[1].node, all[2].node}, {other.node, all.back().node},
+                        sinter::strict, {.machine_code = false});
 
     std::vector<T> first(length);
     std::vector<T> second(length);

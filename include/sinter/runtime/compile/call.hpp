@@ -118,6 +118,9 @@ public:
   }
 
   [[nodiscard]] const std::string& obstacle() const override { return code_->native.obstacle; }
+  [[nodiscard]] const std::string& why_interpreted() const override {
+    return code_->why_interpreted;
+  }
 
 private:
   using form = flat_argument::form;

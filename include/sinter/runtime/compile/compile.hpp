@@ -27,11 +27,13 @@ extern template const pass_ref& plan_for<expanding_optimizer>();
 /// Without an optimizer, it computes the roots op by op as they are.
 compiled_function compile_nodes(const std::shared_ptr<arena>& nodes, const node_list& inputs,
                                 const node_list& written, const pipeline* optimizer = nullptr,
-                                report* record = nullptr, exec::loop_compiler* native = nullptr);
+                                report* record = nullptr, const compile_options& options = {},
+                                exec::loop_compiler* native = nullptr);
 
 compiled_function compile_values(const std::vector<value>& inputs,
                                  const std::vector<value>& outputs, const pipeline& optimizer,
-                                 report* record, exec::loop_compiler* native = nullptr);
+                                 report* record, const compile_options& options,
+                                 exec::loop_compiler* native = nullptr);
 
 } // namespace detail::runtime
 
@@ -39,15 +41,17 @@ compiled_function compile_values(const std::vector<value>& inputs,
 /// on the graph afterwards.
 [[nodiscard]] inline compiled_function compile(const detail::runtime::value_list& inputs,
                                                const detail::runtime::value_list& outputs,
-                                               const pipeline& optimizer = stable) {
-  return detail::runtime::compile_values(inputs, outputs, optimizer, nullptr);
+                                               const pipeline& optimizer = stable,
+                                               const compile_options& options = {}) {
+  return detail::runtime::compile_values(inputs, outputs, optimizer, nullptr, options);
 }
 
 /// Also adds what the optimizer did to `record`.
 [[nodiscard]] inline compiled_function compile(const detail::runtime::value_list& inputs,
                                                const detail::runtime::value_list& outputs,
-                                               const pipeline& optimizer, report& record) {
-  return detail::runtime::compile_values(inputs, outputs, optimizer, &record);
+                                               const pipeline& optimizer, report& record,
+                                               const compile_options& options = {}) {
+  return detail::runtime::compile_values(inputs, outputs, optimizer, &record, options);
 }
 
 /// As for a fused function: the inputs, the optimized graph, and the rules that fired.

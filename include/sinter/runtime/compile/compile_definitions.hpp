@@ -18,9 +18,9 @@ namespace sinter::detail::runtime {
 
 SINTER_RUNTIME std::shared_ptr<const exec::executable>
 exec::plan(arena& nodes, const node_list& inputs, node_list roots, const node_list& written,
-           node_list shapes, loop_compiler* native) {
-  return std::make_shared<const scheduled_executable>(
-      compile_lowered(nodes, inputs, std::move(roots), written, std::move(shapes), native));
+           node_list shapes, const compile_options& options, loop_compiler* native) {
+  return std::make_shared<const scheduled_executable>(compile_lowered(
+      nodes, inputs, std::move(roots), written, std::move(shapes), options, native));
 }
 
 inline node_list lowered_nodes(const std::shared_ptr<arena>& nodes, node_list roots) {
@@ -33,26 +33,28 @@ inline node_list lowered_nodes(const std::shared_ptr<arena>& nodes, node_list ro
 SINTER_RUNTIME compiled_function compile_nodes(const std::shared_ptr<arena>& nodes,
                                                const node_list& inputs, const node_list& written,
                                                const pipeline* optimizer, report* record,
+                                               const compile_options& options,
                                                exec::loop_compiler* native) {
   node_list roots = exec::storable(*nodes, inputs, written);
   const node_list shapes = exec::shapes_as_written(*nodes, roots);
   if (optimizer != nullptr) {
     roots = run(*optimizer, nodes, std::move(roots), record);
   }
-  return compiled_function(
-      exec::plan(*nodes, inputs, lowered_nodes(nodes, std::move(roots)), written, shapes, native));
+  return compiled_function(exec::plan(*nodes, inputs, lowered_nodes(nodes, std::move(roots)),
+                                      written, shapes, options, native));
 }
 
 SINTER_RUNTIME compiled_function compile_values(const std::vector<value>& inputs,
                                                 const std::vector<value>& outputs,
                                                 const pipeline& optimizer, report* record,
+                                                const compile_options& options,
                                                 exec::loop_compiler* native) {
   if (outputs.empty()) {
     throw argument_error("sinter: compile needs at least one output");
   }
   const std::shared_ptr<arena>& nodes = access::arena_of(outputs[0]);
   return compile_nodes(nodes, access::nodes_in(*nodes, inputs), access::nodes_in(*nodes, outputs),
-                       &optimizer, record, native);
+                       &optimizer, record, options, native);
 }
 
 } // namespace sinter::detail::runtime

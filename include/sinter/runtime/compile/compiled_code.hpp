@@ -1,4 +1,4 @@
-// What `compile` makes: a schedule, and an interpreter's program or native code for each loop.
+// What `compile` makes: a schedule, and a kernel for each loop.
 #pragma once
 
 #include <sinter/launch/dense.hpp>
@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <deque>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -67,9 +68,13 @@ struct compiled_code {
   /// Whether a `dense_call` can run it.
   bool can_be_dense = can_run_dense(schedule) && schedule.inputs == ports.inputs.size();
 
-  std::deque<program> loops{};
   std::vector<loop_kernel> kernels{};
+  /// These three own the code of the kernels.
+  std::deque<program> loops{};
+  std::shared_ptr<const void> machine_code{};
   native_code native{};
+  /// Empty if no loop is.
+  std::string why_interpreted{};
   std::vector<const reduction_kernel*> reductions{};
   /// The array constants, which the schedule has as inputs after the caller's.
   std::vector<std::shared_ptr<const any_array>> tables{};

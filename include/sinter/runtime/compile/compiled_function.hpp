@@ -206,6 +206,12 @@ public:
     }
   }
 
+  /// Whether some loop has neither machine code nor native code.
+  [[nodiscard]] bool is_interpreted() const { return !code()->why_interpreted().empty(); }
+
+  /// One sentence, or nothing if no loop is interpreted.
+  [[nodiscard]] std::string why_interpreted() const { return code()->why_interpreted(); }
+
   /// Whether all its loops are native code; see <sinter/native.hpp>.
   [[nodiscard]] bool is_native() const { return code()->obstacle().empty(); }
 

@@ -5,6 +5,7 @@
 
 #include <sinter/launch/call_plan.hpp>
 #include <sinter/launch/threads.hpp>
+#include <sinter/runtime/compile/compile_options.hpp>
 #include <sinter/runtime/compile/flat_argument.hpp>
 #include <sinter/runtime/graph/arena.hpp>
 
@@ -55,8 +56,9 @@ public:
   /// Null unless all of it is native, and one rank may call it alone.
   [[nodiscard]] virtual native_function shortcut() const = 0;
 
-  /// Why some loop is interpreted; empty if none is.
+  /// Why some loop is not native; empty if all are.
   [[nodiscard]] virtual const std::string& obstacle() const = 0;
+  [[nodiscard]] virtual const std::string& why_interpreted() const = 0;
 
 protected:
   ~executable() = default;
@@ -67,6 +69,7 @@ class loop_compiler;
 /// The code for lowered roots, which refers to no node. They stand for those that were `written`.
 std::shared_ptr<const executable> plan(arena& nodes, const node_list& inputs, node_list roots,
                                        const node_list& written, node_list shapes,
+                                       const compile_options& options = {},
                                        loop_compiler* native = nullptr);
 
 } // namespace sinter::detail::runtime::exec

@@ -35,7 +35,7 @@ struct native_code {
   native_function whole = nullptr;
   /// Keeps them loaded.
   std::shared_ptr<const void> library{};
-  /// Why some loop is interpreted; empty if none is.
+  /// Why some loop is not native; empty if all are.
   std::string obstacle = "native code was not asked for; see compile_native";
 };
 

@@ -3,9 +3,8 @@
 
 #include <sinter/array/results.hpp>
 #include <sinter/launch/scheduler.hpp>
-#include <sinter/runtime/compile/compiled_code.hpp>
+#include <sinter/runtime/compile/loop_kernels.hpp>
 #include <sinter/runtime/compile/native_target.hpp>
-#include <sinter/runtime/interpret/selector.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -23,8 +22,7 @@ struct graph_routines {
   }
 };
 
-inline std::shared_ptr<compiled_code> compile_map(const arena& nodes, const node_list& inputs,
-                                                  const node_list& roots,
+inline std::shared_ptr<compiled_code> compile_map(const node_list& inputs, const node_list& roots,
                                                   const node_list& written) {
   list<stage_port> ports[2];
   for (const node_ref input : inputs) {
@@ -33,15 +31,12 @@ inline std::shared_ptr<compiled_code> compile_map(const arena& nodes, const node
   for (const node_ref root : roots) {
     ports[1].add({root->type, true, 0, 0});
   }
-  program whole = program_for(nodes, inputs, roots);
   const auto cost = static_cast<std::uint32_t>(
       total(roots, [](const term& node) { return node.varying ? estimated_cost::of(node) : 0; }));
-  const bool has_effects = std::ranges::any_of(whole.routines, &routine::effects);
-  const auto all = std::make_shared<compiled_code>(
+  const bool has_effects = total(roots, graph_routines::is_effect) != 0;
+  return std::make_shared<compiled_code>(
       signature(inputs, roots, written),
       map_schedule(ports[0].span(), ports[1].span(), cost, has_effects));
-  all->kernels.push_back(interpreter::kernel_for(all->loops.emplace_back(std::move(whole))));
-  return all;
 }
 
 /// Returns the array constants that the roots need. Throws if they need an input that is not
@@ -93,26 +88,14 @@ inline std::shared_ptr<compiled_code> compile_map(const arena& nodes, const node
   return all;
 }
 
-[[gnu::cold]] inline void make_native(compiled_code& code, arena& nodes,
-                                      const function_nodes& function, loop_compiler& compiler) {
-  code.native = compiler.build(nodes, function);
-  for (std::size_t i = 0; i < code.native.loops.size(); ++i) {
-    if (code.native.loops[i] != nullptr) {
-      code.kernels[i] = kernel_for(*code.native.loops[i]);
-    }
-  }
-}
-
 inline std::shared_ptr<const compiled_code>
 compile_lowered(arena& nodes, const node_list& inputs, node_list roots, const node_list& written,
-                node_list shapes, loop_compiler* native) {
+                node_list shapes, const compile_options& options, loop_compiler* native) {
   const bool was_a_map = shapes.empty();
   if (was_a_map && std::ranges::none_of(roots, &term::shaped)) {
-    const auto code = compile_map(nodes, inputs, roots, written);
-    if (native != nullptr) {
-      make_native(*code, nodes, {{inputs, roots}, {}, {{inputs, roots}}, instruction_set()},
-                  *native);
-    }
+    const auto code = compile_map(inputs, roots, written);
+    add_kernels(*code, nodes, {{inputs, roots}, {}, {{inputs, roots}}, instruction_set()}, options,
+                native);
     return code;
   }
   if (was_a_map) {
@@ -151,14 +134,9 @@ compile_lowered(arena& nodes, const node_list& inputs, node_list roots, const no
       (i < each.operands ? operands : results)
           .push_back(graph.steps[code->schedule.ports[each.first_port + i].step].node);
     }
-    code->kernels.push_back(each.results == 0 ? loop_kernel{}
-                                              : interpreter::kernel_for(code->loops.emplace_back(
-                                                    program_for(nodes, operands, results))));
   }
-  if (native != nullptr) {
-    make_native(*code, nodes, {{inputs, roots}, shapes, std::move(stages), instruction_set()},
-                *native);
-  }
+  add_kernels(*code, nodes, {{inputs, roots}, shapes, std::move(stages), instruction_set()},
+              options, native);
   for (const node_ref table : tables) {
     code->tables.push_back(nodes.table_of(table));
   }

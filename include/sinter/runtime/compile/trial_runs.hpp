@@ -233,7 +233,7 @@ inline double seconds_on_samples(const shared_arena& nodes, const node_list& giv
       exec::shapes_as_written(*nodes, exec::storable(*nodes, bound.inputs, given));
   node_list lowered = lowered_nodes(nodes, exec::storable(*nodes, bound.inputs, roots));
   const compiled_function function(
-      exec::plan(*nodes, bound.inputs, std::move(lowered), given, shapes, nullptr));
+      exec::plan(*nodes, bound.inputs, std::move(lowered), given, shapes));
   try {
     (void)function.plan(bound.arguments);
   } catch (const argument_error& error) {

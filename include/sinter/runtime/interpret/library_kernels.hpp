@@ -66,14 +66,18 @@ constexpr block_kernel kernel_in(std::index_sequence<I...> /*operands*/) {
   }
 }
 
+/// The others are casts, become simpler ops, or do not work element by element.
+template <class Op>
+inline constexpr bool has_library_kernels = !op_of<Op>.is_cast && !mp_valid<lowered, Op>::value &&
+                                            library_position<Op> < library_position<diff_op>;
+
 template <class Op, std::size_t... Columns>
 constexpr auto kernels_of(std::index_sequence<Columns...> /*columns*/) {
   using row = std::array<block_kernel, sizeof...(Columns)>;
-  if constexpr (op_of<Op>.is_cast || mp_valid<lowered, Op>::value ||
-                library_position<Op> >= library_position<diff_op>) {
-    return row{};
-  } else {
+  if constexpr (has_library_kernels<Op>) {
     return row{kernel_in<Op, Columns>(std::make_index_sequence<Op::traits.arity>{})...};
+  } else {
+    return row{};
   }
 }
 

@@ -1,0 +1,170 @@
+// Machine code for the loops of one function, in pages that are first writable and then executable.
+#pragma once
+
+#include <sinter/runtime/interpret/selector.hpp>
+#include <sinter/runtime/jit/loop_writer.hpp>
+#include <sinter/runtime/jit/machine_loop.hpp>
+#include <sinter/runtime/jit/request.hpp>
+#include <sinter/runtime/jit/translator.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sinter::detail::runtime::jit::inline SINTER_ISA {
+
+/// The code of a longer loop would not stay in the processor's caches, as the interpreter's does.
+inline constexpr std::size_t most_steps = 8192;
+
+/// The bytes in the widest vectors that the processor has and may use. 0 without AVX2 and FMA.
+inline std::uint32_t widest_register(bool allows_avx512) {
+  __builtin_cpu_init();
+  if (allows_avx512 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("bmi2")) {
+    return 64;
+  }
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? 32 : 0;
+}
+
+class generator {
+public:
+  generator(const arena& nodes, std::uint32_t register_size)
+      : nodes_(nodes), register_size_(register_size) {}
+
+  machine_code generate(std::span<const loop_request> requests) {
+    machine_code made = machine_code::none(requests.size(), {});
+    const auto owned = std::make_shared<owned_code>(requests.size());
+    std::vector<starts> at(requests.size());
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      if (!requests[i].results.empty()) {
+        made.obstacles[i] = write(requests[i], owned->loops[i], at[i]);
+      }
+    }
+    if (writer_ == nullptr) {
+      return made;
+    }
+    const std::span code = writer_->finish();
+    Xbyak::CodeArray& pages = owned->pages.emplace(code.size(), Xbyak::DontSetProtectRWE);
+    auto* const first = pages.getCode<std::uint8_t*>();
+    std::ranges::copy(code, first);
+    if (!pages.setProtectModeRE(false)) {
+      return machine_code::none(requests.size(), "the system forbids executable memory");
+    }
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      std::ranges::transform(at[i], owned->loops[i].functions.begin(), [&](std::size_t start) {
+        return start == 0 ? nullptr : reinterpret_cast<machine_function>(first + start);
+      });
+      made.kernels[i] = owned->loops[i].lanes == 0 ? loop_kernel{} : owned->loops[i].kernel();
+    }
+    made.owner = owned;
+    return made;
+  }
+
+private:
+  struct owned_code {
+    std::vector<machine_loop> loops;
+    std::optional<Xbyak::CodeArray> pages;
+
+    explicit owned_code(std::size_t count) : loops(count) {}
+  };
+
+  /// Where each function of a loop starts in the code, or 0.
+  using starts = std::array<std::size_t, 5>;
+
+  /// Returns the obstacle, if there is one.
+  std::string write(const loop_request& request, machine_loop& loop, starts& at) {
+    const coverage covered(request.inputs, request.results);
+    if (!covered.obstacle.empty()) {
+      return covered.obstacle;
+    }
+    node_list inputs = request.inputs;
+    inputs.insert(inputs.end(), covered.interpreted.begin(), covered.interpreted.end());
+    const exec::loop_tape tape(nodes_, inputs, request.results);
+    if (tape.steps.size() > most_steps) {
+      return exec::joined({"a loop has more than ", most_steps, " nodes"});
+    }
+    const loop_layout layout(
+        translator(tape, assign_ports(request, covered.interpreted, loop)).list.all,
+        register_size_);
+    write_functions(layout, tape.program.sections[1], request.is_summed, loop, at);
+    return {};
+  }
+
+  /// The position of each input, of each interpreted number and of each result, in the table that
+  /// its function is given.
+  std::vector<std::uint32_t> assign_ports(const loop_request& request, const node_list& interpreted,
+                                          machine_loop& loop) const {
+    std::vector<std::uint32_t> ports;
+    std::vector<std::uint32_t> numbers;
+    node_list parameters;
+    for (const node_ref input : request.inputs) {
+      const auto position = static_cast<std::uint32_t>(ports.size());
+      const bool is_moved = !input->varying && !interpreted.empty();
+      ports.push_back(is_moved ? static_cast<std::uint32_t>(numbers.size()) : position);
+      if (is_moved) {
+        numbers.push_back(position);
+        parameters.push_back(input);
+      }
+    }
+    for (std::size_t i = 0; i < interpreted.size(); ++i) {
+      ports.push_back(static_cast<std::uint32_t>(numbers.size() + i));
+    }
+    for (std::size_t i = 0; i < request.results.size(); ++i) {
+      ports.push_back(static_cast<std::uint32_t>(request.inputs.size() + i));
+    }
+    if (!interpreted.empty()) {
+      loop.interpreted = std::make_unique<interpreted_prologue>();
+      loop.interpreted->code = exec::program_for(nodes_, parameters, interpreted);
+      loop.interpreted->kernel = exec::interpreter::kernel_for(loop.interpreted->code);
+      loop.interpreted->numbers = std::move(numbers);
+    }
+    return ports;
+  }
+
+  void write_functions(const loop_layout& layout, const loop_section& body, bool is_summed,
+                       machine_loop& loop, starts& at) {
+    if (writer_ == nullptr) {
+      writer_ = std::make_unique<loop_writer>(register_size_);
+    }
+    const auto write = [&](routine_kind kind, std::size_t lanes) {
+      at[static_cast<std::size_t>(kind)] = writer_->write(kind, static_cast<std::uint32_t>(lanes));
+    };
+    // A long body has independent work of its own.
+    loop.lanes = (body.length <= 256 ? most_parts : 2) * register_size_ / layout.greatest_width;
+    loop.arrays = layout.arrays;
+    loop.first_result =
+        static_cast<std::size_t>(std::ranges::count(loop.arrays, false, &array_port::is_result));
+    const bool is_cheap = body.expensive == 0 && body.length <= 256;
+    loop.least_aligned = is_cheap ? 1024 : 65536;
+
+    writer_->begin(layout);
+    if (layout.has_prologue) {
+      write(routine_kind::prologue, 0);
+    }
+    write(routine_kind::edge, register_size_ / layout.least_width);
+    write(routine_kind::wide, loop.lanes);
+    const bool stores_floats = std::ranges::none_of(
+        loop.arrays, [](const array_port& each) { return each.is_result && each.stride < 4; });
+    if (is_cheap && stores_floats && !is_summed) {
+      write(routine_kind::streaming, loop.lanes);
+    } else if (is_cheap && stores_floats && layout.least_width == layout.greatest_width &&
+               loop.first_result + 1 == loop.arrays.size()) {
+      write(routine_kind::sums, loop.lanes);
+    }
+    loop.state_size = whole_lines(writer_->state_size());
+  }
+
+  const arena& nodes_;
+  std::uint32_t register_size_;
+  std::unique_ptr<loop_writer> writer_;
+};
+
+} // namespace sinter::detail::runtime::jit::inline SINTER_ISA

@@ -1,0 +1,115 @@
+// Where the values of a loop's machine code are when they are not in registers: the pool of its
+// constants, and the state of a call.
+#pragma once
+
+#include <sinter/runtime/interpret/library_kernels.hpp>
+#include <sinter/runtime/jit/primitives.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace sinter::detail::runtime::jit::inline SINTER_ISA {
+
+/// The most registers that a value takes. They go through each op together, to hide its latency.
+inline constexpr std::size_t most_parts = 4;
+
+/// The state begins with this. Then come the buffers of calls, if there are any, the values of the
+/// prologue that the body reads, and the spills.
+struct alignas(64) state_header {
+  const void* loop;
+  /// The elements in the buffers of a call.
+  std::uint64_t count;
+};
+
+inline constexpr std::uint32_t call_buffer_size = most_parts * 64;
+
+/// Buffer 0 takes the result of a call, and the others have its operands.
+constexpr std::uint32_t call_buffer(std::uint64_t index) {
+  return static_cast<std::uint32_t>(sizeof(state_header) + index * call_buffer_size);
+}
+
+/// An input or a result that is an array.
+struct array_port {
+  std::uint32_t position;
+  std::uint32_t stride;
+  bool is_result;
+};
+
+/// This many arrays have their addresses in registers.
+inline constexpr std::size_t most_pointers = 8;
+
+struct loop_layout {
+  std::vector<primitive> primitives;
+  /// Whether a primitive has an effect, or leads to one.
+  std::vector<bool> is_live;
+  std::vector<std::uint64_t> constants;
+  std::vector<array_port> arrays;
+  /// Where the spills begin.
+  std::uint32_t state_size = sizeof(state_header);
+  /// Of the lanes in the body.
+  std::uint8_t least_width = 8;
+  std::uint8_t greatest_width = 4;
+  bool has_prologue = false;
+
+  loop_layout(std::vector<primitive> all, std::uint32_t register_size)
+      : primitives(std::move(all)), is_live(primitives.size()) {
+    if (std::ranges::any_of(primitives,
+                            [](const primitive& each) { return each.code == opcode::call; })) {
+      state_size = call_buffer(1 + max_arity);
+    }
+    for (std::size_t i = primitives.size(); i-- > 0;) {
+      if (is_live[i] || primitives[i].has_effect()) {
+        is_live[i] = true;
+        place(primitives[i]);
+        pass_to_operands(primitives[i], register_size);
+      }
+    }
+    std::ranges::reverse(arrays);
+  }
+
+  /// Which of those registers an array has, or `most_pointers`.
+  [[nodiscard]] std::size_t pointer_to(std::uint64_t position) const {
+    std::size_t i = 0;
+    while (i < most_pointers && arrays[i].position != position) {
+      ++i;
+    }
+    return i;
+  }
+
+private:
+  void place(primitive& each) {
+    if (each.code == opcode::constant) {
+      each.home = static_cast<std::uint32_t>(constants.size());
+      constants.push_back(each.immediate);
+      return;
+    }
+    has_prologue = has_prologue || !each.varying;
+    if (each.varying && each.code < opcode::begin_region) {
+      least_width = std::min(least_width, each.width);
+      greatest_width = std::max(greatest_width, each.width);
+    }
+    if (each.code == opcode::load || each.code == opcode::store) {
+      arrays.push_back(
+          {static_cast<std::uint32_t>(each.immediate), each.stride, each.has_effect()});
+    }
+  }
+
+  void pass_to_operands(const primitive& user, std::uint32_t register_size) {
+    for (const value_id id : user.operands) {
+      if (id == no_value) {
+        continue;
+      }
+      is_live[id] = true;
+      if (primitive& operand = primitives[id]; user.varying && !operand.varying &&
+                                               operand.code != opcode::constant &&
+                                               operand.home == 0) {
+        operand.home = std::exchange(state_size, state_size + register_size);
+      }
+    }
+  }
+};
+
+} // namespace sinter::detail::runtime::jit::inline SINTER_ISA

@@ -1,0 +1,268 @@
+// The primitives that machine code is made from, and a list of them that merges equal ones. Each is
+// about one instruction of the processor.
+#pragma once
+
+#include <sinter/core/isa.hpp>
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace sinter::detail::runtime::jit::inline SINTER_ISA {
+
+/// The index of a primitive in its list.
+using value_id = std::uint32_t;
+
+inline constexpr value_id no_value = ~value_id{0};
+
+enum class opcode : std::uint8_t {
+  // These stay in memory until they are needed.
+  constant,
+  /// A value of the prologue, as the body sees it.
+  kept,
+  /// The result of a `call`.
+  returned,
+  /// Elements of an input.
+  element,
+
+  // These read an input: its one number, or those of its elements that the loop has reached.
+  parameter,
+  load,
+
+  add,
+  subtract,
+  multiply,
+  divide,
+  /// x < y ? x : y
+  minimum,
+  square_root,
+  /// To an integer, in the direction of a `rounding`.
+  round,
+  /// x y + z, rounded once, with the signs of `negates_product` and `negates_addend`.
+  fma,
+
+  and_bits,
+  or_bits,
+  xor_bits,
+  add_bits,
+  shift_left,
+  shift_right,
+
+  /// By a `predicate`.
+  compare,
+  invert,
+  both,
+  either,
+  /// One register that holds where all the registers of a mask do, or any if `immediate` is 0.
+  across,
+  select,
+
+  /// A float to a double, or an int32 if `immediate` is 1.
+  widen,
+  narrow,
+  upper_half,
+  /// The lower halves of two registers.
+  join,
+  int32_to_float,
+  /// Integers of `stride` bytes to int32s. They are signed if `immediate` is 1.
+  extend,
+  /// Int32s that are 0 or 1 to bytes.
+  pack_bytes,
+
+  /// A new value, which an `assign` may change.
+  copy,
+
+  // The rest have effects, and no value.
+  assign,
+  store,
+  /// Adds to the partial sums of a leaf.
+  accumulate,
+  /// Stores to the state.
+  keep,
+  /// Gives a `call` its operand number `immediate`.
+  pass,
+  /// Calls the `block_kernel` at `immediate`.
+  call,
+  /// What follows, up to its `end_region`, is skipped as the flags in `immediate` say.
+  begin_region,
+  end_region,
+};
+
+// These two have the numbers that x86 has for them.
+enum rounding : std::uint8_t { to_nearest = 8, downwards, upwards, towards_zero };
+enum predicate : std::uint8_t { is_equal = 0, is_less = 0x11, is_less_or_equal = 0x12 };
+
+enum fma_signs : std::uint8_t { negates_addend = 1, negates_product = 2 };
+
+/// A region runs if its mask holds in some lane, or with `runs_unless_all` if it fails in some.
+inline constexpr unsigned runs_unless_all = 1;
+/// It should not claim registers from the common case.
+inline constexpr unsigned runs_rarely = 2;
+
+struct primitive {
+  opcode code{};
+  /// The bytes of a lane, 4 or 8. For a mask, it is those of the numbers that it chooses between.
+  std::uint8_t width = 0;
+  std::array<value_id, 3> operands{no_value, no_value, no_value};
+  /// The bits of a constant, repeated to fill it; the position of a port; or as the opcode says.
+  std::uint64_t immediate = 0;
+  bool is_mask = false;
+  /// If not, it runs in the prologue.
+  bool varying = false;
+  /// The bytes of an element in its array.
+  std::uint8_t stride = 0;
+
+  /// Once the loop is unrolled: which of a value's registers this is.
+  std::uint8_t part = 0;
+  /// Where a constant is in the pool, or another value in the state.
+  std::uint32_t home = 0;
+
+  [[nodiscard]] bool has_effect() const { return code >= opcode::assign; }
+  [[nodiscard]] bool is_in_memory() const { return code <= opcode::element; }
+
+  bool operator==(const primitive&) const = default;
+};
+
+class primitive_list {
+public:
+  std::vector<primitive> all;
+
+  primitive_list() {
+    all.reserve(256);
+    recent_.fill(no_value);
+  }
+
+  const primitive& operator[](value_id id) const { return all[id]; }
+
+  value_id add(const primitive& made) {
+    all.push_back(made);
+    return static_cast<value_id>(all.size() - 1);
+  }
+
+  /// For a primitive without an effect. It varies if an operand does.
+  [[gnu::noinline]] value_id merged(primitive made) {
+    for (const value_id operand : made.operands) {
+      made.varying = made.varying || (operand != no_value && all[operand].varying);
+    }
+    value_id& known = recent_like(made);
+    return known != no_value && all[known] == made ? known : known = add(made);
+  }
+
+  value_id constant(std::uint8_t width, std::uint64_t bits) {
+    const std::uint64_t twice = (bits & 0xffff'ffff) * 0x1'0000'0001;
+    return merged(
+        {.code = opcode::constant, .width = width, .immediate = width == 4 ? twice : bits});
+  }
+
+  value_id number(std::uint8_t width, double x) {
+    return constant(width, width == 4 ? std::bit_cast<std::uint32_t>(static_cast<float>(x))
+                                      : std::bit_cast<std::uint64_t>(x));
+  }
+
+  /// The result has the width of x.
+  [[gnu::noinline]] value_id apply(opcode code, value_id x, value_id y = no_value,
+                                   std::uint64_t immediate = 0) {
+    return merged({code, all[x].width, {x, y, no_value}, immediate});
+  }
+
+  value_id negate(value_id x) {
+    const value_id sign = number(all[x].width, -0.0);
+    return all[x].code == opcode::constant
+               ? constant(all[x].width, all[x].immediate ^ all[sign].immediate)
+               : apply(opcode::xor_bits, x, sign);
+  }
+
+  /// The processor negates the operands itself.
+  [[gnu::noinline]] value_id fma(value_id x, value_id y, value_id z) {
+    primitive made{opcode::fma, all[x].width, {x, y, z}};
+    const std::uint64_t sign = all[number(made.width, -0.0)].immediate;
+    for (value_id& each : made.operands) {
+      if (all[each].code == opcode::xor_bits && is_constant(all[each].operands[1], sign)) {
+        each = all[each].operands[0];
+        made.immediate ^= &each == &made.operands[2] ? negates_addend : negates_product;
+      }
+    }
+    return merged(made);
+  }
+
+  [[gnu::noinline]] value_id compare(predicate how, value_id x, value_id y) {
+    return merged({opcode::compare, all[x].width, {x, y, no_value}, how, true});
+  }
+
+  [[gnu::noinline]] value_id invert(value_id mask) {
+    primitive made = all[mask];
+    if (made.code != opcode::compare) {
+      return merged({opcode::invert, made.width, {mask, no_value, no_value}, 0, true});
+    }
+    made.immediate ^= 4;
+    return merged(made);
+  }
+
+  /// `both` or `either`. A mask that varies keeps its width.
+  [[gnu::noinline]] value_id combine(opcode code, value_id x, value_id y) {
+    const std::uint8_t width = all[all[x].varying ? x : y].width;
+    return merged({code, width, {resized(x, width), resized(y, width), no_value}, 0, true});
+  }
+
+  [[gnu::noinline]] value_id select(value_id mask, value_id x, value_id y) {
+    return merged({opcode::select, all[x].width, {resized(mask, all[x].width), x, y}});
+  }
+
+  /// A mask as ones and zeros.
+  value_id indicator(value_id mask, std::uint8_t width) {
+    const std::uint8_t own = all[mask].width;
+    return resized(select(mask, number(own, 1), number(own, 0)), width);
+  }
+
+  /// A real number or a mask in another width.
+  [[gnu::noinline]] value_id resized(value_id x, std::uint8_t width) {
+    if (all[x].width == width) {
+      return x;
+    }
+    return all[x].is_mask
+               ? compare(is_less, number(width, 0), indicator(x, width))
+               : merged(
+                     {width == 8 ? opcode::widen : opcode::narrow, width, {x, no_value, no_value}});
+  }
+
+  /// `earlier` is the result of another such call, which this one takes in.
+  value_id across(value_id mask, bool in_all, value_id earlier = no_value) {
+    return merged(
+        {opcode::across, all[mask].width, {mask, earlier, no_value}, in_all ? 1U : 0U, true});
+  }
+
+  /// Adds what `fill` adds, as a region of the body or of the prologue. `mask` is from `across`.
+  void region(value_id mask, unsigned kind, bool varying, const auto& fill) {
+    const value_id first = add(
+        {opcode::begin_region, all[mask].width, {mask, no_value, no_value}, kind, false, varying});
+    fill();
+    // Nothing later may rely on a value that may not have been computed.
+    for (value_id i = first; i < all.size(); ++i) {
+      if (value_id& known = recent_like(all[i]); known == i && all[i].varying) {
+        known = no_value;
+      }
+    }
+    add({.code = opcode::end_region, .immediate = kind, .varying = varying});
+  }
+
+private:
+  [[nodiscard]] bool is_constant(value_id id, std::uint64_t bits) const {
+    return all[id].code == opcode::constant && all[id].immediate == bits;
+  }
+
+  /// A collision only leaves two equal primitives apart.
+  value_id& recent_like(const primitive& made) {
+    std::uint64_t key =
+        made.immediate + (std::uint64_t{made.width} << 8) + std::uint64_t(made.code);
+    for (const value_id operand : made.operands) {
+      key = (key ^ key >> 32 ^ operand) * 0x9e37'79b9'7f4a'7c15;
+    }
+    return recent_[key >> 52];
+  }
+
+  std::array<value_id, 4096> recent_;
+};
+
+} // namespace sinter::detail::runtime::jit::inline SINTER_ISA

@@ -1,0 +1,188 @@
+// From the statements of a loop program to primitives.
+#pragma once
+
+#include <sinter/runtime/interpret/loop_tape.hpp>
+#include <sinter/runtime/interpret/scalars.hpp>
+#include <sinter/runtime/jit/coverage.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace sinter::detail::runtime::jit::inline SINTER_ISA {
+
+class translator {
+public:
+  primitive_list list;
+
+  /// Each node of the tape `is_emitted`. `ports` has the position of each input, and then of each
+  /// result.
+  translator(const exec::loop_tape& loop, std::span<const std::uint32_t> ports)
+      : loop_(loop), ports_(ports), values_(loop.steps.size()) {
+    for (step_index i = 0; i < values_.size(); ++i) {
+      if (node_at(i).kind == role::constant) {
+        values_[i] = constant(node_at(i));
+      }
+    }
+    for (const loop_section& section : loop.program.sections) {
+      translate(section.code);
+    }
+    store_results();
+  }
+
+private:
+  [[nodiscard]] const term& node_at(step_index i) const { return *loop_.steps[i].node; }
+
+  static std::uint8_t lane_width(dtype type) { return exec::held_size(type) == 8 ? 8 : 4; }
+
+  void translate(statement_block block) {
+    const auto statements = std::span(loop_.program.statements).subspan(block.first, block.size);
+    for (auto each = statements.begin(); each != statements.end(); ++each) {
+      if (each->is_region()) {
+        // A rare choice has one region, just before it.
+        const bool is_rare =
+            class_of(node_at(each[1].step)) == op_class::rare_choice && !each[1].is_region();
+        list.region(list.across(values_[each->step], !each->wanted),
+                    (each->wanted ? 0U : runs_unless_all) | (is_rare ? runs_rarely : 0U), true,
+                    [&] { translate(each->nested); });
+      } else if (const term& node = node_at(each->step); node.arity == 0) {
+        values_[each->step] = input(node);
+      } else if (node.op->is_cast) {
+        values_[each->step] =
+            cast(values_[loop_.steps[each->step].operands[0]], node.operands[0]->type, node.type);
+      } else {
+        values_[each->step] = operation(each->step);
+      }
+    }
+  }
+
+  value_id constant(const term& node) {
+    const auto bits =
+        std::bit_cast<std::array<std::uint64_t, 2>>(exec::scalar_of(node.type, node.payload));
+    const value_id own = list.constant(lane_width(node.type), bits[0]);
+    return node.type == dtype::boolean ? byte_to_mask(own) : own;
+  }
+
+  value_id byte_to_mask(value_id extended) {
+    return list.compare(is_less, list.number(4, 0), list.apply(opcode::int32_to_float, extended));
+  }
+
+  value_id input(const term& node) {
+    const auto stride = static_cast<std::uint8_t>(exec::held_size(node.type));
+    const value_id read = list.add({.code = node.varying ? opcode::load : opcode::parameter,
+                                    .width = lane_width(node.type),
+                                    .immediate = ports_[node.payload],
+                                    .varying = node.varying,
+                                    .stride = stride});
+    if (stride >= 4) {
+      return read;
+    }
+    const value_id extended = list.merged({.code = opcode::extend,
+                                           .width = 4,
+                                           .operands = {read, no_value, no_value},
+                                           .immediate = is_unsigned(node.type) ? 0U : 1U,
+                                           .stride = stride});
+    return node.type == dtype::boolean ? byte_to_mask(extended) : extended;
+  }
+
+  value_id cast(value_id x, dtype from, dtype to) {
+    const std::uint8_t width = lane_width(to);
+    if (from == dtype::boolean) {
+      return to == dtype::boolean ? x : list.indicator(x, width);
+    }
+    if (to == dtype::boolean) {
+      return list.invert(list.compare(is_equal, x, list.number(list[x].width, 0)));
+    }
+    if (is_computed(from)) {
+      return list.resized(x, width);
+    }
+    if (lane_width(from) == 8) {
+      return long_to_double(x, !is_unsigned(from));
+    }
+    return width == 4 ? list.apply(opcode::int32_to_float, x)
+                      : list.merged({opcode::widen, 8, {x, no_value, no_value}, 1});
+  }
+
+  /// AVX2 has no instruction for it. Each half of the bits becomes the fraction of a double, and
+  /// only their sum rounds.
+  value_id long_to_double(value_id x, bool is_signed) {
+    const double bias = 0x1p84 + (is_signed ? 0x1p63 : 0);
+    const value_id upper = list.apply(
+        opcode::xor_bits, list.apply(opcode::shift_right, x, no_value, 32), list.number(8, bias));
+    const value_id lower =
+        list.apply(opcode::or_bits, list.apply(opcode::and_bits, x, list.constant(8, 0xffff'ffff)),
+                   list.number(8, 0x1p52));
+    return list.apply(opcode::add,
+                      list.apply(opcode::subtract, upper, list.number(8, bias + 0x1p52)), lower);
+  }
+
+  value_id operation(step_index i) {
+    const term& node = node_at(i);
+    const op_entry& op = op_at(&node);
+    const std::array types = held_operands(node);
+    value_id operands[max_arity]{};
+    for (std::size_t k = 0; k < node.arity; ++k) {
+      operands[k] = values_[loop_.steps[i].operands[k]];
+    }
+    recorder own{list, lane_width(types[node.arity - 1])};
+    recorder::current = &own;
+    const value_id common = trace_for(op, types.data())(operands);
+    recorder::current = nullptr;
+    return own.assumed == no_value
+               ? common
+               : with_rare_case(common, own.assumed, node.varying,
+                                exec::library_kernel(op, types.data()), {operands, node.arity});
+  }
+
+  /// A pack in which the op's assumption fails goes to the interpreter's kernel for the op.
+  value_id with_rare_case(value_id common, value_id assumed, bool varying, block_kernel kernel,
+                          std::span<const value_id> operands) {
+    const auto add = [&, width = list[common].width](opcode code, value_id x, value_id y = no_value,
+                                                     std::uint64_t immediate = 0) {
+      return list.add({code, width, {x, y, no_value}, immediate, false, varying});
+    };
+    const value_id result = add(opcode::copy, common);
+    list.region(assumed, runs_unless_all | runs_rarely, varying, [&] {
+      for (std::size_t k = 0; k < operands.size(); ++k) {
+        add(opcode::pass, operands[k], no_value, k);
+      }
+      add(opcode::call, no_value, no_value, reinterpret_cast<std::uintptr_t>(kernel));
+      add(opcode::assign, result, add(opcode::returned, no_value));
+    });
+    // The prologue keeps a value as soon as it is made, so that must be its last state.
+    return varying ? result : add(opcode::copy, result);
+  }
+
+  /// A result may lie on an input, so all that is read from arrays is read before the first store.
+  void store_results() {
+    std::vector<primitive> stores;
+    for (const step_index root : loop_.roots) {
+      value_id result = values_[root];
+      if (list[result].is_mask) {
+        // Of the bits of 1.0f, this leaves a 1.
+        result =
+            list.apply(opcode::pack_bytes,
+                       list.apply(opcode::shift_right, list.indicator(result, 4), no_value, 29));
+      } else if (list[result].code == opcode::load) {
+        result = list.apply(opcode::copy, result);
+      }
+      stores.push_back({opcode::store,
+                        list[result].width,
+                        {result, no_value, no_value},
+                        ports_[ports_.size() - loop_.roots.size() + stores.size()],
+                        false,
+                        true,
+                        static_cast<std::uint8_t>(exec::held_size(node_at(root).type))});
+    }
+    list.all.insert(list.all.end(), stores.begin(), stores.end());
+  }
+
+  const exec::loop_tape& loop_;
+  std::span<const std::uint32_t> ports_;
+  /// For each step.
+  std::vector<value_id> values_;
+};
+
+} // namespace sinter::detail::runtime::jit::inline SINTER_ISA

@@ -1,0 +1,165 @@
+// From primitives on whole values to primitives on single registers, for one of a loop's functions.
+#pragma once
+
+#include <sinter/runtime/jit/layout.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace sinter::detail::runtime::jit::inline SINTER_ISA {
+
+/// The functions that a loop has in machine code.
+enum class routine_kind : std::uint8_t {
+  prologue,
+  /// Any number of elements, a register at a time and under a mask.
+  edge,
+  /// Whole packs of several registers.
+  wide,
+  /// The same, with stores that go past the caches.
+  streaming,
+  /// Whole leaves of a sum. The registers of a pack are `leaf_lanes` elements apart.
+  sums,
+};
+
+struct loop_format {
+  routine_kind kind;
+  std::uint32_t register_size;
+  /// The elements in a pack.
+  std::uint32_t lanes;
+};
+
+class unroller {
+public:
+  std::vector<primitive> code;
+
+  unroller(const loop_layout& loop, const loop_format& format)
+      : loop_(loop), source_(loop.primitives), format_(format), parts_(source_.size()) {
+    code.reserve(source_.size() * (format.kind > routine_kind::edge ? most_parts + 1 : 2));
+    const bool is_body = format.kind != routine_kind::prologue;
+    for (value_id i = 0; i < source_.size(); ++i) {
+      const primitive& each = source_[i];
+      if (!loop.is_live[i]) {
+        continue;
+      }
+      if (each.code == opcode::constant) {
+        parts_[i].fill(add(each));
+      } else if (each.varying == is_body) {
+        unroll(i);
+      } else if (is_body && each.home != 0) {
+        parts_[i].fill(add({.code = opcode::kept,
+                            .width = each.width,
+                            .is_mask = each.is_mask,
+                            .home = each.home}));
+      }
+    }
+  }
+
+private:
+  value_id add(const primitive& made) {
+    code.push_back(made);
+    return static_cast<value_id>(code.size() - 1);
+  }
+
+  value_id add(opcode what, const primitive& like, value_id x, value_id y = no_value) {
+    return add({what, like.width, {x, y, no_value}, like.immediate, like.is_mask, like.varying});
+  }
+
+  [[nodiscard]] std::uint32_t part_count(const primitive& each) const {
+    return each.varying ? format_.lanes * each.width / format_.register_size : 1;
+  }
+
+  void unroll(value_id i) {
+    const primitive& each = source_[i];
+    auto& own = parts_[i];
+    const auto& first = parts_[each.operands[0] == no_value ? i : each.operands[0]];
+    std::uint32_t count = 1;
+    if (each.code == opcode::across) {
+      own[0] = across(each);
+    } else if (each.code == opcode::pass || each.code == opcode::call) {
+      prepare_call(each);
+    } else if (each.code == opcode::store && format_.kind == routine_kind::sums) {
+      // The additions are those of `folds::by_packs`.
+      primitive made = each;
+      made.code = opcode::accumulate;
+      made.operands[0] = add(opcode::add, each, add(opcode::add, each, first[0], first[1]),
+                             add(opcode::add, each, first[2], first[3]));
+      add(made);
+    } else {
+      count = each.code >= opcode::begin_region ? 1 : part_count(each);
+      for (std::uint8_t part = 0; part < count; ++part) {
+        own[part] = part_of(each, part);
+      }
+    }
+    std::fill(own.begin() + count, own.end(), own[0]);
+    if (each.home != 0) {
+      add({.code = opcode::keep, .operands = {own[0], no_value, no_value}, .home = each.home});
+    }
+  }
+
+  value_id part_of(primitive each, std::uint8_t part) {
+    each.part = part;
+    each.home = 0;
+    if (each.code == opcode::widen) {
+      const value_id both = parts_[each.operands[0]][part / 2];
+      return add(opcode::widen, each, part % 2 == 0 ? both : add(opcode::upper_half, each, both));
+    }
+    if (each.code == opcode::narrow) {
+      const value_id* const halves = &parts_[each.operands[0]][std::size_t{2} * part];
+      const value_id lower = add(opcode::narrow, each, halves[0]);
+      return add(opcode::join, each, lower,
+                 each.varying ? add(opcode::narrow, each, halves[1]) : lower);
+    }
+    if (each.code == opcode::returned) {
+      each.home = call_buffer(0) + part * format_.register_size;
+    } else if (each.code == opcode::load && each.stride == each.width &&
+               format_.kind != routine_kind::edge &&
+               loop_.pointer_to(each.immediate) != most_pointers) {
+      each.code = opcode::element;
+    }
+    for (value_id& operand : each.operands) {
+      operand = operand == no_value ? no_value : parts_[operand][part];
+    }
+    return add(each);
+  }
+
+  value_id across(const primitive& each) {
+    const opcode combine = each.immediate != 0 ? opcode::both : opcode::either;
+    const auto& mask = parts_[each.operands[0]];
+    value_id all = mask[0];
+    for (std::uint32_t part = 1; part < part_count(source_[each.operands[0]]); ++part) {
+      all = add(combine, each, all, mask[part]);
+    }
+    return each.operands[1] == no_value ? all
+                                        : add(combine, each, all, parts_[each.operands[1]][0]);
+  }
+
+  /// The interpreter's kernels take several of the build's registers, so a shorter pack is
+  /// repeated.
+  void prepare_call(const primitive& each) {
+    const std::uint32_t count = part_count(each);
+    const std::uint32_t size =
+        std::max(count * format_.register_size,
+                 static_cast<std::uint32_t>(exec::granule_of(true) * sizeof(float)));
+    if (each.code == opcode::call) {
+      add({.code = opcode::call, .immediate = each.immediate, .home = size / each.width});
+      return;
+    }
+    for (std::uint32_t k = 0; k * format_.register_size < size; ++k) {
+      add({.code = opcode::keep,
+           .operands = {parts_[each.operands[0]][k % count], no_value, no_value},
+           .home = call_buffer(1 + each.immediate) + k * format_.register_size});
+    }
+  }
+
+  const loop_layout& loop_;
+  const std::vector<primitive>& source_;
+  loop_format format_;
+  /// For each of the loop's primitives, its registers in `code`. A value of one register has it in
+  /// every place.
+  std::vector<std::array<value_id, most_parts>> parts_;
+};
+
+} // namespace sinter::detail::runtime::jit::inline SINTER_ISA

@@ -27,6 +27,8 @@ def faults(table, header):
     text = header.read_text()
     if layer != "simd" and re.search(r"xsimd::|<xsimd/", text):
         yield "only simd/ may name xsimd"
+    if layer != "runtime/jit" and re.search(r"Xbyak::|<xbyak/", text):
+        yield "only runtime/jit/ may name Xbyak"
     if "simd::" in text and "inline SINTER_ISA" not in text:
         yield "it depends on the instruction set, so its namespace must; see core/isa.hpp"
     if not layer:

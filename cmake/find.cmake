@@ -40,3 +40,7 @@ endmacro()
 macro(sinter_find_xsimd)
   sinter_find(xsimd 8.1 xsimd xsimd/xsimd.hpp)
 endmacro()
+
+macro(sinter_find_xbyak)
+  sinter_find(xbyak 6.0 xbyak::xbyak xbyak/xbyak.h)
+endmacro()

@@ -140,7 +140,7 @@ list(JOIN CMAKE_CXX_COMPILER_LAUNCHER | launcher)
 foreach(way IN ITEMS installed fetched bundled)
   add_test(NAME package.${way} COMMAND ${CMAKE_COMMAND}
     -DWAY=${way} -DSINTER=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DLAUNCHER=${launcher}"
-    "-DPREFIXES=$<JOIN:${CMAKE_PREFIX_PATH},|>" "-DINCLUDES=${includes}"
+    "-DPREFIXES=$<JOIN:${CMAKE_PREFIX_PATH},|>" "-DINCLUDES=${includes}" -DHAS_XBYAK=$<TARGET_EXISTS:sinter::xbyak>
     -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
   # The longest tests start first.
   set_tests_properties(package.${way} PROPERTIES COST 100)

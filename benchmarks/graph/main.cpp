@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -24,17 +25,26 @@ double seconds_for(const auto& action) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-void from_text_to_code() {
-  constexpr const char* formula = "d1 = (log(S / K) + (r + v^2 / 2) * T) / (v * sqrt(T))\n"
-                                  "S * 0.5 * (1 + erf(d1 / sqrt(2))) - K * exp(-r * T) * 0.5 * (1 "
-                                  "+ erf((d1 - v * sqrt(T)) / sqrt(2)))"
-                                  " + log(1 + q)";
+constexpr const char* formula = "d1 = (log(S / K) + (r + v^2 / 2) * T) / (v * sqrt(T))\n"
+                                "S * 0.5 * (1 + erf(d1 / sqrt(2))) - K * exp(-r * T) * 0.5 * (1 "
+                                "+ erf((d1 - v * sqrt(T)) / sqrt(2)))"
+                                " + log(1 + q)";
+
+long peak_kilobytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss;
+}
+
+void from_text_to_code(const sinter::compile_options& options) {
   std::vector<double> times(2001);
+  bool is_interpreted = false;
   for (double& time : times) {
     time = seconds_for([&] {
       sinter::graph g;
       const value price = sinter::parse(g, formula);
-      (void)sinter::compile(g.inputs(), {price});
+      is_interpreted =
+          sinter::compile(g.inputs(), {price}, sinter::stable, options).is_interpreted();
     });
   }
   const double first = times[0];
@@ -43,9 +53,24 @@ void from_text_to_code() {
   sinter::graph g;
   sinter::report record;
   (void)sinter::optimize(sinter::parse(g, formula), sinter::stable, record);
-  std::printf(
-      "parse, optimize and compile %zu ops: median %.0f us; the first in a process %.0f us\n\n",
-      record.nodes_before, 1e6 * times[times.size() / 2], 1e6 * first);
+  std::printf("%zu ops from text to %s: median %.0f us; the first in a process %.0f us\n",
+              record.nodes_before, is_interpreted ? "the interpreter" : "machine code",
+              1e6 * times[times.size() / 2], 1e6 * first);
+}
+
+/// Each function is different, is called once, and is dropped.
+void compile_in_turn() {
+  long after_first = 0;
+  for (int i = 1; i <= 100'000; ++i) {
+    sinter::graph g;
+    const value y = sinter::parse(g, "exp(-x) * x + " + std::to_string(i));
+    if (sinter::compile(g.inputs(), {y})(0.0)[0].item<double>() != i) {
+      std::exit(1);
+    }
+    after_first = i == 1000 ? peak_kilobytes() : after_first;
+  }
+  std::printf("peak memory after 1,000 formulas in turn: %ld KB; after 100,000: %ld KB\n\n",
+              after_first, peak_kilobytes());
 }
 
 /// Ten ops, on which every phase of `stable` has work.
@@ -89,9 +114,7 @@ void time_optimizing(const char* shape, value (*build)(const value&, std::size_t
     }
     std::printf(" %.2f ms, %.0f ns an op |", 1e3 * least, 1e9 * least / static_cast<double>(ops));
   }
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  std::printf(" %ld MB |\n", usage.ru_maxrss / 1024);
+  std::printf(" %ld MB |\n", peak_kilobytes() / 1024);
 }
 
 /// In a process of its own, so that the peak memory is its own.
@@ -109,7 +132,10 @@ bool isolated(const auto& action) {
 } // namespace
 
 int main() {
-  from_text_to_code();
+  if (!isolated([] { from_text_to_code({}); }) ||
+      !isolated([] { from_text_to_code({.machine_code = false}); }) || !isolated(compile_in_turn)) {
+    return 1;
+  }
   std::printf("| graph | ops | `stable` | `fast` | peak memory |\n|---|---|---|---|---|\n");
   for (const auto& shape :
        {std::make_pair("deep chain", deep_chain), std::make_pair("wide", wide_graph)}) {

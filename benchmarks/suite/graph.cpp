@@ -1,4 +1,4 @@
-// The runtime graph under `fast` as a contestant: interpreted, or NATIVE if the build says so.
+// The runtime graph as a contestant. The build names its OPTIMIZER, and the BACKEND of its loops.
 #include "calls.hpp"
 #include "formulas.hpp"
 
@@ -28,11 +28,15 @@ values outputs_for(const values& inputs) {
   });
 }
 
+enum class backend : unsigned char { machine_code, interpreter, native };
+
 sinter::compiled_function compiled(const values& inputs, const values& outputs) {
-  if (!NATIVE) {
-    return sinter::compile(inputs, outputs, sinter::fast);
+  constexpr backend wanted = backend::BACKEND;
+  if (wanted != backend::native) {
+    return sinter::compile(inputs, outputs, sinter::OPTIMIZER,
+                           {.machine_code = wanted == backend::machine_code});
   }
-  sinter::compiled_function f = sinter::compile_native(inputs, outputs, sinter::fast);
+  sinter::compiled_function f = sinter::compile_native(inputs, outputs, sinter::OPTIMIZER);
   if (!f.is_native()) {
     throw std::runtime_error(f.why_not_native());
   }

@@ -11,7 +11,12 @@ from measure import HERE, LARGE, SMALL, Kernel, kernels, machine, python_times, 
 
 SETTINGS = [(dtype, size) for size in (SMALL, LARGE) for dtype in ("float", "double")]
 HEADS = [f"{dtype}, {size:,}" for dtype, size in SETTINGS]
-PATHS = {"fast": "`fuse`, `fast`", "stable": "`fuse`, `stable`", "graph": "runtime graph, `fast`"}
+PATHS = {"stable": "`fuse`, `stable`", "fast": "`fuse`, `fast`", "graph": "runtime graph, `stable`"}
+# Each other way to run a formula, with its label and the path of `fuse` that it is compared with.
+VARIANTS = {"graph": ("runtime graph, `stable`", "stable"), "graph_fast": ("runtime graph, `fast`", "fast"),
+            "interpreted": ("runtime graph, interpreted", "stable"),
+            "native": ("runtime graph as native code", "stable"),
+            "clang": ("`fuse`, built by Clang", "fast"), "fast_O2": ("`fuse`, built at `-O2`", "fast")}
 
 Ratios = dict[str, float]
 
@@ -19,15 +24,15 @@ Ratios = dict[str, float]
 def measure(kernel: Kernel) -> list[Ratios]:
     """In each setting, the best peer's time, and ratios of times that are larger where Sinter wins."""
     print(f"bench: {kernel.name}", file=sys.stderr, flush=True)
-    variants = ["native", "clang", "fast_O2"] if kernel.in_suite else []
+    variants = list(VARIANTS) if kernel.in_suite else []
     pythons = python_times(kernel, SETTINGS) if kernel.in_suite else [{}] * len(SETTINGS)
     settings = []
     for (dtype, size), python in zip(SETTINGS, pythons):
-        times = race(kernel, dtype, size, ["fast_math", "eigen", *PATHS, *variants],
+        times = race(kernel, dtype, size, ["fast_math", "eigen", *dict.fromkeys([*PATHS, *variants])],
                      60 if size == SMALL else 15)
         best = min(times["fast_math"], times["eigen"])
         ratios = {"peer": best} | {name: best / times[name] for name in PATHS}
-        ratios |= {name: times["fast"] / times[name] for name in variants}
+        ratios |= {f"fuse over {name}": times[VARIANTS[name][1]] / times[name] for name in variants}
         ratios |= {name: time / times["graph"] for name, time in python.items()}
         if size == LARGE:
             ratios["bandwidth"] = min(times["memcpy"], times["stream"]) / times["fast"]
@@ -57,11 +62,10 @@ def report(results: dict[str, list[Ratios]], chosen: list[Kernel]) -> str:
     suite = [each for each in chosen if each.in_suite]
     others = [each for each in chosen if not each.in_suite]
 
-    def summary(label: str, key: str, target: str, group: list[Kernel] = suite) -> list[str]:
+    def summary(label: str, key: str, group: list[Kernel] = suite) -> list[str]:
         columns = [[results[each.name][i][key] for each in group if key in results[each.name][i]]
                    for i in range(len(SETTINGS))]
-        return [label, *(f"**{geometric_mean(all):.2f}** ({min(all):.2f})" if all else "" for all in columns),
-                target]
+        return [label, *(f"**{geometric_mean(all):.2f}** ({min(all):.2f})" if all else "" for all in columns)]
 
     def by_kernel(group: Iterable[Kernel], cell: Callable[[Ratios], str], first: int = 0) -> list[list[str]]:
         return [[each.name, *map(cell, results[each.name][first:])] for each in group]
@@ -69,26 +73,21 @@ def report(results: dict[str, list[Ratios]], chosen: list[Kernel]) -> str:
     return "\n".join([
         f"{machine()}; {versions()}.\n",
         table("The best peer's time over Sinter's: the geometric mean, and in brackets the worst kernel.",
-              ["path", *HEADS, "target"],
-              [summary(PATHS["fast"], "fast", "1.3 (0.9)"), summary(PATHS["stable"], "stable", "1.15 (0.75)"),
-               summary(PATHS["graph"], "graph", "0.95"),
-               summary("other kernels, `fast`", "fast", "1.2", others),
-               summary("other kernels, `stable`", "stable", "1.15", others)]),
-        table("The time of `fuse` under `fast`, built by GCC at `-O3`, over that of the same formula otherwise.",
-              ["", *HEADS, "target"],
-              [summary("runtime graph as native code", "native", "0.91"), summary("Clang", "clang", "0.87"),
-               summary("`-O2`", "fast_O2", "0.87")]),
-        table("Other peers' time over that of the interpreted runtime graph.", ["peer", *HEADS, "target"],
-              [summary("ExprTk", "exprtk", "10"), summary("NumExpr", "numexpr", "10"), summary("JAX", "jax", ""),
-               summary("xtensor", "xtensor", ""), summary("plain loop", "plain", "")]),
-        table("Each kernel: the best peer's nanoseconds per element, and that over the time of `fast` / `stable` / "
+              ["path", *HEADS],
+              [*(summary(label, key) for key, label in PATHS.items()),
+               *(summary(f"other kernels, `{key}`", key, others) for key in ("stable", "fast"))]),
+        table("The time of `fuse`, built by GCC at `-O3`, over that of the same formula and optimizer otherwise.",
+              ["", *HEADS], [summary(label, f"fuse over {key}") for key, (label, _) in VARIANTS.items()]),
+        table("Other peers' time over that of the runtime graph.", ["peer", *HEADS],
+              [summary("ExprTk", "exprtk"), summary("NumExpr", "numexpr"), summary("JAX", "jax"),
+               summary("xtensor", "xtensor"), summary("plain loop", "plain")]),
+        table("Each kernel: the best peer's nanoseconds per element, and that over the time of `stable` / `fast` / "
               "the runtime graph.", ["kernel", *HEADS],
               by_kernel(chosen, lambda r: f"{r['peer']:.2f}: " + " / ".join(f"{r[name]:.2f}" for name in PATHS))),
-        table("The bandwidth of `fast` over that of a streaming copy of as many bytes. The target is 0.9.",
+        table("The bandwidth of `fast` over that of a streaming copy of as many bytes.",
               ["kernel", *HEADS[2:]],
               by_kernel((each for each in chosen if each.is_arithmetic), lambda r: f"{r['bandwidth']:.2f}", 2)),
-        table("Nanoseconds for a short call: a plain loop / `fuse` under `stable` / the runtime graph. The targets "
-              "are 1.5 times the loop, and the loop plus 100.",
+        table("Nanoseconds for a short call: a plain loop / `fuse` under `stable` / the runtime graph.",
               ["kernel", "16 floats", "16 doubles", "one float", "one double"],
               [[each.name, *short_calls(each)] for each in suite])])
 

@@ -13,7 +13,8 @@ static_assert(SINTER_VERSION >= 10000);
 double softplus_of(double x);
 double last_result_of(const sinter::compiled_function& f, double x);
 
-int main() {
+/// The argument is 1 if there is an Xbyak to be found.
+int main(int count, char** arguments) {
   constexpr auto f = sinter::fuse([](auto x) { return log(1 + exp(x)); });
   sinter::graph g;
   const auto x = g.input("x");
@@ -26,6 +27,11 @@ int main() {
     return 1;
   }
 #endif
+  if (count > 1 && arguments[1][0] == '1' &&
+      sinter::compile({x}, {x + 1}).why_interpreted().ends_with("without Xbyak")) {
+    std::cerr << "the package has not brought Xbyak\n";
+    return 1;
+  }
   const auto at_run_time = compiled(1000)[0].item<double>();
   return f(std::vector{1000.0})[0] == 1000 && softplus_of(1000) == 1000 && at_run_time == 1000 &&
                  last_result_of(compiled, 1000) == 1000

@@ -56,6 +56,8 @@ private:
       return binary<binary_float>(&x86::vorps, &x86::vorpd, true);
     case opcode::xor_bits:
       return binary<binary_float>(&x86::vxorps, &x86::vxorpd, true);
+    case opcode::ternary_logic:
+      return ternary_logic();
     case opcode::add_bits:
       return binary<binary_vector>(&x86::vpaddd, &x86::vpaddq, true);
     case opcode::compare:
@@ -109,20 +111,28 @@ private:
 
   [[nodiscard]] bool is_single() const { return own_->width == 4; }
   int index_of(std::size_t k) { return registers_.register_of(own_->operands[k]).index; }
-  Xbyak::Ymm vector_of(value_id id) { return out_.whole(registers_.register_of(id).index); }
-  Xbyak::Ymm result() { return out_.whole(registers_.result()); }
+  const Xbyak::Ymm& vector_of(value_id id) { return out_.whole(registers_.register_of(id).index); }
+  const Xbyak::Ymm& result() { return out_.whole(registers_.result()); }
 
   /// The last operand of an instruction, which may be in memory. It is asked for after the others.
   const Xbyak::Operand& last(value_id id) {
     if (registers_.is_read_in_place(id)) {
       return address_ = registers_.address_of(id);
     }
-    return register_ = vector_of(id);
+    return vector_of(id);
   }
 
   /// Whether the first is better left in memory than the second.
   [[nodiscard]] bool is_better_last(value_id x, value_id y) const {
     return registers_.is_read_in_place(x) && !registers_.is_read_in_place(y);
+  }
+
+  /// Best is a register that is not needed again, and next a value that must be loaded anyway.
+  [[nodiscard]] bool is_better_overwritten(value_id x, value_id y) const {
+    const auto merit = [&](value_id id) {
+      return (registers_.is_expiring(id) ? 2 : 0) + (registers_.is_in_register(id) ? 0 : 1);
+    };
+    return merit(x) > merit(y);
   }
 
   template <class Instruction>
@@ -131,7 +141,7 @@ private:
     if (commutes && is_better_last(x, y)) {
       std::swap(x, y);
     }
-    const Xbyak::Ymm first = vector_of(x);
+    const Xbyak::Ymm& first = vector_of(x);
     const Xbyak::Operand& second = last(y);
     (out_.*(is_single() ? on_floats : on_doubles))(result(), first, second);
   }
@@ -148,15 +158,12 @@ private:
          {&x86::vfmsub231pd, &x86::vfmsub213pd, &x86::vfmsub132pd},
          {&x86::vfnmadd231pd, &x86::vfnmadd213pd, &x86::vfnmadd132pd},
          {&x86::vfnmsub231pd, &x86::vfnmsub213pd, &x86::vfnmsub132pd}}};
-    const auto merit = [&](value_id id) {
-      return (registers_.is_expiring(id) ? 2 : 0) + (registers_.is_read_in_place(id) ? 1 : 0);
-    };
     auto [x, y, z] = own_->operands;
-    if (merit(y) > merit(x)) {
+    if (is_better_overwritten(y, x)) {
       std::swap(x, y);
     }
     std::size_t form = 1;
-    if (merit(z) >= merit(x)) {
+    if (!is_better_overwritten(x, z)) {
       form = 0;
       std::swap(x, z);
     }
@@ -164,25 +171,43 @@ private:
       form *= 2;
       std::swap(y, z);
     }
-    const Xbyak::Ymm second = vector_of(y);
+    const Xbyak::Ymm& second = vector_of(y);
     const Xbyak::Operand& third = last(z);
     (out_.*forms[is_single() ? 0 : 1][own_->immediate][form])(out_.whole(registers_.result_from(x)),
                                                               second, third);
   }
 
+  /// The result overwrites the first operand. Changing the order of the operands permutes the
+  /// table.
+  void ternary_logic() {
+    auto [x, y, z] = own_->operands;
+    std::uint64_t table = own_->immediate;
+    if (is_better_overwritten(y, x)) {
+      std::swap(x, y);
+      table = (table & 0xc3) | (table & 0x30) >> 2 | (table & 0x0c) << 2;
+    }
+    const Xbyak::Ymm& second = vector_of(y);
+    const Xbyak::Operand& third = last(z);
+    const Xbyak::Ymm& to = out_.whole(registers_.result_from(x));
+    const auto bits = static_cast<std::uint8_t>(table);
+    is_single() ? out_.vpternlogd(to, second, third, bits)
+                : out_.vpternlogq(to, second, third, bits);
+  }
+
   void compare() {
-    auto [x, y, none] = own_->operands;
+    auto [x, y, also] = own_->operands;
+    const Xbyak::Opmask given(also == no_value ? 0 : index_of(2));
     auto how = static_cast<std::uint8_t>(own_->immediate);
     if (is_better_last(x, y)) {
       std::swap(x, y);
       how = how % 4 == is_equal ? how : how ^ 0xf;
     }
-    const Xbyak::Ymm first = vector_of(x);
+    const Xbyak::Ymm& first = vector_of(x);
     const Xbyak::Operand& second = last(y);
     const auto into = [&](const auto& to) {
       is_single() ? out_.vcmpps(to, first, second, how) : out_.vcmppd(to, first, second, how);
     };
-    out_.is_avx512() ? into(Xbyak::Opmask(registers_.result())) : into(result());
+    out_.is_avx512() ? into(Xbyak::Opmask(registers_.result()) | given) : into(result());
   }
 
   void on_opmasks(void (x86::*instruction)(const Xbyak::Opmask&, const Xbyak::Opmask&,
@@ -194,7 +219,7 @@ private:
 
   void select() {
     const int mask = index_of(0);
-    const Xbyak::Ymm otherwise = vector_of(own_->operands[2]);
+    const Xbyak::Ymm& otherwise = vector_of(own_->operands[2]);
     const Xbyak::Operand& chosen = last(own_->operands[1]);
     if (!out_.is_avx512()) {
       out_.vblendvps(result(), otherwise, chosen, Xbyak::Ymm(mask));
@@ -207,15 +232,15 @@ private:
 
   void join() {
     const int lower = index_of(0);
-    const Xbyak::Ymm upper = out_.half(index_of(1));
+    const Xbyak::Ymm& upper = out_.half(index_of(1));
     const int to = registers_.result();
     out_.is_avx512() ? out_.vinsertf32x8(Xbyak::Zmm(to), Xbyak::Zmm(lower), upper, 1)
                      : out_.vinsertf128(Xbyak::Ymm(to), Xbyak::Ymm(lower), upper, 1);
   }
 
   void unary(int into, int from) {
-    const Xbyak::Ymm to = out_.whole(into);
-    const Xbyak::Ymm x = out_.whole(from);
+    const Xbyak::Ymm& to = out_.whole(into);
+    const Xbyak::Ymm& x = out_.whole(from);
     const auto immediate = static_cast<std::uint8_t>(own_->immediate);
     switch (own_->code) {
     case opcode::square_root:
@@ -237,8 +262,8 @@ private:
   }
 
   void conversion(int into, int from) {
-    const Xbyak::Ymm to = out_.whole(into);
-    const Xbyak::Ymm x = out_.whole(from);
+    const Xbyak::Ymm& to = out_.whole(into);
+    const Xbyak::Ymm& x = out_.whole(from);
     switch (own_->code) {
     case opcode::widen:
       return own_->immediate != 0 ? out_.vcvtdq2pd(to, out_.half(from))
@@ -274,14 +299,13 @@ private:
   /// Jumps if no lane needs the region.
   void skip_to(const Xbyak::Label& end) {
     const int mask = index_of(0);
-    const bool if_all = (own_->immediate & runs_unless_all) != 0;
     if (out_.is_avx512()) {
       const Xbyak::Opmask k(mask);
       is_single() ? out_.kortestw(k, k) : out_.kortestb(k, k);
-      if_all ? out_.jc(end, x86::T_NEAR) : out_.jz(end, x86::T_NEAR);
+      out_.jc(end, x86::T_NEAR);
     } else {
       out_.vmovmskps(out_.eax, Xbyak::Ymm(mask));
-      out_.cmp(out_.eax, if_all ? 0xff : 0);
+      out_.cmp(out_.eax, 0xff);
       out_.je(end, x86::T_NEAR);
     }
   }
@@ -291,8 +315,7 @@ private:
   const Xbyak::Label& caller_;
   const primitive* own_ = nullptr;
   std::deque<Xbyak::Label> region_ends_;
-  /// What `last` returns.
-  Xbyak::Ymm register_;
+  /// What `last` returns for a value in memory.
   Xbyak::Address address_ = out_.ptr[out_.rax];
 };
 

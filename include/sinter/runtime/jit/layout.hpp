@@ -63,6 +63,9 @@ struct loop_layout {
     for (std::size_t i = primitives.size(); i-- > 0;) {
       if (is_live[i] || primitives[i].has_effect()) {
         is_live[i] = true;
+        if (register_size == 64) {
+          fuse_logic(primitives[i]);
+        }
         place(primitives[i]);
         pass_to_operands(primitives[i], register_size);
       }
@@ -80,6 +83,24 @@ struct loop_layout {
   }
 
 private:
+  /// Makes one primitive of an `or` or an `xor` with an `and`, as in copying a sign.
+  void fuse_logic(primitive& each) const {
+    if (each.code != opcode::or_bits && each.code != opcode::xor_bits) {
+      return;
+    }
+    for (std::size_t k = 0; k < 2; ++k) {
+      if (const primitive& inner = primitives[each.operands[k]];
+          inner.code == opcode::and_bits && inner.varying == each.varying) {
+        constexpr unsigned x = 0xf0;
+        constexpr unsigned y_and_z = 0xcc & 0xaa;
+        each.immediate = each.code == opcode::or_bits ? x | y_and_z : x ^ y_and_z;
+        each.operands = {each.operands[1 - k], inner.operands[0], inner.operands[1]};
+        each.code = opcode::ternary_logic;
+        return;
+      }
+    }
+  }
+
   void place(primitive& each) {
     if (each.code == opcode::constant) {
       each.home = static_cast<std::uint32_t>(constants.size());

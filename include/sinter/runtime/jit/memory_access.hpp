@@ -44,7 +44,7 @@ public:
   }
 
   void store() {
-    const Xbyak::Ymm from = x86_code::low(registers_.register_of(own_.operands[0]).index, size_);
+    const Xbyak::Ymm& from = x86_code::low(registers_.register_of(own_.operands[0]).index, size_);
     if (out_.format.kind == routine_kind::streaming) {
       out_.vmovntps(out_.ptr[out_.elements_of(own_)], from);
     } else if (out_.format.kind != routine_kind::edge) {
@@ -62,7 +62,7 @@ public:
   }
 
   void accumulate() {
-    const Xbyak::Ymm sums = out_.whole(registers_.result_from(own_.operands[0]));
+    const Xbyak::Ymm& sums = out_.whole(registers_.result_from(own_.operands[0]));
     const Xbyak::Address at = out_.ptr[out_.start_of(own_.immediate) + out_.counter * own_.stride];
     own_.width == 4 ? out_.vaddps(sums, sums, at) : out_.vaddpd(sums, sums, at);
     out_.vmovups(at, sums);
@@ -70,7 +70,7 @@ public:
 
 private:
   void broadcast(int to, const Xbyak::RegExp& from) {
-    const Xbyak::Ymm all = out_.whole(to);
+    const Xbyak::Ymm& all = out_.whole(to);
     switch (own_.stride) {
     case 1:
       return out_.vpbroadcastb(all, out_.ptr[from]);

@@ -46,17 +46,21 @@ enum class opcode : std::uint8_t {
   and_bits,
   or_bits,
   xor_bits,
+  /// Any function of three bits, whose table is in `immediate`. Only AVX-512 has it.
+  ternary_logic,
   add_bits,
   shift_left,
   shift_right,
 
-  /// By a `predicate`.
+  /// By a `predicate`. On AVX-512, a third operand is a mask that must hold too.
   compare,
   invert,
   both,
   either,
-  /// One register that holds where all the registers of a mask do, or any if `immediate` is 0.
+  /// One register that holds in a lane if every register of a mask does, and an earlier result.
   across,
+  /// The same for the mask of a comparison, which is made on the way.
+  compare_across,
   select,
 
   /// A float to a double, or an int32 if `immediate` is 1.
@@ -85,7 +89,8 @@ enum class opcode : std::uint8_t {
   pass,
   /// Calls the `block_kernel` at `immediate`.
   call,
-  /// What follows, up to its `end_region`, is skipped as the flags in `immediate` say.
+  /// What follows, up to its `end_region`, is skipped if its operand holds in every lane. Both have
+  /// 1 in `immediate` if that is the usual case.
   begin_region,
   end_region,
 };
@@ -95,11 +100,6 @@ enum rounding : std::uint8_t { to_nearest = 8, downwards, upwards, towards_zero 
 enum predicate : std::uint8_t { is_equal = 0, is_less = 0x11, is_less_or_equal = 0x12 };
 
 enum fma_signs : std::uint8_t { negates_addend = 1, negates_product = 2 };
-
-/// A region runs if its mask holds in some lane, or with `runs_unless_all` if it fails in some.
-inline constexpr unsigned runs_unless_all = 1;
-/// It should not claim registers from the common case.
-inline constexpr unsigned runs_rarely = 2;
 
 struct primitive {
   opcode code{};
@@ -156,7 +156,7 @@ public:
         {.code = opcode::constant, .width = width, .immediate = width == 4 ? twice : bits});
   }
 
-  value_id number(std::uint8_t width, double x) {
+  [[gnu::noinline]] value_id number(std::uint8_t width, double x) {
     return constant(width, width == 4 ? std::bit_cast<std::uint32_t>(static_cast<float>(x))
                                       : std::bit_cast<std::uint64_t>(x));
   }
@@ -167,7 +167,7 @@ public:
     return merged({code, all[x].width, {x, y, no_value}, immediate});
   }
 
-  value_id negate(value_id x) {
+  [[gnu::noinline]] value_id negate(value_id x) {
     const value_id sign = number(all[x].width, -0.0);
     return all[x].code == opcode::constant
                ? constant(all[x].width, all[x].immediate ^ all[sign].immediate)
@@ -193,11 +193,13 @@ public:
 
   [[gnu::noinline]] value_id invert(value_id mask) {
     primitive made = all[mask];
-    if (made.code != opcode::compare) {
-      return merged({opcode::invert, made.width, {mask, no_value, no_value}, 0, true});
+    if (made.code == opcode::compare) {
+      made.immediate ^= 4;
+      return merged(made);
     }
-    made.immediate ^= 4;
-    return merged(made);
+    return made.code == opcode::invert
+               ? made.operands[0]
+               : merged({opcode::invert, made.width, {mask, no_value, no_value}, 0, true});
   }
 
   /// `both` or `either`. A mask that varies keeps its width.
@@ -227,14 +229,28 @@ public:
                      {width == 8 ? opcode::widen : opcode::narrow, width, {x, no_value, no_value}});
   }
 
-  /// `earlier` is the result of another such call, which this one takes in.
-  value_id across(value_id mask, bool in_all, value_id earlier = no_value) {
-    return merged(
-        {opcode::across, all[mask].width, {mask, earlier, no_value}, in_all ? 1U : 0U, true});
+  /// `earlier` is the result of another such call. A mask of a few comparisons is taken apart,
+  /// since a chain of those needs only one register.
+  [[gnu::noinline]] value_id across(value_id mask, value_id earlier = no_value, int depth = 3) {
+    primitive made = all[mask];
+    if (made.code == opcode::compare) {
+      made.code = opcode::compare_across;
+      made.operands[2] = earlier;
+      return merged(made);
+    }
+    if (made.code == opcode::both && depth != 0) {
+      return across(made.operands[1], across(made.operands[0], earlier, depth - 1), depth - 1);
+    }
+    if (made.code == opcode::invert && all[made.operands[0]].code == opcode::either && depth != 0) {
+      const auto [x, y, none] = all[made.operands[0]].operands;
+      return across(combine(opcode::both, invert(x), invert(y)), earlier, depth);
+    }
+    return merged({opcode::across, made.width, {mask, earlier, no_value}, 0, true});
   }
 
   /// Adds what `fill` adds, as a region of the body or of the prologue. `mask` is from `across`.
-  void region(value_id mask, unsigned kind, bool varying, const auto& fill) {
+  void region(value_id mask, bool is_rare, bool varying, const auto& fill) {
+    const std::uint64_t kind = is_rare ? 1 : 0;
     const value_id first = add(
         {opcode::begin_region, all[mask].width, {mask, no_value, no_value}, kind, false, varying});
     fill();

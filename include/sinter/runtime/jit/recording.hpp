@@ -18,6 +18,8 @@ struct recorder {
   primitive_list& list;
   /// That of the op's operands.
   std::uint8_t width;
+  /// In a branch of a choice, the lanes that take the other one. They may have any result.
+  value_id unneeded = no_value;
   /// What the op has asked with `all`. The answer is always yes, which is the common case, so the
   /// primitives are right only for packs in which this mask holds.
   value_id assumed = no_value;
@@ -28,14 +30,14 @@ struct recorder {
 
 inline primitive_list& recording() { return recorder::current->list; }
 
-/// It stands for a register.
+/// It stands for a register. Inlining what records would only make each op slower to compile.
 struct recorded {
   value_id id = no_value;
 
-  [[nodiscard]] recorded with(opcode code, recorded other) const {
+  [[nodiscard, gnu::noinline]] recorded with(opcode code, recorded other) const {
     return {recording().apply(code, id, other.id)};
   }
-  [[nodiscard]] recorded by(opcode code, std::uint64_t immediate = 0) const {
+  [[nodiscard, gnu::noinline]] recorded by(opcode code, std::uint64_t immediate = 0) const {
     return {recording().apply(code, id, no_value, immediate)};
   }
 
@@ -62,7 +64,7 @@ struct recording_unit {
   static vector rounded(vector product) { return product; }
 
   /// A build without FMA rounds twice, and so must its machine code on any processor.
-  static vector muladd(vector x, vector y, vector z) {
+  [[gnu::noinline]] static vector muladd(vector x, vector y, vector z) {
     return simd::has_fma ? vector{recording().fma(x.id, y.id, z.id)} : x * y + z;
   }
 
@@ -91,9 +93,10 @@ struct recording_unit {
   static condition either(condition c, condition d) {
     return {recording().combine(opcode::either, c.id, d.id)};
   }
-  static bool all(condition c) {
+  [[gnu::noinline]] static bool all(condition c) {
     recorder& op = *recorder::current;
-    op.assumed = op.list.across(op.list.resized(c.id, op.width), true, op.assumed);
+    const condition enough = op.unneeded == no_value ? c : either(c, {op.unneeded});
+    op.assumed = op.list.across(op.list.resized(enough.id, op.width), op.assumed);
     return true;
   }
 
@@ -109,7 +112,9 @@ struct recording_unit {
   }
 
 private:
-  static vector with_bits(bits value) { return {recording().constant(sizeof(T), value)}; }
+  [[gnu::noinline]] static vector with_bits(bits value) {
+    return {recording().constant(sizeof(T), value)};
+  }
 };
 
 } // namespace sinter::detail::runtime::jit::inline SINTER_ISA

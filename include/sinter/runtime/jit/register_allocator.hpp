@@ -78,11 +78,12 @@ public:
     return code_[id].is_in_memory() ? out_.address_of(code_[id]) : spill_of(id);
   }
 
-  /// Whether an instruction should read it from memory. An array may be misaligned, so it is read
-  /// only once.
+  /// Whether an instruction should read it from memory. A value that is needed again at once is
+  /// loaded instead, and so is an array's, which may be misaligned.
   [[nodiscard]] bool is_read_in_place(value_id id) const {
-    return !is_in_register(id) &&
-           (code_[id].code != opcode::element || values_[id].next_use == no_value);
+    const value_id next = values_[id].next_use;
+    return !is_in_register(id) && (next == no_value || (next - current_ > most_parts &&
+                                                        code_[id].code != opcode::element));
   }
 
   /// A vector register that no operand has.
@@ -198,7 +199,7 @@ private:
     int rare_depth = 0;
     for (current_ = static_cast<value_id>(code_.size()); current_-- > 0;) {
       const primitive& each = code_[current_];
-      if (each.code >= opcode::begin_region && (each.immediate & runs_rarely) != 0) {
+      if (each.code >= opcode::begin_region && each.immediate != 0) {
         rare_depth += each.code == opcode::end_region ? 1 : -1;
       }
       live -= values_[current_].next_use != no_value && needs_vector(current_) ? 1 : 0;

@@ -42,11 +42,8 @@ private:
     for (auto each = statements.begin(); each != statements.end(); ++each) {
       if (each->is_region()) {
         // A rare choice has one region, just before it.
-        const bool is_rare =
-            class_of(node_at(each[1].step)) == op_class::rare_choice && !each[1].is_region();
-        list.region(list.across(values_[each->step], !each->wanted),
-                    (each->wanted ? 0U : runs_unless_all) | (is_rare ? runs_rarely : 0U), true,
-                    [&] { translate(each->nested); });
+        region(*each,
+               !each[1].is_region() && class_of(node_at(each[1].step)) == op_class::rare_choice);
       } else if (const term& node = node_at(each->step); node.arity == 0) {
         values_[each->step] = input(node);
       } else if (node.op->is_cast) {
@@ -56,6 +53,14 @@ private:
         values_[each->step] = operation(each->step);
       }
     }
+  }
+
+  void region(const statement& own, bool is_rare) {
+    const value_id elsewhere = own.wanted ? list.invert(values_[own.step]) : values_[own.step];
+    const value_id outer = unneeded_;
+    unneeded_ = outer == no_value ? elsewhere : list.combine(opcode::either, outer, elsewhere);
+    list.region(list.across(unneeded_), is_rare, true, [&] { translate(own.nested); });
+    unneeded_ = outer;
   }
 
   value_id constant(const term& node) {
@@ -126,7 +131,7 @@ private:
     for (std::size_t k = 0; k < node.arity; ++k) {
       operands[k] = values_[loop_.steps[i].operands[k]];
     }
-    recorder own{list, lane_width(types[node.arity - 1])};
+    recorder own{list, lane_width(types[node.arity - 1]), unneeded_};
     recorder::current = &own;
     const value_id common = trace_for(op, types.data())(operands);
     recorder::current = nullptr;
@@ -144,7 +149,7 @@ private:
       return list.add({code, width, {x, y, no_value}, immediate, false, varying});
     };
     const value_id result = add(opcode::copy, common);
-    list.region(assumed, runs_unless_all | runs_rarely, varying, [&] {
+    list.region(assumed, true, varying, [&] {
       for (std::size_t k = 0; k < operands.size(); ++k) {
         add(opcode::pass, operands[k], no_value, k);
       }
@@ -183,6 +188,8 @@ private:
   std::span<const std::uint32_t> ports_;
   /// For each step.
   std::vector<value_id> values_;
+  /// The lanes that do not take the current region.
+  value_id unneeded_ = no_value;
 };
 
 } // namespace sinter::detail::runtime::jit::inline SINTER_ISA

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace sinter::detail::runtime::jit::inline SINTER_ISA {
@@ -76,7 +77,7 @@ private:
     auto& own = parts_[i];
     const auto& first = parts_[each.operands[0] == no_value ? i : each.operands[0]];
     std::uint32_t count = 1;
-    if (each.code == opcode::across) {
+    if (each.code == opcode::across || each.code == opcode::compare_across) {
       own[0] = across(each);
     } else if (each.code == opcode::pass || each.code == opcode::call) {
       prepare_call(each);
@@ -126,14 +127,21 @@ private:
   }
 
   value_id across(const primitive& each) {
-    const opcode combine = each.immediate != 0 ? opcode::both : opcode::either;
-    const auto& mask = parts_[each.operands[0]];
-    value_id all = mask[0];
-    for (std::uint32_t part = 1; part < part_count(source_[each.operands[0]]); ++part) {
-      all = add(combine, each, all, mask[part]);
+    const bool compares = each.code == opcode::compare_across;
+    const value_id earlier = each.operands[compares ? 2 : 1];
+    const bool varies =
+        source_[each.operands[0]].varying || (compares && source_[each.operands[1]].varying);
+    value_id all = earlier == no_value ? no_value : parts_[earlier][0];
+    for (std::uint32_t part = 0; part < (varies ? part_count(each) : 1); ++part) {
+      value_id next = parts_[each.operands[0]][part];
+      if (compares) {
+        next = add(opcode::compare, each, next, parts_[each.operands[1]][part]);
+        code[next].operands[2] =
+            format_.register_size == 64 ? std::exchange(all, no_value) : no_value;
+      }
+      all = all == no_value ? next : add(opcode::both, each, all, next);
     }
-    return each.operands[1] == no_value ? all
-                                        : add(combine, each, all, parts_[each.operands[1]][0]);
+    return all;
   }
 
   /// The interpreter's kernels take several of the build's registers, so a shorter pack is

@@ -8,6 +8,7 @@
 
 #include <xbyak/xbyak.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -49,15 +50,22 @@ public:
 
   [[nodiscard]] bool is_avx512() const { return register_size == 64; }
 
-  /// The lowest bytes of a vector register.
-  static Xbyak::Ymm low(int which, std::uint32_t bytes) {
-    if (bytes == 64) {
-      return Xbyak::Ymm(which, Xbyak::Operand::ZMM, 512);
-    }
-    return bytes == 32 ? Xbyak::Ymm(which) : Xbyak::Ymm(which, Xbyak::Operand::XMM, 128);
+  /// The lowest bytes of a vector register. To construct one would take longer than its
+  /// instruction.
+  static const Xbyak::Ymm& low(int which, std::uint32_t bytes) {
+    static const auto all = [] {
+      std::array<std::array<Xbyak::Ymm, 32>, 3> made;
+      for (std::size_t i = 0; i < 32; ++i) {
+        made[0][i] = Xbyak::Ymm(static_cast<int>(i), Xbyak::Operand::XMM, 128);
+        made[1][i] = Xbyak::Ymm(static_cast<int>(i), Xbyak::Operand::YMM, 256);
+        made[2][i] = Xbyak::Ymm(static_cast<int>(i), Xbyak::Operand::ZMM, 512);
+      }
+      return made;
+    }();
+    return all[bytes / 32][static_cast<std::size_t>(which)];
   }
-  [[nodiscard]] Xbyak::Ymm whole(int which) const { return low(which, register_size); }
-  [[nodiscard]] Xbyak::Ymm half(int which) const { return low(which, register_size / 2); }
+  [[nodiscard]] const Xbyak::Ymm& whole(int which) const { return low(which, register_size); }
+  [[nodiscard]] const Xbyak::Ymm& half(int which) const { return low(which, register_size / 2); }
 
   /// AVX-512 repeats a constant as it reads it.
   [[nodiscard]] Xbyak::RegExp constant_at(std::uint32_t which) const {

@@ -43,6 +43,13 @@ struct halved_op {
   static double eval(double x) { return x / 2; }
 };
 
+value repeated(value x, std::size_t count, const auto& step) {
+  while (count-- > 0) {
+    x = step(x);
+  }
+  return x;
+}
+
 std::string why_interpreted(const sinter::graph& g, const value& output) {
   return sinter::compile(g.inputs(), {output}).why_interpreted();
 }
@@ -176,10 +183,29 @@ TEST_CASE("a function says why it is interpreted", "[jit]") {
         "there is no machine code for a cast from float64 to int8");
   CHECK(why_interpreted(g, sinter::apply_op<halved_op>(x)) ==
         "there is no machine code for halved, which is not one of the library's ops");
-  value chain = x;
-  for (int i = 0; i < 8191; ++i) {
-    chain = sin(chain);
+  for (const std::size_t length : {1000U, 20'000U}) {
+    CHECK(why_interpreted(g, repeated(x, length, [](const value& y) { return sin(y); })) ==
+          "a loop is too long for machine code");
   }
-  CHECK(why_interpreted(g, chain).empty());
-  CHECK(why_interpreted(g, sin(chain)) == "a loop has more than 8192 nodes");
+}
+
+TEST_CASE("a long chain of ops has the interpreter's bits in machine code", "[jit]") {
+  sinter::graph g;
+  const value x = g.input("x", dtype::float32);
+  const value chain = repeated(x, 5000, [&](const value& y) { return y * x + 0.25; });
+  for (const value& output : {chain, sinter::cast<double>(chain),
+                              sum(repeated(x, 70, [](const value& y) { return 1 - y; }))}) {
+    (void)test::every_way({x}, {output}, sinter::strict)(test::uniform<float>(1200, -1, 1));
+  }
+}
+
+TEST_CASE("loops that differ only in a constant keep their own code", "[jit]") {
+  sinter::graph g;
+  const value x = g.input("x");
+  value y = x;
+  for (const double factor : {0.5, 0.5, 0.25, 0.5, 0.25, 0.25}) {
+    y = y - factor * mean(y);
+  }
+  const std::vector got = test::every_way({x}, {y}, sinter::strict)(std::vector{512.0, 512.0});
+  CHECK(std::ranges::equal(got[0].as<double>(), std::vector{27.0, 27.0}));
 }

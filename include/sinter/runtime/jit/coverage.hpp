@@ -13,6 +13,10 @@
 
 namespace sinter::detail::runtime::jit::inline SINTER_ISA {
 
+/// The code of a longer loop would not stay in the processor's caches, as the interpreter's does.
+inline constexpr std::size_t most_primitives = 16384;
+inline constexpr const char* too_long = "a loop is too long for machine code";
+
 /// Whether machine code computes in this dtype. It also reads integers, but only to cast them.
 constexpr bool is_computed(dtype type) {
   return type == dtype::boolean || (about(type).kind == reals && type != dtype::float16) ||
@@ -59,13 +63,16 @@ struct coverage {
     for (const node_ref input : inputs) {
       is_seen[input] = true;
     }
+    std::size_t count = 0;
     for (node_list pending = results; !pending.empty() && obstacle.empty();) {
       const node_ref node = pending.back();
       pending.pop_back();
       if (std::exchange(is_seen[node], true) || node->arity == 0) {
         continue;
       }
-      if (is_pin(kind_of(*node))) {
+      if (++count > most_primitives) {
+        obstacle = too_long;
+      } else if (is_pin(kind_of(*node))) {
         pending.push_back(node->operands[0]);
       } else if (is_emitted(node)) {
         pending.insert(pending.end(), node->operands, node->operands + node->arity);

@@ -8,10 +8,9 @@
 #include <sinter/runtime/jit/translator.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -20,9 +19,6 @@
 #include <vector>
 
 namespace sinter::detail::runtime::jit::inline SINTER_ISA {
-
-/// The code of a longer loop would not stay in the processor's caches, as the interpreter's does.
-inline constexpr std::size_t most_steps = 8192;
 
 /// The bytes in the widest vectors that the processor has and may use. 0 without AVX2 and FMA.
 inline std::uint32_t widest_register(bool allows_avx512) {
@@ -42,10 +38,9 @@ public:
   machine_code generate(std::span<const loop_request> requests) {
     machine_code made = machine_code::none(requests.size(), {});
     const auto owned = std::make_shared<owned_code>(requests.size());
-    std::vector<starts> at(requests.size());
     for (std::size_t i = 0; i < requests.size(); ++i) {
       if (!requests[i].results.empty()) {
-        made.obstacles[i] = write(requests[i], owned->loops[i], at[i]);
+        made.obstacles[i] = write(requests[i], owned->loops[i]);
       }
     }
     if (writer_ == nullptr) {
@@ -59,10 +54,10 @@ public:
       return machine_code::none(requests.size(), "the system forbids executable memory");
     }
     for (std::size_t i = 0; i < requests.size(); ++i) {
-      std::ranges::transform(at[i], owned->loops[i].functions.begin(), [&](std::size_t start) {
-        return start == 0 ? nullptr : reinterpret_cast<machine_function>(first + start);
-      });
-      made.kernels[i] = owned->loops[i].lanes == 0 ? loop_kernel{} : owned->loops[i].kernel();
+      if (machine_loop& loop = owned->loops[i]; loop.lanes != 0) {
+        loop.code = first;
+        made.kernels[i] = loop.kernel();
+      }
     }
     made.owner = owned;
     return made;
@@ -76,11 +71,8 @@ private:
     explicit owned_code(std::size_t count) : loops(count) {}
   };
 
-  /// Where each function of a loop starts in the code, or 0.
-  using starts = std::array<std::size_t, 5>;
-
   /// Returns the obstacle, if there is one.
-  std::string write(const loop_request& request, machine_loop& loop, starts& at) {
+  std::string write(const loop_request& request, machine_loop& loop) {
     const coverage covered(request.inputs, request.results);
     if (!covered.obstacle.empty()) {
       return covered.obstacle;
@@ -88,20 +80,27 @@ private:
     node_list inputs = request.inputs;
     inputs.insert(inputs.end(), covered.interpreted.begin(), covered.interpreted.end());
     const exec::loop_tape tape(nodes_, inputs, request.results);
-    if (tape.steps.size() > most_steps) {
-      return exec::joined({"a loop has more than ", most_steps, " nodes"});
+    std::shared_ptr<interpreted_prologue> interpreted;
+    std::vector primitives =
+        translator(tape, assign_ports(request, covered.interpreted, interpreted)).list.all;
+    if (primitives.size() > most_primitives) {
+      return too_long;
     }
-    const loop_layout layout(
-        translator(tape, assign_ports(request, covered.interpreted, loop)).list.all,
-        register_size_);
-    write_functions(layout, tape.program.sections[1], request.is_summed, loop, at);
+    const auto [known, is_new] = written_.try_emplace({request.is_summed, std::move(primitives)});
+    if (is_new) {
+      const loop_section& body = tape.program.sections[1];
+      write_functions({known->first.second, register_size_},
+                      body.expensive == 0 && body.length <= 256, request.is_summed, known->second);
+    }
+    loop = known->second;
+    loop.interpreted = std::move(interpreted);
     return {};
   }
 
   /// The position of each input, of each interpreted number and of each result, in the table that
   /// its function is given.
   std::vector<std::uint32_t> assign_ports(const loop_request& request, const node_list& interpreted,
-                                          machine_loop& loop) const {
+                                          std::shared_ptr<interpreted_prologue>& prologue) const {
     std::vector<std::uint32_t> ports;
     std::vector<std::uint32_t> numbers;
     node_list parameters;
@@ -121,28 +120,31 @@ private:
       ports.push_back(static_cast<std::uint32_t>(request.inputs.size() + i));
     }
     if (!interpreted.empty()) {
-      loop.interpreted = std::make_unique<interpreted_prologue>();
-      loop.interpreted->code = exec::program_for(nodes_, parameters, interpreted);
-      loop.interpreted->kernel = exec::interpreter::kernel_for(loop.interpreted->code);
-      loop.interpreted->numbers = std::move(numbers);
+      prologue = std::make_shared<interpreted_prologue>();
+      prologue->code = exec::program_for(nodes_, parameters, interpreted);
+      prologue->kernel = exec::interpreter::kernel_for(prologue->code);
+      prologue->numbers = std::move(numbers);
     }
     return ports;
   }
 
-  void write_functions(const loop_layout& layout, const loop_section& body, bool is_summed,
-                       machine_loop& loop, starts& at) {
+  void write_functions(const loop_layout& layout, bool is_cheap, bool is_summed,
+                       machine_loop& loop) {
     if (writer_ == nullptr) {
       writer_ = std::make_unique<loop_writer>(register_size_);
     }
     const auto write = [&](routine_kind kind, std::size_t lanes) {
-      at[static_cast<std::size_t>(kind)] = writer_->write(kind, static_cast<std::uint32_t>(lanes));
+      loop.starts[static_cast<std::size_t>(kind)] =
+          writer_->write(kind, static_cast<std::uint32_t>(lanes));
     };
-    // A long body has independent work of its own.
-    loop.lanes = (body.length <= 256 ? most_parts : 2) * register_size_ / layout.greatest_width;
+    // The processor overlaps the turns of a short loop by itself.
+    const bool is_long_chain =
+        layout.body_length > 64 && layout.most_live <= (register_size_ == 64 ? 3 : 2);
+    const std::size_t in_register = register_size_ / layout.greatest_width;
+    loop.lanes = (is_long_chain ? most_parts : usual_parts) * in_register;
     loop.arrays = layout.arrays;
     loop.first_result =
         static_cast<std::size_t>(std::ranges::count(loop.arrays, false, &array_port::is_result));
-    const bool is_cheap = body.expensive == 0 && body.length <= 256;
     loop.least_aligned = is_cheap ? 1024 : 65536;
 
     writer_->begin(layout);
@@ -157,7 +159,7 @@ private:
       write(routine_kind::streaming, loop.lanes);
     } else if (is_cheap && stores_floats && layout.least_width == layout.greatest_width &&
                loop.first_result + 1 == loop.arrays.size()) {
-      write(routine_kind::sums, loop.lanes);
+      write(routine_kind::sums, usual_parts * in_register);
     }
     loop.state_size = whole_lines(writer_->state_size());
   }
@@ -165,6 +167,8 @@ private:
   const arena& nodes_;
   std::uint32_t register_size_;
   std::unique_ptr<loop_writer> writer_;
+  /// The layers of a network or the steps of a recurrence have equal loops, which share their code.
+  std::map<std::pair<bool, std::vector<primitive>>, machine_loop> written_;
 };
 
 } // namespace sinter::detail::runtime::jit::inline SINTER_ISA

@@ -13,8 +13,10 @@
 
 namespace sinter::detail::runtime::jit::inline SINTER_ISA {
 
-/// The most registers that a value takes. They go through each op together, to hide its latency.
-inline constexpr std::size_t most_parts = 4;
+/// The registers that a value of the widest type takes in a wide loop. They go through each op
+/// together, to hide its latency. A long chain of ops, with little else alive, takes more.
+inline constexpr std::uint32_t usual_parts = 4;
+inline constexpr std::uint32_t most_parts = 8;
 
 /// The state begins with this. Then come the buffers of calls, if there are any, the values of the
 /// prologue that the body reads, and the spills.
@@ -52,6 +54,9 @@ struct loop_layout {
   /// Of the lanes in the body.
   std::uint8_t least_width = 8;
   std::uint8_t greatest_width = 4;
+  /// The primitives in the body, and the most of their values that are alive at once.
+  std::uint32_t body_length = 0;
+  std::uint32_t most_live = 0;
   bool has_prologue = false;
 
   loop_layout(std::vector<primitive> all, std::uint32_t register_size)
@@ -111,6 +116,9 @@ private:
     if (each.varying && each.code < opcode::begin_region) {
       least_width = std::min(least_width, each.width);
       greatest_width = std::max(greatest_width, each.width);
+      ++body_length;
+      most_live = std::max(most_live, live_);
+      live_ -= each.has_effect() ? 0 : 1;
     }
     if (each.code == opcode::load || each.code == opcode::store) {
       arrays.push_back(
@@ -123,6 +131,7 @@ private:
       if (id == no_value) {
         continue;
       }
+      live_ += !is_live[id] && primitives[id].varying ? 1 : 0;
       is_live[id] = true;
       if (primitive& operand = primitives[id]; user.varying && !operand.varying &&
                                                operand.code != opcode::constant &&
@@ -131,6 +140,8 @@ private:
       }
     }
   }
+
+  std::uint32_t live_ = 0;
 };
 
 } // namespace sinter::detail::runtime::jit::inline SINTER_ISA

@@ -135,7 +135,7 @@ private:
     const std::size_t step =
         out_.format.kind == routine_kind::sums ? leaf_lanes * array.stride : simd::line_bytes;
     const std::size_t size = out_.format.kind == routine_kind::sums
-                                 ? most_parts * step
+                                 ? usual_parts * step
                                  : std::size_t{out_.format.lanes} * array.stride;
     for (std::size_t offset = 0; offset < size; offset += step) {
       out_.prefetcht0(out_.ptr[at + (simd::prefetch_distance + offset)]);
@@ -158,12 +158,12 @@ private:
   /// A leaf is rows of `leaf_lanes` elements. The loop goes along four rows at once, and then on to
   /// the next four.
   void next_in_leaf(const Xbyak::Label& top) {
-    const std::uint32_t one = out_.format.lanes / most_parts;
+    const std::uint32_t one = out_.format.lanes / usual_parts;
     out_.add(out_.index, one);
     out_.add(out_.counter, one);
     out_.test(out_.counter, leaf_lanes - 1);
     out_.jnz(top);
-    out_.add(out_.index, (most_parts - 1) * leaf_lanes);
+    out_.add(out_.index, (usual_parts - 1) * leaf_lanes);
     out_.sub(out_.counter, leaf_lanes);
     out_.test(out_.index, leaf_length - 1);
     out_.jnz(top);

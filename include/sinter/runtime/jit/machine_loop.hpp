@@ -48,8 +48,10 @@ struct interpreted_prologue {
 };
 
 struct machine_loop {
-  /// For each `routine_kind`. Only the edge and the wide loop are always there.
-  std::array<machine_function, 5> functions{};
+  std::uint8_t* code = nullptr;
+  /// Where the function of each `routine_kind` starts in the code, or 0. Only the edge and the wide
+  /// loop are always there.
+  std::array<std::size_t, 5> starts{};
   /// The elements in a pack of the wide loop.
   std::size_t lanes = 0;
   /// From this length on, the wide loop starts where the first result meets a cache line.
@@ -58,31 +60,35 @@ struct machine_loop {
   std::vector<array_port> arrays;
   std::size_t first_result = 0;
   std::size_t state_size = 0;
-  std::unique_ptr<interpreted_prologue> interpreted;
+  std::shared_ptr<const interpreted_prologue> interpreted;
 
   [[nodiscard]] loop_kernel kernel() const {
     const auto sums = arrays.back().stride == 4 ? sum_leaves<float> : sum_leaves<double>;
     return {this, state_size + (interpreted != nullptr ? interpreted->state_size() : 0), prepare,
-            run, function(routine_kind::sums) != nullptr ? sums : nullptr};
+            run, has(routine_kind::sums) ? sums : nullptr};
   }
 
 private:
+  [[nodiscard]] bool has(routine_kind kind) const {
+    return starts[static_cast<std::size_t>(kind)] != 0;
+  }
+
   [[nodiscard]] machine_function function(routine_kind kind) const {
-    return functions[static_cast<std::size_t>(kind)];
+    return reinterpret_cast<machine_function>(code + starts[static_cast<std::size_t>(kind)]);
   }
 
   static const machine_loop& in(const std::byte* state) {
     return *static_cast<const machine_loop*>(reinterpret_cast<const state_header*>(state)->loop);
   }
 
-  static void prepare(const void* code, std::byte* state, void* const* ports) {
-    const machine_loop& own = *static_cast<const machine_loop*>(code);
-    reinterpret_cast<state_header*>(state)->loop = code;
+  static void prepare(const void* loop, std::byte* state, void* const* ports) {
+    const machine_loop& own = *static_cast<const machine_loop*>(loop);
+    reinterpret_cast<state_header*>(state)->loop = loop;
     if (own.interpreted != nullptr) [[unlikely]] {
       ports = own.interpreted->run({state + own.state_size}, ports);
     }
-    if (const machine_function prologue = own.function(routine_kind::prologue)) {
-      prologue(state, ports, 0, 1);
+    if (own.has(routine_kind::prologue)) {
+      own.function(routine_kind::prologue)(state, ports, 0, 1);
     }
   }
 
@@ -126,7 +132,7 @@ private:
              std::none_of(arrays.data(), results.data(),
                           [&](const array_port& input) { return ports[input.position] == start; });
     };
-    return function(routine_kind::streaming) != nullptr && size >= simd::least_streamed &&
+    return has(routine_kind::streaming) && size >= simd::least_streamed &&
            std::ranges::all_of(results, can_stream);
   }
 

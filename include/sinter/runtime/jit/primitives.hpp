@@ -6,6 +6,7 @@
 
 #include <array>
 #include <bit>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -122,7 +123,7 @@ struct primitive {
   [[nodiscard]] bool has_effect() const { return code >= opcode::assign; }
   [[nodiscard]] bool is_in_memory() const { return code <= opcode::element; }
 
-  bool operator==(const primitive&) const = default;
+  auto operator<=>(const primitive&) const = default;
 };
 
 class primitive_list {

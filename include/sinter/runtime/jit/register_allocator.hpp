@@ -82,7 +82,7 @@ public:
   /// loaded instead, and so is an array's, which may be misaligned.
   [[nodiscard]] bool is_read_in_place(value_id id) const {
     const value_id next = values_[id].next_use;
-    return !is_in_register(id) && (next == no_value || (next - current_ > most_parts &&
+    return !is_in_register(id) && (next == no_value || (next - current_ > usual_parts &&
                                                         code_[id].code != opcode::element));
   }
 

@@ -18,7 +18,7 @@ public:
   primitive_list list;
 
   /// Each node of the tape `is_emitted`. `ports` has the position of each input, and then of each
-  /// result.
+  /// result. It stops when the list has more than `most_primitives`.
   translator(const exec::loop_tape& loop, std::span<const std::uint32_t> ports)
       : loop_(loop), ports_(ports), values_(loop.steps.size()) {
     for (step_index i = 0; i < values_.size(); ++i) {
@@ -29,17 +29,21 @@ public:
     for (const loop_section& section : loop.program.sections) {
       translate(section.code);
     }
-    store_results();
+    if (!is_full()) {
+      store_results();
+    }
   }
 
 private:
   [[nodiscard]] const term& node_at(step_index i) const { return *loop_.steps[i].node; }
 
+  [[nodiscard]] bool is_full() const { return list.all.size() > most_primitives; }
+
   static std::uint8_t lane_width(dtype type) { return exec::held_size(type) == 8 ? 8 : 4; }
 
   void translate(statement_block block) {
     const auto statements = std::span(loop_.program.statements).subspan(block.first, block.size);
-    for (auto each = statements.begin(); each != statements.end(); ++each) {
+    for (auto each = statements.begin(); each != statements.end() && !is_full(); ++each) {
       if (each->is_region()) {
         // A rare choice has one region, just before it.
         region(*each,

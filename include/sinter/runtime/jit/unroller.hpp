@@ -38,7 +38,7 @@ public:
 
   unroller(const loop_layout& loop, const loop_format& format)
       : loop_(loop), source_(loop.primitives), format_(format), parts_(source_.size()) {
-    code.reserve(source_.size() * (format.kind > routine_kind::edge ? most_parts + 1 : 2));
+    code.reserve(source_.size() * (format.kind > routine_kind::edge ? usual_parts + 1 : 2));
     const bool is_body = format.kind != routine_kind::prologue;
     for (value_id i = 0; i < source_.size(); ++i) {
       const primitive& each = source_[i];

@@ -80,6 +80,23 @@ values applied(const runtime::op_entry& op, const values& inputs) {
                    : values{};
 }
 
+/// The bits of `arrays` say which operands are arrays. False if the op does not take this dtype.
+bool check_op(const runtime::op_entry& op, dtype type, unsigned arrays) {
+  CAPTURE(type, op.name, arrays);
+  sinter::graph g;
+  for (const char* name : {"a", "b", "c"}) {
+    (void)((arrays >> g.inputs().size() & 1) != 0 ? g.input(name, type) : g.parameter(name, type));
+  }
+  const values outputs = applied(op, g.inputs());
+  if (!outputs.empty()) {
+    const test::every_way f(g.inputs(), outputs, sinter::strict);
+    for (unsigned seed = 0; seed < (arrays == 7 ? 2 : 12); ++seed) {
+      check_on_samples(f, g.inputs(), arrays == 7 ? 1001 : 70, seed, seed == 0);
+    }
+  }
+  return !outputs.empty();
+}
+
 class random_graph {
 public:
   sinter::graph g;
@@ -162,20 +179,8 @@ TEST_CASE("each op has the interpreter's bits in machine code, on arrays and on 
       if (op.is_cast || op.position >= runtime::library_position<sinter::detail::diff_op>) {
         continue;
       }
-      for (const unsigned arrays : {7U, 5U, 0U}) {
-        CAPTURE(type, op.name, arrays);
-        sinter::graph g;
-        for (const char* name : {"a", "b", "c"}) {
-          (void)((arrays >> g.inputs().size() & 1) != 0 ? g.input(name, type)
-                                                        : g.parameter(name, type));
-        }
-        if (const values outputs = applied(op, g.inputs()); !outputs.empty()) {
-          const test::every_way f(g.inputs(), outputs, sinter::strict);
-          for (unsigned seed = 0; seed < (arrays == 7 ? 2 : 12); ++seed) {
-            check_on_samples(f, g.inputs(), arrays == 7 ? 1001 : 70, seed, seed == 0);
-          }
-          ++checked;
-        }
+      for (const unsigned arrays : {0b111U, 0b101U, 0b000U}) {
+        checked += check_op(op, type, arrays) ? 1U : 0U;
       }
     }
   }

@@ -24,6 +24,7 @@ inline bool is_only_summed(const compiled_code& code, const stage& own) {
                                       const function_nodes& function,
                                       const compile_options& options, loop_compiler* native) {
   std::vector<jit::loop_request> loops;
+  loops.reserve(function.stages.size());
   for (const region_nodes& each : function.stages) {
     loops.push_back(
         {each.operands, each.results, is_only_summed(code, code.schedule.stages[loops.size()])});

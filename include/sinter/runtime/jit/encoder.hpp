@@ -11,6 +11,7 @@
 
 namespace sinter::detail::runtime::jit::inline SINTER_ISA {
 
+// NOLINTBEGIN(*-avoid-return-with-void-value): each case of a switch is one instruction
 class encoder {
 public:
   /// A `call` goes through the code at `caller`.
@@ -318,5 +319,6 @@ private:
   /// What `last` returns for a value in memory.
   Xbyak::Address address_ = out_.ptr[out_.rax];
 };
+// NOLINTEND(*-avoid-return-with-void-value)
 
 } // namespace sinter::detail::runtime::jit::inline SINTER_ISA

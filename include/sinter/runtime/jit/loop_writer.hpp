@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <iterator>
 #include <span>
 
@@ -28,7 +29,7 @@ public:
     out_.loop = &loop;
     state_size_ = loop.state_size;
     out_.align(64);
-    out_.L(pool_ = {});
+    out_.L(pools_.emplace_back());
     const auto repeat = [&](std::uint64_t bits, std::uint32_t size) {
       for (std::uint32_t done = 0; done < size; done += 8) {
         out_.dq(bits);
@@ -88,7 +89,7 @@ private:
       out_.mov(out_.pointers[i],
                out_.ptr[out_.ports + std::size_t{8} * out_.loop->arrays[i].position]);
     }
-    out_.lea(out_.pool, out_.ptr[out_.rip + pool_]);
+    out_.lea(out_.pool, out_.ptr[out_.rip + pools_.back()]);
     out_.xor_(out_.counter, out_.counter);
   }
 
@@ -205,7 +206,7 @@ private:
 
   x86_code out_;
   Xbyak::Label caller_;
-  Xbyak::Label pool_;
+  std::deque<Xbyak::Label> pools_;
   std::uint32_t state_size_ = 0;
 };
 

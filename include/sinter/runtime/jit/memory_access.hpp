@@ -10,6 +10,7 @@
 
 namespace sinter::detail::runtime::jit::inline SINTER_ISA {
 
+// NOLINTBEGIN(*-avoid-return-with-void-value): each case of a switch is one instruction
 class memory_access {
 public:
   memory_access(x86_code& out, register_allocator& registers, const primitive& own)
@@ -124,5 +125,6 @@ private:
   /// The bytes in memory of a register's elements.
   std::uint32_t size_;
 };
+// NOLINTEND(*-avoid-return-with-void-value)
 
 } // namespace sinter::detail::runtime::jit::inline SINTER_ISA

@@ -130,10 +130,7 @@ class primitive_list {
 public:
   std::vector<primitive> all;
 
-  primitive_list() {
-    all.reserve(256);
-    recent_.fill(no_value);
-  }
+  primitive_list() { all.reserve(256); }
 
   const primitive& operator[](value_id id) const { return all[id]; }
 
@@ -279,7 +276,7 @@ private:
     return recent_[key >> 52];
   }
 
-  std::array<value_id, 4096> recent_;
+  std::vector<value_id> recent_ = std::vector(4096, no_value);
 };
 
 } // namespace sinter::detail::runtime::jit::inline SINTER_ISA

@@ -17,7 +17,7 @@ namespace sinter::detail::runtime::jit::inline SINTER_ISA {
 struct recorder {
   primitive_list& list;
   /// That of the op's operands.
-  std::uint8_t width;
+  std::uint8_t width = 0;
   /// In a branch of a choice, the lanes that take the other one. They may have any result.
   value_id unneeded = no_value;
   /// What the op has asked with `all`. The answer is always yes, which is the common case, so the

@@ -90,8 +90,8 @@ private:
       add(made);
     } else {
       count = each.code >= opcode::begin_region ? 1 : part_count(each);
-      for (std::uint8_t part = 0; part < count; ++part) {
-        own[part] = part_of(each, part);
+      for (std::uint32_t part = 0; part < count; ++part) {
+        own[part] = part_of(each, static_cast<std::uint8_t>(part));
       }
     }
     std::fill(own.begin() + count, own.end(), own[0]);

@@ -30,6 +30,17 @@ inline std::uint32_t widest_register(bool allows_avx512) {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? 32 : 0;
 }
 
+/// Unmapping a page between two others fails if the process has all the mappings that it may have.
+/// Xbyak would throw that from a destructor; to keep the page is better than to end the program.
+struct page_allocator : Xbyak::MmapAllocator {
+  void free(std::uint8_t* pages) override {
+    try {
+      Xbyak::MmapAllocator::free(pages);
+    } catch (const Xbyak::Error&) { // NOLINT(bugprone-empty-catch)
+    }
+  }
+};
+
 class generator {
 public:
   generator(const arena& nodes, std::uint32_t register_size)
@@ -47,7 +58,8 @@ public:
       return made;
     }
     const std::span code = writer_->finish();
-    Xbyak::CodeArray& pages = owned->pages.emplace(code.size(), Xbyak::DontSetProtectRWE);
+    Xbyak::CodeArray& pages =
+        owned->pages.emplace(code.size(), Xbyak::DontSetProtectRWE, &owned->allocator);
     auto* const first = pages.getCode<std::uint8_t*>();
     std::ranges::copy(code, first);
     if (!pages.setProtectModeRE(false)) {
@@ -66,6 +78,7 @@ public:
 private:
   struct owned_code {
     std::vector<machine_loop> loops;
+    page_allocator allocator;
     std::optional<Xbyak::CodeArray> pages;
 
     explicit owned_code(std::size_t count) : loops(count) {}

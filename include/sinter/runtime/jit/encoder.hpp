@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/runtime/jit/memory_access.hpp>
+#include <sinter/runtime/jit/unary.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -79,8 +80,8 @@ private:
     default:
       if (!own_->is_in_memory()) {
         const int x = index_of(0);
-        own_->code <= opcode::invert ? unary(registers_.result(), x)
-                                     : conversion(registers_.result(), x);
+        (own_->code <= opcode::invert ? encode_unary : encode_conversion)(out_, *own_,
+                                                                          registers_.result(), x);
       }
     }
   }
@@ -237,64 +238,6 @@ private:
     const int to = registers_.result();
     out_.is_avx512() ? out_.vinsertf32x8(Xbyak::Zmm(to), Xbyak::Zmm(lower), upper, 1)
                      : out_.vinsertf128(Xbyak::Ymm(to), Xbyak::Ymm(lower), upper, 1);
-  }
-
-  void unary(int into, int from) {
-    const Xbyak::Ymm& to = out_.whole(into);
-    const Xbyak::Ymm& x = out_.whole(from);
-    const auto immediate = static_cast<std::uint8_t>(own_->immediate);
-    switch (own_->code) {
-    case opcode::square_root:
-      return is_single() ? out_.vsqrtps(to, x) : out_.vsqrtpd(to, x);
-    case opcode::round:
-      if (out_.is_avx512()) {
-        return is_single() ? out_.vrndscaleps(to, x, immediate)
-                           : out_.vrndscalepd(to, x, immediate);
-      }
-      return is_single() ? out_.vroundps(to, x, immediate) : out_.vroundpd(to, x, immediate);
-    case opcode::shift_left:
-      return is_single() ? out_.vpslld(to, x, immediate) : out_.vpsllq(to, x, immediate);
-    case opcode::shift_right:
-      return is_single() ? out_.vpsrld(to, x, immediate) : out_.vpsrlq(to, x, immediate);
-    default:
-      return out_.is_avx512() ? out_.knotw(Xbyak::Opmask(into), Xbyak::Opmask(from))
-                              : out_.vxorps(to, x, out_.ptr[out_.pool]);
-    }
-  }
-
-  void conversion(int into, int from) {
-    const Xbyak::Ymm& to = out_.whole(into);
-    const Xbyak::Ymm& x = out_.whole(from);
-    switch (own_->code) {
-    case opcode::widen:
-      return own_->immediate != 0 ? out_.vcvtdq2pd(to, out_.half(from))
-                                  : out_.vcvtps2pd(to, out_.half(from));
-    case opcode::narrow:
-      return out_.vcvtpd2ps(out_.half(into), x);
-    case opcode::upper_half:
-      return out_.is_avx512() ? out_.vextractf32x8(out_.half(into), Xbyak::Zmm(from), 1)
-                              : out_.vextractf128(out_.half(into), x, 1);
-    case opcode::int32_to_float:
-      return out_.vcvtdq2ps(to, x);
-    case opcode::extend:
-      return extend(to, x86_code::low(from, out_.register_size / 4 * own_->stride));
-    default:
-      if (out_.is_avx512()) {
-        return out_.vpmovdb(Xbyak::Xmm(into), x);
-      }
-      // Each half packs by itself.
-      out_.vpackssdw(to, x, x);
-      out_.vpermq(to, to, 0b10'00);
-      return out_.vpacksswb(to, to, to);
-    }
-  }
-
-  void extend(xmm to, xmm from) {
-    if (own_->immediate != 0) {
-      own_->stride == 1 ? out_.vpmovsxbd(to, from) : out_.vpmovsxwd(to, from);
-    } else {
-      own_->stride == 1 ? out_.vpmovzxbd(to, from) : out_.vpmovzxwd(to, from);
-    }
   }
 
   /// Jumps if no lane needs the region.

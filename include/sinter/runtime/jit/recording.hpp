@@ -2,7 +2,7 @@
 // machine code, so no function of math/ is written twice.
 #pragma once
 
-#include <sinter/runtime/jit/primitives.hpp>
+#include <sinter/runtime/jit/primitive_list.hpp>
 #include <sinter/simd/pack.hpp>
 
 #include <bit>

@@ -2,6 +2,7 @@
 // is free, the value whose next use is furthest goes to memory.
 #pragma once
 
+#include <sinter/runtime/jit/liveness.hpp>
 #include <sinter/runtime/jit/x86.hpp>
 
 #include <algorithm>
@@ -20,12 +21,15 @@ public:
   std::uint32_t state_size;
 
   register_allocator(x86_code& out, const std::vector<primitive>& code, std::uint32_t first_spill)
-      : state_size(first_spill), out_(out), code_(code), values_(code.size()) {
+      : state_size(first_spill), out_(out), code_(code), uses_(code, out.is_avx512()),
+        values_(code.size()) {
     holders_.fill(no_value);
     // k0 cannot be a predicate, and the edge keeps its own mask in k6 and k7.
     const std::uint64_t opmasks = out.format.kind == routine_kind::edge ? 0x3e : 0xfe;
     usable_ = out.is_avx512() ? opmasks << first_opmask | vectors : 0xffff;
-    find_uses();
+    for (value_id id = 0; id < code.size(); ++id) {
+      values_[id].next_use = uses_.of[id].first;
+    }
   }
 
   /// Before a loop: loads the invariants that it uses most into the registers that it does not
@@ -33,15 +37,14 @@ public:
   void load_invariants() {
     std::vector<value_id> wanted;
     for (value_id id = 0; id < code_.size(); ++id) {
-      if (code_[id].code <= opcode::kept && values_[id].common_uses != 0 &&
-          class_of(id) == vectors) {
+      if (code_[id].code <= opcode::kept && uses_.of[id].common != 0 && class_of(id) == vectors) {
         wanted.push_back(id);
       }
     }
     std::ranges::sort(wanted, [&](value_id a, value_id b) {
-      return std::pair(values_[b].common_uses, a) < std::pair(values_[a].common_uses, b);
+      return std::pair(uses_.of[b].common, a) < std::pair(uses_.of[a].common, b);
     });
-    const int spare = std::popcount(usable_ & vectors) - std::max(pressure_ + 2, 6);
+    const int spare = std::popcount(usable_ & vectors) - std::max(uses_.most_vectors + 2, 6);
     wanted.resize(std::min(wanted.size(), static_cast<std::size_t>(std::max(spare, 0))));
     for (const value_id id : wanted) {
       usable_ &= ~bit(fetch(id));
@@ -52,7 +55,7 @@ public:
   void begin(value_id id) {
     current_ = id;
     for_each_operand([&](value_id operand, std::size_t k) {
-      values_[operand].next_use = values_[id].later_uses[k];
+      values_[operand].next_use = uses_.of[id].later[k];
       locked_ |= is_in_register(operand) ? bit(values_[operand].at) : 0;
     });
   }
@@ -163,10 +166,6 @@ private:
     /// Its place in the state, if it has been stored there.
     std::uint32_t spill = 0;
     value_id next_use = no_value;
-    /// Those outside rare regions.
-    std::uint32_t common_uses = 0;
-    /// For each operand of this primitive, its next use.
-    std::array<value_id, 3> later_uses{};
   };
 
   struct region {
@@ -187,31 +186,6 @@ private:
   void for_each_operand(const auto& visit) const {
     for (std::size_t k = 0; k < 3 && code_[current_].operands[k] != no_value; ++k) {
       visit(code_[current_].operands[k], k);
-    }
-  }
-
-  /// Also finds the most vectors that are live at once, outside rare regions.
-  void find_uses() {
-    const auto needs_vector = [&](value_id id) {
-      return code_[id].code > opcode::returned && class_of(id) == vectors;
-    };
-    int live = 0;
-    int rare_depth = 0;
-    for (current_ = static_cast<value_id>(code_.size()); current_-- > 0;) {
-      const primitive& each = code_[current_];
-      if (each.code >= opcode::begin_region && each.immediate != 0) {
-        rare_depth += each.code == opcode::end_region ? 1 : -1;
-      }
-      live -= values_[current_].next_use != no_value && needs_vector(current_) ? 1 : 0;
-      for_each_operand([&](value_id id, std::size_t k) {
-        values_[current_].later_uses[k] = values_[id].next_use;
-      });
-      for_each_operand([&](value_id id, std::size_t /*k*/) {
-        live +=
-            std::exchange(values_[id].next_use, current_) == no_value && needs_vector(id) ? 1 : 0;
-        values_[id].common_uses += rare_depth == 0 ? 1 : 0;
-      });
-      pressure_ = std::max(pressure_, rare_depth == 0 ? live : 0);
     }
   }
 
@@ -298,9 +272,9 @@ private:
 
   x86_code& out_;
   const std::vector<primitive>& code_;
+  liveness uses_;
   std::vector<entry> values_;
   value_id current_ = 0;
-  int pressure_ = 0;
 
   std::array<value_id, count> holders_{};
   // Sets of registers. One that holds an invariant for the whole loop is not usable.

@@ -97,7 +97,7 @@ combine_sources(sinter-tests runtime UNOPTIMIZED
   runtime/export/cpp_writer.cpp runtime/files/damaged_files.cpp runtime/text/diagnosis.cpp runtime/text/dialects.cpp runtime/files/files.cpp runtime/text/formulas.cpp
   runtime/files/npy.cpp runtime/files/output_file.cpp runtime/text/parse.cpp runtime/text/print.cpp runtime/native/builder.cpp runtime/native/cache.cpp
   ops/columns.cpp ops/definitions.cpp ops/every_op.cpp ops/tables.cpp scoped_allocation.cpp
-  rules/as_written.cpp rules/at_zero.cpp rules/over_axes.cpp
+  rules/as_written.cpp rules/at_zero.cpp rules/over_axes.cpp rules/reciprocals.cpp rules/totals.cpp
   rules/evaluation.cpp rules/rewrites.cpp rules/rule_list.cpp rules/slopes.cpp rules/tables.cpp ${rules_with_mpfr})
 combine_sources(sinter-tests libraries UNOPTIMIZED array/foreign.cpp ${with_libraries})
 

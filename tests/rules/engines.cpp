@@ -79,6 +79,11 @@ std::vector<outcome> outcomes() {
     return sqrt(sum(narrow * narrow, 0));
   };
   using traced_norms = mp_front<traced<decltype(norms), argument<0, dtype::float64, true>>::roots>;
+  constexpr auto totals = [](auto a, auto p) {
+    return sum(2_c - a * a / p) * mean(p + abs(a) / p);
+  };
+  using traced_totals = mp_front<traced<decltype(totals), argument<0, dtype::float64, true>,
+                                        std::remove_const_t<decltype(rate)>>::roots>;
   // The rules that are not patterns, and those that continue the work of others.
   std::vector<outcome> all{
       outcome_of<strict>("fold", x * (1_c / 3_c)),
@@ -91,6 +96,15 @@ std::vector<outcome> outcomes() {
       outcome_of<fast>("multiply_out", (y / x + z) * x),
       outcome_of<fast>("power_chain", x * x * x * x),
       outcome_of<fast>("shared_reciprocal", exp(x / rate) + y / rate),
+      outcome_of<fast>("move_out_of_total", traced_totals{}),
+      outcome_of<stable>("move_out_of_total", traced_totals{}),
+      outcome_of<stable>("merge_constants", 3_c * (0.1_c * (x * y + z))),
+      outcome_of<stable>("constant_reciprocal", exp(7_c * (x * y + z) / 10_c)),
+      outcome_of<stable>("split_reciprocal", exp((x * y + z) / rate)),
+      outcome_of<stable>("corrected_reciprocal", sqrt(x / rate - y)),
+      outcome_of<stable>("corrected_reciprocal", x / z + y / z - (x - y) / z),
+      outcome_of<stable>("square_of_quotient", x * x / (y * y) - x / y),
+      outcome_of<stable>("scaled_square_of_quotient", 2_c * (x * x) / (y * y) - x / y),
       outcome_of<stable>("cancel_common_terms", sqrt(x + y + 3_c) - sqrt(1_c + x)),
       outcome_of<stable>("regroup", exp(x) + y - 1_c),
       outcome_of<stable>("regroup", y * exp(x) - y),

@@ -66,6 +66,8 @@ real apply(std::string_view op, operands given) {
       {"gap",        [](operands x) { return *x[0] - *x[1]; }},
       {"mul",        [](operands x) { return *x[0] * *x[1]; }},
       {"div",        [](operands x) { return *x[0] / *x[1]; }},
+      {"div_by_split_reciprocal", [](operands x) { return *x[0] / *x[1]; }},
+      {"div_by_corrected_reciprocal", [](operands x) { return *x[0] / *x[1]; }},
       {"neg",        [](operands x) { return -*x[0]; }},
       {"fma",        [](operands x) { return real::of(mpfr_fma, *x[0], *x[1], *x[2]); }},
       {"muladd",     [](operands x) { return real::of(mpfr_fma, *x[0], *x[1], *x[2]); }},

@@ -65,9 +65,10 @@ struct findings {
     add(title, test::judge(subject, mode::stable).first_breach(all));
   }
 
-  /// The value, the derivative in each input, and one second derivative.
-  void judge_text(const std::string& text, dtype type, std::size_t count, std::mt19937& engine) {
-    sinter::graph g;
+  /// The value, the derivative in each input, and one second derivative. The graph may have
+  /// parameters for some names of the text.
+  void judge_text(const std::string& text, dtype type, std::size_t count, std::mt19937& engine,
+                  sinter::graph g = {}) {
     const value formula = sinter::parse(g, text, {.new_inputs = type});
     const std::vector<value> inputs = sinter::inputs_of({formula});
     judge(formula, formula, 2 * count, text, engine);
@@ -129,6 +130,33 @@ TEST_CASE("stable keeps its promise on random formulas", "[promise]") {
     test::random_formulas::writer formulas(test::random_formulas::reals, engine);
     found.judge_text(formulas.text('R', 2 + static_cast<int>(i / 2 % 3)),
                      i % 2 == 0 ? dtype::float64 : dtype::float32, 24, engine);
+  }
+  CHECK(found.printed() == 0);
+}
+
+/// A graph in which all the names of a text but one are parameters.
+sinter::graph with_parameters(const std::string& text, dtype type, std::mt19937& engine) {
+  sinter::graph names;
+  (void)sinter::parse(names, text);
+  const std::vector<value> inputs = names.inputs();
+  const std::size_t array = inputs.empty() ? 0 : engine() % inputs.size();
+  sinter::graph g;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (i != array) {
+      (void)g.parameter(inputs[i].name(), type);
+    }
+  }
+  return g;
+}
+
+TEST_CASE("stable keeps its promise where inputs are parameters", "[promise]") {
+  findings found;
+  for (const std::string& text : textbook_formulas()) {
+    std::seed_seq seed(text.rbegin(), text.rend());
+    std::mt19937 engine(seed);
+    for (const dtype type : {dtype::float64, dtype::float32}) {
+      found.judge_text(text, type, scaled(20), engine, with_parameters(text, type, engine));
+    }
   }
   CHECK(found.printed() == 0);
 }

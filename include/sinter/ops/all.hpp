@@ -13,6 +13,7 @@
 #include <sinter/ops/identity.hpp>
 #include <sinter/ops/logic.hpp>
 #include <sinter/ops/logistic.hpp>
+#include <sinter/ops/reciprocals.hpp>
 #include <sinter/ops/reductions.hpp>
 #include <sinter/ops/roots.hpp>
 #include <sinter/ops/rounding.hpp>

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <sinter/expr/pattern.hpp>
-#include <sinter/rewrite/reach.hpp>
+#include <sinter/rewrite/divider.hpp>
 #include <sinter/rewrite/subexpression.hpp>
 
 #include <concepts>
@@ -98,8 +98,19 @@ struct reaching {
   static constexpr bool holds(bindings /*bound*/, reach use) { return (use & Bits) != 0; }
 };
 
+template <division_advice Advice>
+struct advised {
+  static constexpr unsigned variables = 0;
+  static constexpr bool holds(bindings /*bound*/, reach use) {
+    return (use & ~reaches::anything) == static_cast<reach>(Advice);
+  }
+};
+
 template <class G>
 inline constexpr bool asks = false;
+
+template <division_advice Advice>
+inline constexpr bool asks<advised<Advice>> = true;
 
 template <reach Bits>
 inline constexpr bool asks<reaching<Bits>> = true;

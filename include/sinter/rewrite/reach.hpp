@@ -61,8 +61,10 @@ struct reaches {
   static constexpr reach cancellation = 8;
   /// A later op has an edge where this value is 0. No small relative error crosses that.
   static constexpr reach edge_at_zero = 16;
+  /// An elementary function, which may magnify its error as exp does.
+  static constexpr reach function = 32;
   /// What is assumed where the users are not known.
-  static constexpr reach anything = 31;
+  static constexpr reach anything = 63;
 };
 
 /// What a node reaches, given what its users have passed to it.
@@ -86,7 +88,9 @@ constexpr reach reach_through(const term& node, std::size_t slot, reach own) {
       (node.op->array != array_kind::none && slot >= about(node.op->array).values)) {
     return 0;
   }
-  unsigned passed = own & (reaches::discontinuity | reaches::edge | reaches::cancellation);
+  unsigned passed =
+      own & (reaches::discontinuity | reaches::edge | reaches::cancellation | reaches::function);
+  passed |= node.op->lengthy ? reaches::function : 0U;
   if (is == op_class::jumps || !is_inexact(node.type)) {
     return static_cast<reach>(passed | reaches::discontinuity);
   }

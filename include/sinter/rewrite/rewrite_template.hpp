@@ -37,7 +37,7 @@ struct ingredient {
   kind is{};
   /// An op's position in the rule's `ops`, and those of its operands in the rewrite template.
   std::uint8_t op = 0;
-  std::uint8_t operands[2]{};
+  std::uint8_t operands[max_arity]{};
   /// A path, or the bits of a constant of the node's dtype.
   std::uint64_t payload = 0;
 };
@@ -55,8 +55,9 @@ struct rewrite_template {
     return size++;
   }
   constexpr index part(path way) { return add({.is = ingredient::kind::part, .payload = way}); }
-  constexpr index operation(std::uint8_t op, index x, index y = 0) {
-    return add({ingredient::kind::operation, op, {x, y}});
+  constexpr index number(double value) { return add({.payload = constant_bits(value)}); }
+  constexpr index operation(std::uint8_t op, index x, index y = 0, index z = 0) {
+    return add({ingredient::kind::operation, op, {x, y, z}});
   }
 };
 
@@ -76,6 +77,11 @@ struct paired;
 
 template <class Rule>
 concept computed_rule = requires { typename Rule::ops; };
+
+/// It has a `condition`: a guard without variables, which asks what the node reaches. Such a rule
+/// is for a walk from the roots down, which goes on at the parts in its template.
+template <class Rule>
+concept guarded_computed_rule = computed_rule<Rule> && requires { typename Rule::condition; };
 
 template <class Rule>
 concept pairing_rule = requires { Rule::pairings_of; };

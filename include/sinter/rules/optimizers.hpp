@@ -10,14 +10,17 @@
 #include <sinter/rules/exact.hpp>
 #include <sinter/rules/exponential_sums.hpp>
 #include <sinter/rules/exponentials.hpp>
+#include <sinter/rules/factors.hpp>
 #include <sinter/rules/inverses.hpp>
 #include <sinter/rules/logarithms.hpp>
 #include <sinter/rules/lowering.hpp>
 #include <sinter/rules/meaning.hpp>
 #include <sinter/rules/norms.hpp>
+#include <sinter/rules/reciprocals.hpp>
 #include <sinter/rules/regroup.hpp>
 #include <sinter/rules/safeguards.hpp>
 #include <sinter/rules/specializing.hpp>
+#include <sinter/rules/totals.hpp>
 #include <sinter/rules/trigonometry.hpp>
 
 namespace sinter {
@@ -62,7 +65,8 @@ struct stable_optimizer : optimizer_base<stable_optimizer> {
                           decltype(rules::inverse_powers), decltype(rules::factoring),
                           decltype(rules::late_exponentials), decltype(rules::late_logarithms),
                           decltype(rules::late_safeguards), decltype(rules::annotations)>,
-      phase<downwards, decltype(rules::contraction<true>)>>;
+      phase<downwards, decltype(rules::contraction<true>), decltype(rules::constant_factors),
+            decltype(rules::reciprocals), decltype(rules::careful_totals)>>;
   static constexpr bool is_strict = false;
 };
 
@@ -76,7 +80,7 @@ struct fast_optimizer : optimizer_base<fast_optimizer> {
   using plan =
       in_sequence<pass<decltype(rules::uncontraction)>,
                   with_algebra<pass<decltype(rules::roots), decltype(rules::powers<32, 32>),
-                                    decltype(rules::annotations)>,
+                                    decltype(rules::annotations), decltype(rules::totals)>,
                                collection, extraction, distribution, power_chain, shared_reciprocal,
                                integer_algebra>,
                   phase<downwards, decltype(rules::contraction<false>),

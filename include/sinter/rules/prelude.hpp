@@ -43,6 +43,9 @@ constexpr bool is_chained_exponent(const term& x) {
 constexpr bool negative(wide x) { return x < 0; }
 constexpr bool are_reciprocal(wide x, wide y) { return x * y == 1; }
 
+/// A guard: a change of the last bit cannot decide a comparison, or carry a later op over an edge.
+using is_smoothly_used = decltype(!reaches_discontinuity && !reaches_edge);
+
 /// Stabilizing rules on one function.
 constexpr auto stabilizing_rules(auto... rules) { return family<"stabilizing">(rules...); }
 

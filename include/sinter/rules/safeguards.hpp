@@ -125,8 +125,8 @@ using recovery = pattern_rule<"recover", pattern<recover_op, variable<0>, variab
 inline constexpr auto recoveries = library(
   lazy_rules<one_of<recover_op>>([](auto a, auto b, auto c, auto d) { return tidying(
     rule<"recover_constants">       (recover(a, b), b).when(holds<gains_nothing>(a, b)),
-    rule<"recover_parameter">       (recover(a / b, strictly(a / d)),    strictly(a / signed_like(b, d))).when(is_parameter(d) && !is_parameter(a)),
-    rule<"recover_negated_parameter">(recover(-(a / b), strictly(a / d)), strictly(a / signed_like(-b, d))).when(is_parameter(d) && !is_parameter(a)),
+    rule<"recover_parameter">       (recover(a / b, strictly(a / d)),    a / signed_like(b, d)).when(is_parameter(d) && !is_parameter(a)),
+    rule<"recover_negated_parameter">(recover(-(a / b), strictly(a / d)), a / signed_like(-b, d)).when(is_parameter(d) && !is_parameter(a)),
     rule<"recover_divisor">         (recover(a / b, strictly(a / d)),    a / (b + 0_c)).when(holds<differs_only_at_zero>(b, d)),
     rule<"recover_negated_divisor"> (recover(-(a / b), strictly(a / d)), strictly(a / strictly(0_c - b))).when(holds<differs_only_at_zero>(b, d)),
     rule<"recover_angle">           (recover(atan2(a, b), strictly(atan2(c, d))),       strictly(atan2(zero_like(a, c), zero_like(b, d)))),

@@ -21,9 +21,15 @@ constexpr bool small_negative(wide n) {
   return n <= -1 && n >= -Limit && n.is_integer();
 }
 
+/// A quotient, or the strict product that a rule has put in the place of one.
+constexpr bool stands_for_quotient(const term& x) {
+  return class_of(x) == op_class::quotient || applies<strict_op<mul_op>>(x);
+}
+
 /// Whether a product may round back to the number that was divided, as (x / y) * y often does.
 constexpr bool may_undo(const term& x, const term& y) {
-  return applies<div_op>(x) || applies<div_op>(y) || (applies<sqrt_op>(x) && applies<sqrt_op>(y));
+  return stands_for_quotient(x) || stands_for_quotient(y) ||
+         (applies<sqrt_op>(x) && applies<sqrt_op>(y));
 }
 
 // clang-format off

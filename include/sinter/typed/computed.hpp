@@ -56,10 +56,22 @@ struct template_of<Rule, X> {
   static constexpr rewrite_template value = Rule::template_for(X::info);
 };
 
+/// The leaves of a rewrite template, as if variables had matched them.
+template <class X, class Source, class Steps>
+extern type_list<> leaves_of;
+
+template <class X, class Source, std::size_t... I>
+extern type_list<mp_list<mp_size_t<I>, decltype(fetched<X, Source::value.steps[I].is,
+                                                        Source::value.steps[I].payload>)>...>
+    leaves_of<X, Source, std::index_sequence<I...>>;
+
 template <class Rule, class X, class Source>
 using hit_by =
     hit<typename Rule::name, typename instantiated<Source, X, Source::value.size - 1>::type,
-        type_list<>, drift_by<Rule>()>;
+        decltype(leaves_of<
+                 X, Source,
+                 std::make_index_sequence<guarded_computed_rule<Rule> ? Source::value.size : 0>>),
+        drift_by<Rule>()>;
 
 template <computed_rule Rule, class X>
   requires(!pairing_rule<Rule>) && (template_of<Rule, X>::value.size != 0)

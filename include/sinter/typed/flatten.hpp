@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sinter/expr/array_op.hpp>
-#include <sinter/rewrite/reach.hpp>
+#include <sinter/rewrite/divider.hpp>
 #include <sinter/rewrite/tape.hpp>
 
 #include <algorithm>
@@ -41,10 +41,10 @@ struct reach_on {
 
   static constexpr table all = [] {
     table found;
-    for (const step_index root : Tape::value.roots) {
-      found.at[Tape::value.complete ? root : 0] = reaches::output;
+    if (Tape::value.complete) {
+      survey_uses(Tape::value.steps, Tape::value.size,
+                  {Tape::value.roots, std::extent_v<decltype(Tape::value.roots)>}, found.at);
     }
-    find_reach(Tape::value.steps, Tape::value.size, found.at);
     return found;
   }();
 

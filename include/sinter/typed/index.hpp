@@ -215,6 +215,12 @@ template <label Name, class Before, class After, class Guard, class... Tags, rea
 extern pattern_rule<Name, Before, After, told<Guard, Use>, Tags...>
     informed<pattern_rule<Name, Before, After, Guard, Tags...>, Use>;
 
+/// In place of a computed rule whose guard fails.
+struct ruled_out;
+
+template <guarded_computed_rule Rule, reach Use>
+extern mp_if_c<Rule::condition::holds(nullptr, Use), Rule, ruled_out> informed<Rule, Use>;
+
 template <class... Rules, reach Use>
 extern repeating<decltype(informed<Rules, Use>)...> informed<repeating<Rules...>, Use>;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sinter/rewrite/algebra/sweep.hpp>
-#include <sinter/runtime/graph/traverse.hpp>
+#include <sinter/runtime/optimize/graph_tape.hpp>
 #include <sinter/runtime/optimize/supervisor.hpp>
 
 #include <algorithm>
@@ -19,11 +19,10 @@ namespace sinter::detail::runtime {
 /// The cells that a sweep makes of a graph.
 class swept_graph {
 public:
-  swept_graph(const node_list& roots, unsigned enabled) {
-    std::vector<step> steps = laid_out(roots);
-    const auto size = static_cast<step_index>(steps.size());
+  swept_graph(const node_list& roots, unsigned enabled) : tape_(roots) {
+    const step_index size = tape_.size();
     std::vector<step_facts> facts(size);
-    algebra_survey<algebra_ops>{steps.data(), facts.data(), enabled}.run(size);
+    algebra_survey<algebra_ops>{tape_.steps.data(), facts.data(), enabled}.run(size);
 
     // Most of these pages are never touched, so leaving them uninitialized saves memory.
     cells_ = std::make_unique_for_overwrite<cell[]>(cell_room(size));
@@ -33,7 +32,7 @@ public:
     std::vector<cell_index> buckets(table_size(size));
     const sweep_memory memory{cells_.get(), buckets.data(), facts.data(),
                               terms.get(),  factors.get(),  stack.get()};
-    algebra_sweep(steps.data(), size, enabled, memory, progress_)
+    algebra_sweep(tape_.steps.data(), size, enabled, memory, progress_)
         .advance(std::numeric_limits<std::size_t>::max());
 
     images_.resize(size);
@@ -52,7 +51,7 @@ public:
       if (at.uses == 0) {
         continue;
       }
-      const node_ref source = order_[at.source];
+      const node_ref source = tape_.order[at.source];
       operand_refs operands{};
       std::transform(at.operands, at.operands + at.arity, operands.begin(),
                      [&](cell_index operand) { return made[operand]; });
@@ -67,13 +66,14 @@ public:
         made[i] = nodes.make(*ops[static_cast<std::size_t>(at.is)], operands);
       }
     }
-    for (std::size_t i = 0; i < order_.size(); ++i) {
+    for (std::size_t i = 0; i < tape_.order.size(); ++i) {
       if (made[images_[i]] != nullptr) {
-        nodes.heir(order_[i], made[images_[i]]);
+        nodes.heir(tape_.order[i], made[images_[i]]);
       }
     }
-    node_list roots(roots_.size());
-    std::ranges::transform(roots_, roots.begin(), [&](step_index i) { return made[images_[i]]; });
+    node_list roots(tape_.roots.size());
+    std::ranges::transform(tape_.roots, roots.begin(),
+                           [&](step_index i) { return made[images_[i]]; });
     return roots;
   }
 
@@ -83,29 +83,7 @@ private:
     return {&entry_of<Ops>()...};
   }
 
-  /// Makes a tape, using the nodes' indices in place of a hash table. A node that depends on an
-  /// effect gets a salt, which keeps the algebra from dropping or repeating it.
-  std::vector<step> laid_out(const node_list& roots) {
-    order_ = in_order(roots);
-    std::vector<step> steps(order_.size());
-    node_map<step_index> places;
-    for (step_index i = 0; i < order_.size(); ++i) {
-      const node_ref node = order_[i];
-      places[node] = i;
-      steps[i].node = node;
-      steps[i].salt = vertex_at(node).effects ? 1 : 0;
-      for (std::size_t slot = 0; slot < node->arity; ++slot) {
-        ++steps[steps[i].operands[slot] = places[node->operands[slot]]].uses;
-      }
-    }
-    for (const node_ref root : roots) {
-      ++steps[roots_.emplace_back(places[root])].uses;
-    }
-    return steps;
-  }
-
-  node_list order_;
-  std::vector<step_index> roots_;
+  graph_tape tape_;
   std::unique_ptr<cell[]> cells_;
   std::vector<cell_index> images_;
   sweep_progress progress_;

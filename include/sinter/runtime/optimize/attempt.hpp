@@ -1,7 +1,9 @@
 // Trying rules on one node of a runtime graph.
 #pragma once
 
+#include <sinter/rewrite/divider.hpp>
 #include <sinter/runtime/graph/differentiate.hpp>
+#include <sinter/runtime/optimize/graph_tape.hpp>
 #include <sinter/runtime/optimize/pattern_match.hpp>
 #include <sinter/runtime/optimize/supervisor.hpp>
 
@@ -55,17 +57,11 @@ protected:
     if (!any_asks(walk_.table)) {
       return;
     }
-    const node_list order = in_order(roots);
-    node_map<reach> passed;
-    for (const node_ref root : roots) {
-      passed[root] = reaches::output;
-    }
-    for (std::size_t i = order.size(); i-- > 0;) {
-      const node_ref node = order[i];
-      const reach own = *(reaches_[node] = reach_at(*node, passed[node]));
-      for (std::size_t slot = 0; slot < node->arity; ++slot) {
-        passed[node->operands[slot]] |= reach_through(*node, slot, own);
-      }
+    const graph_tape flat(roots);
+    std::vector<reach> found(flat.steps.size());
+    survey_uses(flat.steps.data(), flat.size(), flat.roots, found.data());
+    for (step_index i = 0; i < flat.size(); ++i) {
+      reaches_[flat.order[i]] = found[i];
     }
   }
 
@@ -204,7 +200,7 @@ private:
       found.node = inlined(nodes_, node, *routine_of(node)->body_nodes, body_of(node));
       return true;
     case kind::computed:
-      return compute(rule, node, found);
+      return rule.holds(nullptr, use_) && compute(rule, node, found);
     case kind::termwise:
       found.node = is_sum_of_exponentials(*node->operands[0]) ? marked_terms(rule, node) : nullptr;
       return found.node != nullptr;
@@ -244,8 +240,10 @@ private:
     node_list made;
     for (const ingredient& step : std::span(steps.steps, steps.size)) {
       if (step.is == ingredient::kind::operation) {
-        made.push_back(nodes_.make(rule.template_ops[step.op](),
-                                   {made[step.operands[0]], made[step.operands[1]]}));
+        operand_refs operands{};
+        std::ranges::transform(step.operands, operands.begin(),
+                               [&](std::size_t earlier) { return made[earlier]; });
+        made.push_back(nodes_.make(rule.template_ops[step.op](), operands));
       } else {
         made.push_back(fetch(node, step));
         found.parts.push_back(made.back());

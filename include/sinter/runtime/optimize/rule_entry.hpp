@@ -89,6 +89,12 @@ template <class... Ops>
 inline constexpr std::array<const op_entry& (*)(), sizeof...(Ops)> entries_for<mp_list<Ops...>>{
     entry_of<Ops>...};
 
+template <class Rule>
+struct guard_of : always {};
+
+template <guarded_computed_rule Rule>
+struct guard_of<Rule> : Rule::condition {};
+
 template <single_rule Rule>
 constexpr rule_form describe_rule() {
   constexpr const auto& labels = labels_of<typename Rule::name, typename Rule::tags>;
@@ -107,6 +113,8 @@ constexpr rule_form describe_rule() {
   } else if constexpr (computed_rule<Rule>) {
     return {.is = rule_form::kind::computed,
             .labels = labels,
+            .holds = guard_of<Rule>::holds,
+            .asks_reach = guarded_computed_rule<Rule>,
             .moves_by = drift_by<Rule>(),
             .heads = ids_of<typename Rule::head>,
             .template_ops = entries_for<typename Rule::ops>,

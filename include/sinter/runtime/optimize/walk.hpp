@@ -50,6 +50,7 @@ private:
 
   node_ref apply(const rule_entry& rule, node_ref node, const proposal& found) {
     append(matched_, found.variables());
+    append(matched_, found.parts);
     by_function_ = by_function_ || rule.is == rule_form::kind::function;
     return fire(rule, node, found, [&] { return instance_of(found); });
   }

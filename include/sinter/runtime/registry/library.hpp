@@ -36,6 +36,7 @@ auto list_ops(std::index_sequence<I...>, std::index_sequence<K...>) -> mp_list<
     rarely_op, is_normal_op, known_zero_op, recover_op, regrouped_op, root_of_op, with_slope_op,
     exact_sum_op, rounding_error_op, largest_term_op, top_exponent_op,
     shifted_op, rescaled_op, unscaled_op, half_scaled_op, scaled_op, exponent_shift_op,
+    split_quotient_op, corrected_quotient_op,
     complex_op, real_op, imag_op, conj_op, angle_op,
     identity_op, stop_gradient_op, second_op, zeros_like_op, ones_like_op,
     diff_op, grad_op, arguments_op, after_op,

@@ -24,8 +24,8 @@ if(TARGET sinter::mpi)
 endif()
 
 add_executable(sinter-bench-models
-  models/main.cpp models/eigen.cpp models/logistic.cpp models/memory.cpp models/pairs.cpp
-  models/rows.cpp models/safeguards.cpp models/small_arrays.cpp models/threads.cpp)
+  models/main.cpp models/eigen.cpp models/greeks.cpp models/logistic.cpp models/memory.cpp
+  models/pairs.cpp models/rows.cpp models/safeguards.cpp models/small_arrays.cpp models/threads.cpp)
 target_link_libraries(sinter-bench-models PRIVATE
   sinter_program sinter::runtime benchmark::benchmark Eigen3::Eigen)
 find_package(OpenMP QUIET COMPONENTS CXX)

@@ -27,6 +27,7 @@ void add_rows(comparisons& table);
 void add_pairs(comparisons& table);
 void add_small_arrays(comparisons& table);
 void add_safeguards(comparisons& table);
+void add_greeks(comparisons& table);
 void add_logistic_gradient(comparisons& table);
 void add_network_gradient(comparisons& table);
 

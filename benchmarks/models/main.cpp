@@ -43,6 +43,7 @@ int main(int argc, char** argv) try {
   bench::add_pairs(table);
   bench::add_small_arrays(table);
   bench::add_safeguards(table);
+  bench::add_greeks(table);
   bench::add_logistic_gradient(table);
 #ifdef BENCH_HAS_BLAS
   bench::add_network_gradient(table);

@@ -27,12 +27,13 @@ TEST_CASE("a shared term prints once, and plain literals keep terms apart", "[re
 
 TEST_CASE("explain shows what is hoisted, the loop, and the rules that fired", "[rewrite]") {
   constexpr auto f = sinter::fuse([](auto v, auto w) { return log(1 + exp(v / sqrt(w))); });
-  CHECK(f.explain(std::vector<double>{}, 0.5) == "# x0: float64 array\n"
-                                                 "# x1: float64 parameter\n"
-                                                 "# once\n"
-                                                 "t0 = sqrt(x1)\n"
-                                                 "# for each element\n"
-                                                 "out0 = softplus(x0 / t0)\n"
-                                                 "# rules: log_one_plus, softplus\n");
+  CHECK(f.explain(std::vector<double>{}, 0.5) ==
+        "# x0: float64 array\n"
+        "# x1: float64 parameter\n"
+        "# once\n"
+        "t0 = sqrt(x1)\n"
+        "# for each element\n"
+        "out0 = softplus(div_by_split_reciprocal(x0, t0))\n"
+        "# rules: log_one_plus, softplus, split_reciprocal\n");
   CHECK(sinter::fuse([](auto v) { return v; }).explain(1.0).ends_with("# rules: none\n"));
 }

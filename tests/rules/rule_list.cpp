@@ -29,7 +29,7 @@ constexpr std::string_view preface = R"(# Every rule
 - `strict.sub(a, b)` and the like are an op as it was written, which no rule will see again.
 - `gap(a, b)` is `a - b` without the terms that the two have in common.
 - The [ops of the optimizer](stabilizing.md#what-the-result-looks-like), and others with long names such as
-  `rewritten_or_written`, are defined in `include/sinter/ops/safeguards.hpp`.
+  `rewritten_or_written`, are defined in `include/sinter/ops/safeguards.hpp` and `reciprocals.hpp`.
 - A rule with no sides is an algorithm, not a pattern.
 )";
 

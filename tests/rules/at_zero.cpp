@@ -29,6 +29,13 @@ TEST_CASE("a factor or dividend of 0 hides an infinite derivative", "[diff]") {
                          doubles{0, 4}) == doubles{0.5});
 }
 
+TEST_CASE("the divisor cancels in the derivative of a logarithm of a quotient", "[diff]") {
+  CHECK(in_both_engines([](auto a, auto b) { return diff(log(a / b), a); }, doubles{4, 0, 1e-300},
+                        doubles{49, 2, 1e300}) == doubles{0.25, test::inf, 1 / 1e-300});
+  CHECK(in_both_engines([](auto a, auto b) { return diff(log(a / b), b); }, doubles{2, 0},
+                        doubles{4, 2}) == doubles{-0.25, 0});
+}
+
 TEST_CASE("a norm and its square have derivatives at the origin", "[diff]") {
   const auto curvature = [](auto x, auto y) {
     return diff(diff(pow(sqrt(pow(x, 2) + pow(y, 2)), 2), x), x);

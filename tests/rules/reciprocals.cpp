@@ -143,6 +143,11 @@ TEST_CASE("a quotient of squares is the square of a quotient that the graph has"
   CHECK(optimized.find(" / ") == optimized.rfind(" / "));
   const std::vector<double> got = function_of<double>(text)({49, 24.5, 0, test::inf}, 49);
   CHECK(test::first_difference(got, std::vector<double>{0, 4032, test::nan, 0}) == -1);
+  sinter::graph g;
+  (void)g.input("x", sinter::dtype::float32);
+  (void)g.parameter("p", sinter::dtype::weak_real);
+  const std::string narrow = test::text_of(optimize(sinter::parse(g, text), sinter::stable));
+  CHECK(narrow.find(" / ") == narrow.rfind(" / "));
   CHECK(stable_text("1 + x * x / (y * y)") == "1 + x * x / (y * y)");
 }
 

@@ -16,6 +16,12 @@ constexpr auto has_fused_products(auto x) {
   return apply_op<mulsub_op>(ones_like(x) / 3_c, 3_c, 1_c) != 0_c;
 }
 
+/// In the dtype of x, a magnitude above which the remainder of a division cannot underflow.
+constexpr auto least_exact_dividend(auto x) {
+  const auto for_doubles = 0x1p-960_c * ones_like(x);
+  return where(for_doubles == 0_c, 0x1p-100_c, for_doubles);
+}
+
 struct quotient_op {
   static constexpr behaviour behaves{op_class::quotient};
   static constexpr auto pullback(auto g, auto result, auto x, auto y) {
@@ -23,9 +29,9 @@ struct quotient_op {
   }
 };
 
-/// x / y in two ops, for a y that is known before the loop. The reciprocal is split into two parts
-/// of one sign, so zeros and infinities need no care. The error is little more than half an ULP,
-/// and an exact quotient stays exact.
+/// x / y in two ops, apart from those that depend on y alone. The reciprocal is split into two
+/// parts of one sign, so zeros and infinities need no care. The error is little more than half an
+/// ULP, and an exact quotient stays exact.
 struct split_quotient_op : quotient_op {
   static constexpr op_traits traits{.name = "div_by_split_reciprocal", .arity = 2};
 
@@ -49,7 +55,7 @@ struct corrected_quotient_op : quotient_op {
     const auto estimate = x * reciprocal;
     const auto excess = apply_op<mulsub_op>(estimate, y, x);
     const auto quotient = apply_op<negmuladd_op>(excess, reciprocal, estimate);
-    const auto tiny = where(has_fused_products(y), 0x1p-100_c * ones_like(y), infinity);
+    const auto tiny = where(has_fused_products(y), least_exact_dividend(y), infinity);
     const auto least = tiny * abs(y + reciprocal);
     return rarely(~(least < abs(quotient)), x / y, quotient);
   }

@@ -179,6 +179,13 @@ struct rescaled_op {
   }
 };
 
+/// The derivatives of a quotient whose adjoint is g / result. It is in no graph.
+struct relative_quotient_op : div_op {
+  static constexpr auto pullback(auto g, auto result, auto x, auto /*y*/) {
+    return slopes(g / x, -(g / x * result));
+  }
+};
+
 /// An operand x as a derivative sees it, where the result may have been recovered from its
 /// written value.
 constexpr auto recovered_operand(auto x, auto written, auto result) {

@@ -47,6 +47,13 @@ constexpr bool has_real_adjoint(bool root_is_real, const term& node) {
   return root_is_real && !is_complex(node.type);
 }
 
+/// Whether a real quotient has an adjoint of the form g / itself, as it has under a logarithm. The
+/// divisor then cancels, which saves a division.
+constexpr bool has_relative_adjoint(const term& node, const term& adjoint) {
+  return class_of(node) == op_class::quotient && class_of(adjoint) == op_class::quotient &&
+         adjoint.operands[1]->id == node.id && about(node.type).kind == reals;
+}
+
 /// Whether the adjoints of its operands start a new domain, which is the shape of each operand.
 constexpr bool has_own_domain(const term& node) { return kind_of(node) > array_kind::along; }
 

@@ -15,6 +15,7 @@ namespace sinter::detail::rules {
 /// The ops at the top of a term that have one varying operand and are linear in it, from the
 /// outermost on; and the core, which is the part under them.
 struct affine_layers {
+  /// With more, the rewrite template would not fit.
   static constexpr int most = 8;
 
   path at[most]{};
@@ -85,13 +86,19 @@ struct moving_out_of_total : builtin_rule<"move_out_of_total", one_of<array_op<K
       return {};
     }
     writer out;
-    index total = out.total_of(out.part(layers.core));
+    index each = out.part(layers.core);
+    index total = out.total_of(each);
     for (int i = layers.size; i-- > 0;) {
-      total = out.apply_layer(at_path(node, layers.at[i]), layers.at[i], total);
+      const term& layer = at_path(node, layers.at[i]);
+      const index parameter = out.parameter_of(layer, layers.at[i]);
+      // The terms are made anew, so that no other rule spends time on the second pass.
+      each = Careful ? out.apply(layer, each, parameter) : each;
+      total = is_sum(layer) ? out.with_offset(layer, total, parameter)
+                            : out.apply(layer, total, parameter);
     }
     if (Careful) {
       const index is_lost = out.operation(negate_condition, out.operation(test_normal, total));
-      const index written = out.operation(choose_rarely, is_lost, out.part(terms), out.number(0));
+      const index written = out.operation(choose_rarely, is_lost, each, out.number(0));
       out.operation(choose_rarely, is_lost, out.total_of(written), total);
     }
     return out;
@@ -129,21 +136,30 @@ private:
       return operation(reduce, operation(pin, x, shape), no_shape);
     }
 
-    /// Does to a total what the op at this path does to each term.
-    constexpr index apply_layer(const term& layer, path way, index total) {
-      if (applies<neg_op>(layer)) {
-        return operation(negate, total);
+    /// The operand of a layer that does not vary, or 0 if it has none.
+    constexpr index parameter_of(const term& layer, path way) {
+      return layer.arity == 1 ? index{0} : part(operand_path(way, linear_slot(layer) == 0 ? 1 : 0));
+    }
+
+    /// The op of a layer, with x in the place of its varying operand.
+    constexpr index apply(const term& layer, index x, index parameter) {
+      if (layer.arity == 1) {
+        return operation(negate, x);
       }
-      const bool is_first = linear_slot(layer) == 0;
-      const index other = part(operand_path(way, is_first ? 1 : 0));
-      if (!is_sum(layer)) {
-        return operation(applies<div_op>(layer) ? over : times, total, other);
+      if (applies<sub_op>(layer)) {
+        return linear_slot(layer) == 0 ? operation(minus, x, parameter)
+                                       : operation(minus, parameter, x);
       }
+      const op scaling = applies<div_op>(layer) ? over : times;
+      return operation(applies<add_op>(layer) ? plus : scaling, x, parameter);
+    }
+
+    /// A sum has the offset once for each term.
+    constexpr index with_offset(const term& layer, index total, index parameter) {
       const index offset = Kind == array_kind::mean
-                               ? other
-                               : operation(times, operation(count, shape, no_shape), other);
-      const index sum = operation(applies<add_op>(layer) ? plus : minus, is_first ? total : offset,
-                                  is_first ? offset : total);
+                               ? parameter
+                               : operation(times, operation(count, shape, no_shape), parameter);
+      const index sum = apply(layer, total, offset);
       return Careful ? unless_cancelled(sum, offset) : sum;
     }
 

@@ -183,6 +183,14 @@ extern decltype(follow<decltype(flow_to<Op, Slot, is_complex(operand_at(X::info,
                        has_real_adjoint(RealRoot, operand_at(X::info, Slot))>)
     pull_back<adjoint<Value, Mask, Flat>, X, node<Op, Xs...>, Slot, RealRoot, FlatHere>;
 
+template <class Value, class Mask, class Flat, class X, class Op, class... Xs, std::size_t Slot,
+          bool RealRoot, class FlatHere>
+  requires(has_relative_adjoint(X::info, Value::info))
+extern decltype(follow<mp_at_c<flows<relative_quotient_op>, Slot>, Mask, either<Flat, FlatHere>,
+                       decltype(pullback_bindings<nth_operand<Value, 0>, X, node<Op, Xs...>>),
+                       true>)
+    pull_back<adjoint<Value, Mask, Flat>, X, node<Op, Xs...>, Slot, RealRoot, FlatHere>;
+
 /// The derivatives of one root share a node's adjoint, unless their variable is an exception there.
 template <class Root>
 struct reverse_sweep {

@@ -192,6 +192,16 @@ private:
     return *std::array{&form_of<Conditions>...}[static_cast<std::size_t>(where)];
   }
 
+  /// The flows of a node's op. Under a logarithm, it also takes the node out of its adjoint.
+  static const flow_entry* flows_for(const term& node, adjoint& own) {
+    if (has_relative_adjoint(node, *own.value)) {
+      own.value = own.value->operands[0];
+      return flow_entries(flows<relative_quotient_op>{});
+    }
+    const op_entry& op = op_at(&node);
+    return is_complex(operand_at(node, 0).type) ? op.complex_flows : op.flows;
+  }
+
   adjoint pull_back(edge use) {
     adjoint above = known(use.user).value_or(adjoint{});
     if (above.value == nullptr) {
@@ -206,7 +216,7 @@ private:
       return {slope, branch == nullptr ? everywhere_ : branch, nodes_.shape_of(user), nowhere_};
     }
     const op_entry& op = op_at(user);
-    const flow_entry* flows = is_complex(operand_at(*user, 0).type) ? op.complex_flows : op.flows;
+    const flow_entry* flows = flows_for(*user, above);
     if (flows == nullptr) {
       throw argument_error(nodes_.sources.cite(
           vertex_at(user).from,

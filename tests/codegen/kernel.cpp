@@ -120,8 +120,21 @@ TEST_CASE("related functions share their core", "[kernel]") {
   constexpr auto tails = [](auto x) {
     return sinter::outputs(1 + erf(x), 1 - erf(x), diff(erf(x), x));
   };
-  CHECK(kernel_count_of<exp_op>(tails) == 1);
+  CHECK(kernel_count_of<exp_of_minus_op>(tails) == 1);
   CHECK(kernel_count_of<erfc_factor_op>(tails) == 1);
+}
+
+TEST_CASE("an exponent of known sign gets a simpler op, with the same bits", "[kernel]") {
+  CHECK(kernel_count_of<exp_of_minus_op>([](auto x) { return exp(-x); }) == 0);
+  CHECK(kernel_count_of<exp_of_minus_op>([](auto x) { return exp(-0.5 * x * x * x); }) == 0);
+
+  constexpr auto bell = [](auto x) { return exp(-0.5 * (x * x)); };
+  CHECK(kernel_count_of<exp_of_minus_op>(bell) == 1);
+  const auto xs = test::assorted<double>(300);
+  const auto exponents = sinter::fuse([](auto x) { return -0.5 * (x * x); })(xs);
+  const auto expected = sinter::fuse([](auto x) { return exp(x); })(exponents);
+  CHECK(test::first_difference(sinter::fuse(bell)(xs), expected) == -1);
+  CHECK(test::first_difference(sinter::fuse(bell, sinter::fast)(xs), expected) == -1);
 }
 
 TEST_CASE("floats, doubles and bools mix in one kernel", "[kernel]") {

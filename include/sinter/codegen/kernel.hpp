@@ -147,21 +147,19 @@ private:
     using sums = simd::pack<T, one>;
     scalars local{sources(from...), known};
     for (std::size_t leaf = 0; leaf < count; leaf += leaf_length, to += leaf_lanes) {
+#pragma GCC unroll 1
       for (std::size_t lane = 0; lane < leaf_lanes; lane += one) {
-        sums(-T{0}).store(to + lane);
-      }
+        sums total = -T{0};
 #pragma GCC unroll 1
-      for (std::size_t row = leaf; row < leaf + leaf_length; row += 4 * leaf_lanes) {
-#pragma GCC unroll 1
-        for (std::size_t lane = 0; lane < leaf_lanes; lane += one) {
-          (prefetch(from, row + 4 * lane), ...);
-          vectors<spaced_format<T, leaf_lanes>> machine(local, row + lane);
+        for (std::size_t row = 0; row < leaf_length; row += 4 * leaf_lanes) {
+          (prefetch(from, leaf + row + 4 * lane), ...);
+          vectors<spaced_format<T, leaf_lanes>> machine(local, leaf + row + lane);
           [[maybe_unused]] const bool done[] = {
               (machine.run(typename planned::template nth_instruction<true, K>{}), true)..., true};
           const auto terms = machine.read(typename planned::template result<0>{});
-          const sums four((terms.part[0] + terms.part[1]) + (terms.part[2] + terms.part[3]));
-          (sums::load(to + lane) + four).store(to + lane);
+          total = total + sums((terms.part[0] + terms.part[1]) + (terms.part[2] + terms.part[3]));
         }
+        total.store(to + lane);
       }
     }
   }

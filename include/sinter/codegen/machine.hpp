@@ -127,11 +127,15 @@ template <class Op, class Result, class... Packs>
   }
 }
 
-/// One register, of doubles if these types all are.
+template <class T>
+using narrow_format = lane_format<T, simd::narrow_bytes / sizeof(T)>;
+
 template <class... Ts>
-using format_for_numbers =
-    mp_if<mp_same<double, Ts...>, lane_format<double, simd::register_lanes<double>>,
-          lane_format<float, simd::register_lanes<float>>>;
+inline constexpr bool fit_lanes_of_doubles = (mp_contains<mp_list<double, bool>, Ts>::value && ...);
+
+/// One narrow register, of doubles if these types are all doubles or conditions.
+template <class... Ts>
+using format_for_numbers = narrow_format<mp_if_c<fit_lanes_of_doubles<Ts...>, double, float>>;
 
 /// Most parameters need this cast, which is quicker on a number than on a pack.
 template <class Op, class... Operands>
@@ -175,8 +179,8 @@ struct scalar_machine {
     if constexpr (changes_precision<Op, held_at<Operands>...>) {
       slot_in<T, Slot>(uniforms) = static_cast<T>(read(Operands{}...));
     } else if constexpr (evaluates<Op, typename format::template value<held_at<Operands>>...>) {
-      slot_in<T, Slot>(uniforms) = simd::lanes_of<result>(
-          Op::eval(typename format::template value<held_at<Operands>>(read(Operands{}))...))[0];
+      slot_in<T, Slot>(uniforms) = simd::any_lane<result>(
+          Op::eval(typename format::template value<held_at<Operands>>(read(Operands{}))...));
     } else if constexpr (evaluates<Op, held_at<Operands>...>) {
       slot_in<T, Slot>(uniforms) = as_result<T>(Op::eval(read(Operands{})...));
     } else {
@@ -191,7 +195,7 @@ struct scalar_machine {
     if constexpr (evaluates<Op, typename format::template value<held_at<Operands>>...>) {
       const auto all = as_results<Op, typename format::template value<T>>(
           Op::eval(typename format::template value<held_at<Operands>>(read(Operands{}))...));
-      ((slot_in<T, Slot>(uniforms) = simd::lanes_of(all[K])[0]), ...);
+      ((slot_in<T, Slot>(uniforms) = simd::any_lane(all[K])), ...);
     } else if constexpr (evaluates<Op, held_at<Operands>...>) {
       const auto all = as_results<Op, T>(Op::eval(read(Operands{})...));
       ((slot_in<T, Slot>(uniforms) = all[K]), ...);
@@ -242,6 +246,8 @@ struct vector_machine {
     if constexpr ((calls_expensive_ops && Op::traits.lengthy) ||
                   !evaluates<Op, value<held_at<Operands>>...>) {
       slot_in<value<T>, Slot>(packs) = called<Op, value<T>>(read(Operands{})...);
+    } else if constexpr (behaviour_of<Op>.is == op_class::rare_choice) {
+      choose_rarely(slot_in<value<T>, Slot>(packs), Operands{}...);
     } else if constexpr (Op::traits.lengthy) {
       slot_in<value<T>, Slot>(packs) = Op::eval(value<held_at<Operands>>(read(Operands{}))...);
     } else {
@@ -265,7 +271,7 @@ struct vector_machine {
 
   template <class Condition, bool Wanted, class... Instructions>
   SINTER_INLINE void run(only_where<Condition, Wanted, Instructions...>* /*region*/) {
-    if (all(Wanted ? ~read(Condition{}) : read(Condition{}))) {
+    if (is_everywhere<!Wanted>(Condition{})) {
       [[maybe_unused]] const bool done[] = {(skip(Instructions{}), true)...};
     } else {
       [[maybe_unused]] const bool done[] = {(run(Instructions{}), true)...};
@@ -273,6 +279,28 @@ struct vector_machine {
   }
 
 private:
+  /// Whether a condition has this value in every lane.
+  template <bool Value, std::uint32_t Slot>
+  SINTER_INLINE bool is_everywhere(varying_at<bool, Slot> condition) {
+    return all(Value ? read(condition) : ~read(condition));
+  }
+
+  template <bool Value, class Place>
+  SINTER_INLINE bool is_everywhere(Place condition) {
+    return scalars.read(condition) == Value;
+  }
+
+  /// The compiler merges this test with that of the region before it, so the usual case has no
+  /// blend.
+  template <class Result>
+  SINTER_INLINE void choose_rarely(Result& result, auto condition, auto rare, auto usual) {
+    if (is_everywhere<false>(condition)) [[likely]] {
+      result = read(usual);
+    } else {
+      result = select(read(condition), read(rare), read(usual));
+    }
+  }
+
   /// The choice after a region reads its result, though no lane takes it.
   template <class Op, class T, std::uint32_t Slot, class... Operands>
   SINTER_INLINE void skip(compute<Op, varying_at<T, Slot>, Operands...>* /*instruction*/) {

@@ -11,7 +11,10 @@
 
 namespace sinter::detail::inline SINTER_ISA::math {
 
+using simd::all_below;
+using simd::all_between;
 using simd::at_most;
+using simd::limited;
 using simd::real_pack;
 
 template <class P>
@@ -69,6 +72,14 @@ SINTER_INLINE P sign_bit(const P& x) {
 template <real_pack P>
 SINTER_INLINE auto has_sign_bit(const P& x) {
   return (sign_bit(x) | 1) < 0;
+}
+
+/// With 1 added to it, the exponent of any other number has no bit set but the lowest.
+template <real_pack P>
+SINTER_INLINE auto is_normal(const P& x) {
+  using layout = format<scalar_t<P>>;
+  constexpr auto lowest = std::bit_cast<typename layout::bits>(layout::min());
+  return (add_bits(x, lowest) & layout::power_of_two(layout::bias)) > 0;
 }
 
 /// A number as the sum of two.

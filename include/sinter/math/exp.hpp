@@ -12,9 +12,9 @@ namespace sinter::detail::inline SINTER_ISA::math {
 template <class T>
 inline constexpr T exp2_limit = format<T>::bias - 2;
 
-/// The same for exp.
+/// The same for exp. It has few digits, as `all_below` requires.
 template <class T>
-inline constexpr T exp_limit = exp2_limit<T> * std::numbers::ln2_v<T>;
+inline constexpr T exp_limit = sizeof(T) == 4 ? 86.625 : 707.6875;
 
 /// Added to a number, this leaves its rounded value, as a biased exponent, in the lowest bits.
 template <class T>
@@ -95,10 +95,19 @@ struct exp_anywhere {
 
 template <real_pack P>
 SINTER_INLINE P exp(const P& x) {
-  if (!all(abs(x) < exp_limit<scalar_t<P>>)) [[unlikely]] {
+  if (!all_below(abs(x), exp_limit<scalar_t<P>>)) [[unlikely]] {
     return register_by_register(x, exp_anywhere<>{});
   }
   return exp_reduction<P>(x).value();
+}
+
+/// exp(-size), for an operand that is not negative.
+template <real_pack P>
+SINTER_INLINE P exp_of_minus(const P& size) {
+  if (!all_below(size, exp_limit<scalar_t<P>>)) [[unlikely]] {
+    return register_by_register(-size, exp_anywhere<>{});
+  }
+  return exp_reduction<P, -1>(size).value();
 }
 
 template <real_pack P>
@@ -120,9 +129,9 @@ SINTER_INLINE P expm1_common(const P& x) {
 
 template <real_pack P>
 SINTER_INLINE P expm1(const P& x) {
-  const auto common = abs(x) < exp_limit<scalar_t<P>>;
   const P result = expm1_common(x) | sign_bit(x);
-  if (!all(common)) [[unlikely]] {
+  if (!all_below(abs(x), exp_limit<scalar_t<P>>)) [[unlikely]] {
+    const auto common = abs(x) < exp_limit<scalar_t<P>>;
     return select(common, result, register_by_register(x, exp_anywhere<>{}) - 1);
   }
   return result;

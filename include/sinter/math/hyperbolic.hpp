@@ -11,8 +11,8 @@ namespace sinter::detail::inline SINTER_ISA::math {
 /// Past `exp_limit`, sinh and cosh are exp / 2, which overflows a little later than exp does.
 template <real_pack P>
 SINTER_INLINE P or_half_exp(const P& result, const P& size) {
-  const auto common = size < exp_limit<scalar_t<P>>;
-  if (!all(common)) [[unlikely]] {
+  if (!all_below(size, exp_limit<scalar_t<P>>)) [[unlikely]] {
+    const auto common = size < exp_limit<scalar_t<P>>;
     return select(common, result, register_by_register(size, exp_anywhere<-1>{}));
   }
   return result;

@@ -24,10 +24,7 @@ struct log_reduction {
 
   SINTER_INLINE explicit log_reduction(const P& x) : shifted(add_bits(x, one - lowest)) {}
 
-  [[nodiscard]] SINTER_INLINE P k() const {
-    return ((shifted >> layout::fraction_bits) | layout::rounder) -
-           (layout::rounder + layout::bias);
-  }
+  [[nodiscard]] SINTER_INLINE P k() const { return exponent_of(shifted); }
   [[nodiscard]] SINTER_INLINE P m() const { return add_bits(shifted & fraction, lowest); }
 
   /// 2^-k, for k below the largest exponent but one.
@@ -104,7 +101,7 @@ struct log_anywhere {
 template <class Base, real_pack P>
 SINTER_INLINE P logarithm(const P& x) {
   using layout = format<scalar_t<P>>;
-  if (!all((x >= layout::min()) & (x <= layout::max()))) [[unlikely]] {
+  if (!all_between(x, layout::min(), layout::infinity())) [[unlikely]] {
     return register_by_register(x, log_anywhere<Base>{});
   }
   const log_reduction<P> reduced(x);
@@ -128,12 +125,14 @@ SINTER_INLINE P log10(const P& x) {
 
 template <real_pack P>
 SINTER_INLINE P log1p(const P& x) {
-  const auto common = (x > -1) & (x < format<scalar_t<P>>::power_of_two(64));
+  using layout = format<scalar_t<P>>;
+  constexpr auto limit = layout::power_of_two(64);
   // Only the exponent comes from the rounded 1 + x. The fraction is formed from x itself.
   const log_reduction<P> reduced(1 + x);
   const P scale = reduced.inverse_scale();
   const P result = base_e::of(reduced.k(), muladd(x, scale, scale - 1)) | sign_bit(x);
-  if (!all(common)) [[unlikely]] {
+  if (!all_between(1 + x, layout::min(), limit)) [[unlikely]] {
+    const auto common = (x > -1) & (x < limit);
     return select(common, result, register_by_register(1 + x, log_anywhere<base_e>{}));
   }
   return result;

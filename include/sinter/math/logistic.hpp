@@ -8,16 +8,6 @@
 
 namespace sinter::detail::inline SINTER_ISA::math {
 
-/// exp(-abs(x))
-template <real_pack P>
-SINTER_INLINE P decay(const P& x) {
-  const P size = abs(x);
-  if (!all(size < exp_limit<scalar_t<P>>)) [[unlikely]] {
-    return register_by_register(-size, exp_anywhere<>{});
-  }
-  return exp_reduction<P, -1>(size).value();
-}
-
 /// log1p between 0 and 1, where it needs no reduction.
 template <real_pack P>
 SINTER_INLINE P log1p_of_fraction(const P& f) {

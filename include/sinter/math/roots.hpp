@@ -18,7 +18,7 @@ P hypot(const P& x, const P& y) {
   // Far from 1, a power of two brings the larger square into the normal range.
   constexpr T edge = layout::power_of_two(layout::bias * 2 / 5);
   constexpr T step = layout::power_of_two(layout::bias * 7 / 10);
-  if (all((large <= edge) & (large >= 1 / edge))) [[likely]] {
+  if (all_between(large, 1 / edge, edge)) [[likely]] {
     return sqrt(muladd(large, large, small * small));
   }
   const auto huge = large > edge;

@@ -41,18 +41,16 @@ SINTER_INLINE P parity(const P& shifted) {
 /// sin(r) for |r| <= pi/2. Rounding errors must not carry it past 1.
 template <real_pack P>
 SINTER_INLINE P reduced_sin(const P& r) {
-  const P size = abs(r);
   const P z = r * r;
-  return at_most(muladd(size * z, polynomial(z, coefficients<scalar_t<P>>::sin), size), 1) |
-         sign_bit(r);
+  return limited(muladd(r * z, polynomial(z, coefficients<scalar_t<P>>::sin), r), 1);
 }
 
 /// `result`, with the lanes whose angle is too large recomputed by the C library.
 template <real_pack P>
 SINTER_INLINE P or_library(const P& result, const P& x, auto scalar) {
-  const auto common = abs(x) < reduction_limit<scalar_t<P>>;
-  if (!all(common)) [[unlikely]] {
-    return recompute_lanes(P(result), common, scalar, P(x));
+  constexpr auto limit = reduction_limit<scalar_t<P>>;
+  if (!all_below(abs(x), limit)) [[unlikely]] {
+    return recompute_lanes(P(result), abs(x) < limit, scalar, P(x));
   }
   return result;
 }

@@ -22,6 +22,12 @@ struct exp_op {
   static constexpr auto pullback(auto g, auto result, auto /*x*/) { return slopes(g * result); }
 };
 
+/// exp(-x), for an x that is known not to be negative.
+struct exp_of_minus_op {
+  static constexpr auto traits = elementary("exp_of_minus");
+  SINTER_INLINE static auto eval(const auto& x) { return math::exp_of_minus(x); }
+};
+
 struct exp2_op {
   static constexpr auto traits = analytic("exp2");
   static constexpr behaviour behaves{op_class::positive, nonnegative};

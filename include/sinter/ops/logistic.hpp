@@ -10,7 +10,7 @@ namespace detail {
 
 struct decay_op {
   static constexpr auto traits = elementary("exp_of_minus_abs");
-  SINTER_INLINE static auto eval(const auto& x) { return math::decay(x); }
+  SINTER_INLINE static auto eval(const auto& x) { return math::exp_of_minus(abs(x)); }
 };
 
 struct log1p_of_fraction_op {

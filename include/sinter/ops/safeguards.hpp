@@ -35,11 +35,7 @@ struct is_normal_op {
   static constexpr auto traits = exact("is_normal_float", 1, real_predicate);
   static constexpr behaviour behaves{op_class::normal_test};
 
-  template <class P>
-  static auto eval(const P& x) {
-    using layout = math::format<math::scalar_t<P>>;
-    return (abs(x) >= layout::min()) & (abs(x) <= layout::max());
-  }
+  static auto eval(const auto& x) { return math::is_normal(x); }
 };
 
 constexpr auto is_normal(auto x) { return apply_op<is_normal_op>(x); }

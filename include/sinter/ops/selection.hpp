@@ -20,12 +20,12 @@ struct where_op {
   }
 };
 
-/// where(x < 0, negative, other), for lowered ops. It needs no array of conditions in a runtime
-/// graph.
+/// A choice by the sign bit of x, for lowered ops. It needs no comparison, and no array of
+/// conditions in a runtime graph.
 struct by_sign_op {
   static constexpr auto traits = exact("where_negative", 3);
   static auto eval(const auto& x, const auto& negative, const auto& other) {
-    return select(x < 0, negative, other);
+    return select_by_sign(x, negative, other);
   }
 };
 

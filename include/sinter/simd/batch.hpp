@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/core/compiler.hpp>
+#include <sinter/simd/extensions.hpp>
 
 #include <xsimd/xsimd.hpp>
 
@@ -32,13 +33,19 @@ inline constexpr bool has_fma = true;
 inline constexpr bool has_fma = false;
 #endif
 
+/// Only x86 has registers of several sizes.
+template <std::size_t Bytes>
+using architecture =
+    std::conditional_t<Bytes == sizeof(xsimd::batch<float>), xsimd::default_arch,
+                       std::conditional_t<Bytes == 32, xsimd::avx2, xsimd::sse4_2>>;
+
 /// The operations of an xsimd batch, on its bare register. There + - * / are the compiler's own, as
 /// they are inside xsimd, which spares it three layers of inlining for each. The width is in
 /// its name, so that a file links safely with a `sinter::runtime` for another instruction set.
 template <class T, std::size_t Bytes = sizeof(xsimd::batch<T>)>
-struct unit {
-  using batch = xsimd::batch<T>;
-  using integers = xsimd::batch<bits_t<T>>;
+struct unit : avx512_extensions<T, Bytes>, word_extensions<Bytes> {
+  using batch = xsimd::batch<T, architecture<Bytes>>;
+  using integers = xsimd::batch<bits_t<T>, architecture<Bytes>>;
   using flags = typename batch::batch_bool_type;
   using vector = typename batch::register_type;
   using condition = typename flags::register_type;
@@ -62,11 +69,19 @@ struct unit {
   }
 
   SINTER_INLINE static vector muladd(vector x, vector y, vector z) {
-#if defined(__AVX512F__) // xsimd 8.1 does not fuse there.
-    if constexpr (sizeof(T) == 8) {
-      return _mm512_fmadd_pd(x, y, z);
-    } else {
+#if defined(__FMA__) || defined(__AVX512F__) // xsimd 8.1 fuses only in registers of 32 bytes.
+    if constexpr (Bytes == 64 && sizeof(T) == 4) {
       return _mm512_fmadd_ps(x, y, z);
+    } else if constexpr (Bytes == 64) {
+      return _mm512_fmadd_pd(x, y, z);
+    } else if constexpr (Bytes == 32 && sizeof(T) == 4) {
+      return _mm256_fmadd_ps(x, y, z);
+    } else if constexpr (Bytes == 32) {
+      return _mm256_fmadd_pd(x, y, z);
+    } else if constexpr (sizeof(T) == 4) {
+      return _mm_fmadd_ps(x, y, z);
+    } else {
+      return _mm_fmadd_pd(x, y, z);
     }
 #else
     if constexpr (has_fma) {
@@ -102,6 +117,18 @@ struct unit {
   SINTER_INLINE static condition equal(vector x, vector y) { return (batch(x) == batch(y)).data; }
   SINTER_INLINE static vector select(condition c, vector x, vector y) {
     return xsimd::select(flags(c), batch(x), batch(y)).data;
+  }
+
+  /// x where `sign` has its sign bit set, and y elsewhere.
+  SINTER_INLINE static vector select_by_sign(vector sign, vector x, vector y) {
+    const auto bits = reinterpret_cast<vector_t<std::make_signed_t<bits_t<T>>, lanes>>(sign);
+#if defined(__AVX2__) || defined(__aarch64__)
+    return bits < 0 ? x : y;
+#elif defined(__SSE4_1__)
+    return select(reinterpret_cast<condition>(bits), x, y); // It reads only the sign bits.
+#else
+    return select(reinterpret_cast<condition>(bits >> (8 * sizeof(T) - 1)), x, y);
+#endif
   }
 
   SINTER_INLINE static condition invert(condition c) { return (~flags(c)).data; }

@@ -22,9 +22,17 @@ namespace sinter::detail::inline SINTER_ISA::simd {
 template <class T>
 inline constexpr std::size_t register_lanes = sizeof(typename unit<float>::vector) / sizeof(T);
 
+/// Single numbers are computed in the smallest registers that round as the largest do, since those
+/// have the least latency.
+#if defined(__AVX512F__) && !defined(__FMA__)
+inline constexpr std::size_t narrow_bytes = 64;
+#else
+inline constexpr std::size_t narrow_bytes = 16;
+#endif
+
 template <class T, std::size_t Lanes>
 struct unit_for {
-  using type = unit<T>;
+  using type = unit<T, std::gcd(Lanes, register_lanes<T>) * sizeof(T)>;
 };
 
 template <std::integral T, std::size_t Lanes>
@@ -131,6 +139,10 @@ struct pack<T, Lanes, std::index_sequence<I...>> {
 
   SINTER_INLINE friend pack select(const mask_type& c, self x, self y) {
     return {one::select(c.part[I], x.part[I], y.part[I])...};
+  }
+  /// x where `sign` has its sign bit set, and y elsewhere.
+  SINTER_INLINE friend pack select_by_sign(self sign, self x, self y) {
+    return {one::select_by_sign(sign.part[I], x.part[I], y.part[I])...};
   }
 
   // The rest treats each lane as its bits.
@@ -243,6 +255,16 @@ SINTER_INLINE auto lanes_of(const P& x) {
   std::array<typename P::value_type, P::lanes> values; // NOLINT(*-member-init): filled below
   x.store(values.data());
   return values;
+}
+
+/// The value of a pack or a mask whose lanes are all the same.
+template <class P>
+SINTER_INLINE typename P::value_type any_lane(const P& x) {
+  if constexpr (std::same_as<typename P::value_type, bool>) {
+    return all(x);
+  } else {
+    return lanes_of(x)[0];
+  }
 }
 
 /// `function` of each register in turn. For rare paths, where interleaving would only be more code.

@@ -21,7 +21,7 @@ inline constexpr std::size_t interleaved = narrow_tile;
 /// file takes to compile.
 using frequent_ops = mp_list<less_op, less_equal_op, where_op, rarely_op, is_normal_op, exp_op,
                              expm1_op, log_op, log1p_op, sin_op, cos_op, asin_op, tanh_op, erf_op,
-                             erfc_factor_op, decay_op, log1p_of_fraction_op>;
+                             erfc_factor_op, exp_of_minus_op, decay_op, log1p_of_fraction_op>;
 
 /// The types of an op's last two operands, or twice that of its only one.
 using operand_pair = std::pair<dtype, dtype>;

@@ -27,7 +27,7 @@ auto list_ops(std::index_sequence<I...>, std::index_sequence<K...>) -> mp_list<
     less_op, less_equal_op, equal_op, not_equal_op, and_op, or_op, xor_op, not_op,
     where_op, min_op, max_op, clip_op, abs_op, sign_op, copysign_op, isinf_op, isfinite_op,
     trunc_op, floor_op, ceil_op, rint_op, round_op,
-    exp_op, exp2_op, expm1_op, log_op, log2_op, log10_op, log1p_op, pow_op, hypot_op, cbrt_op,
+    exp_op, exp_of_minus_op, exp2_op, expm1_op, log_op, log2_op, log10_op, log1p_op, pow_op, hypot_op, cbrt_op,
     sin_op, cos_op, tan_op, asin_op, acos_op, atan_op, atan2_op, deg2rad_op, rad2deg_op,
     sinh_op, cosh_op, tanh_op, asinh_op, acosh_op, atanh_op,
     erf_op, erfc_op, erfc_factor_op, erfcx_op, erfcx_slope_op, log_erfc_op,

@@ -236,3 +236,41 @@ TEST_CASE("axes merge only for arrays of one shape in one order", "[schedule]") 
   sinter::fuse(minus).into(square)(turned, 1);
   CHECK(square == sinter::array<double, 2>{{0, 2}, {1, 3}});
 }
+
+TEST_CASE("a value that is repeated along a long row is right in every block", "[schedule]") {
+  sinter::graph g;
+  const value x = g.input("x");
+  const value y = g.input("y");
+  const auto f = sinter::compile({x, y}, {x - y});
+  const sinter::array<double, 2> column{{1}, {2}, {3}, {4}, {5}, {6}, {7}};
+  const sinter::array<double, 2> zeros({7, 50'001});
+  test::doubles wanted;
+  for (const double each : column) {
+    wanted.insert(wanted.end(), 50'001, each);
+  }
+  for (const std::size_t threads : {1U, 3U}) {
+    CHECK((test::doubles_in(f.on(test::pretended(threads))(column, zeros)[0]) == wanted));
+  }
+}
+
+TEST_CASE("a sum with nothing to add up is a store, among any number of them", "[schedule]") {
+  sinter::graph g;
+  const value x = g.input("x");
+  std::vector<value> outputs{x * x, sum(x * x, -1), sum(x, -1)};
+  for (int i = 1; i <= 70; ++i) {
+    outputs.push_back(sum(x * x + i, -1));
+  }
+  const sinter::array<double, 2> column({5000, 1}, 3);
+  const auto got = sinter::compile({x}, outputs, sinter::strict)(column);
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    const double wanted = i == 2 ? 3 : i < 2 ? 9 : 7 + static_cast<double>(i);
+    REQUIRE((test::doubles_in(got[i]) == test::doubles(5000, wanted)));
+  }
+
+  // Like any store, it can convert and scatter its elements on their way out.
+  sinter::array<float, 2> out({5000, 2});
+  const auto call = sinter::compile({x}, {outputs.back()}).into(out(sinter::slice(), 1));
+  CHECK(call.plan(column).passes == 1);
+  call(column);
+  CHECK((out(4999, 0) == 0 && out(4999, 1) == 79));
+}

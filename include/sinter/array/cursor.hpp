@@ -13,45 +13,51 @@
 
 namespace sinter::detail::inline SINTER_ISA {
 
-/// Moves `count` elements, which are these many bytes apart.
-template <std::size_t Width>
-SINTER_INLINE void move_run(std::byte* to, std::ptrdiff_t to_step, const std::byte* from,
-                            std::ptrdiff_t from_step, std::size_t count) {
-  constexpr auto width = static_cast<std::ptrdiff_t>(Width);
-  if (to_step == width && from_step == width) {
-    std::memcpy(to, from, count * Width);
-    return;
-  }
-  if constexpr (Width == 4 || Width == 8) {
-    using bits = mp_if_c<Width == 4, std::uint32_t, std::uint64_t>;
-    using line = simd::pack<bits, simd::register_lanes<bits>>;
-    if (to_step == width && from_step == 0 && count >= line::lanes) {
-      bits element = 0;
-      std::memcpy(&element, from, Width);
-      const line each = element;
-      for (std::size_t i = 0; i + line::lanes < count; i += line::lanes) {
-        std::memcpy(to + i * Width, each.part, sizeof each);
-      }
-      std::memcpy(to + (count - line::lanes) * Width, each.part, sizeof each);
-      return;
+/// Fills each of several runs of a block with one element. A run has at least a register of them.
+template <class Bits>
+SINTER_INLINE void repeat_runs(std::byte* block, const std::byte* elements, std::ptrdiff_t leap,
+                               std::size_t count, std::size_t runs) {
+  constexpr std::size_t bytes = simd::register_lanes<std::uint8_t>;
+  using line [[gnu::vector_size(bytes), gnu::aligned(1), gnu::may_alias]] = Bits;
+  for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(runs); ++i) {
+    Bits element = 0;
+    std::memcpy(&element, elements + i * leap, sizeof element);
+    const line each = line{} + element;
+    std::byte* const last = block + count * sizeof element - bytes;
+    for (; block < last; block += bytes) {
+      *reinterpret_cast<line*>(block) = each;
     }
-  }
-  for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(count); ++i) {
-    std::memcpy(to + i * to_step, from + i * from_step, Width);
+    *reinterpret_cast<line*>(last) = each;
+    block = last + bytes;
   }
 }
 
-/// Moves several such runs between a contiguous block and an array.
+/// Moves several runs of `count` elements between a contiguous block and an array.
 template <std::size_t Width>
 void move_runs(std::byte* block, std::byte* array, const std::ptrdiff_t* strides, std::size_t count,
                std::size_t runs, bool writes) {
   constexpr auto width = static_cast<std::ptrdiff_t>(Width);
   const std::ptrdiff_t step = strides[0];
   const std::ptrdiff_t leap = strides[1];
+  if constexpr (Width == 4 || Width == 8) {
+    using bits = mp_if_c<Width == 4, std::uint32_t, std::uint64_t>;
+    if (step == 0 && !writes && count >= simd::register_lanes<bits>) {
+      repeat_runs<bits>(block, array, leap, count, runs);
+      return;
+    }
+  }
+  const std::ptrdiff_t to_step = writes ? step : width;
+  const std::ptrdiff_t from_step = writes ? width : step;
   for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(runs); ++i, block += count * Width) {
-    std::byte* const run = array + i * leap;
-    move_run<Width>(writes ? run : block, writes ? step : width, writes ? block : run,
-                    writes ? width : step, count);
+    std::byte* const to = writes ? array + i * leap : block;
+    const std::byte* const from = writes ? block : array + i * leap;
+    if (step == width) {
+      std::memcpy(to, from, count * Width);
+      continue;
+    }
+    for (std::ptrdiff_t k = 0; k < static_cast<std::ptrdiff_t>(count); ++k) {
+      std::memcpy(to + k * to_step, from + k * from_step, Width);
+    }
   }
 }
 
@@ -85,6 +91,9 @@ public:
   [[nodiscard]] std::size_t contiguous_run() const {
     return strides_[0] == width_ ? extents_[0] : 1;
   }
+
+  /// How many elements at a time are one and the same.
+  [[nodiscard]] std::size_t constant_run() const { return strides_[0] == 0 ? extents_[0] : 1; }
 
   [[nodiscard]] bool is_dense() const { return last_ == 0 && strides_[0] == width_; }
 

@@ -92,24 +92,32 @@ struct extent {
   }
 };
 
-/// Whether all ranges have one length, and the outputs, which follow the arguments, can be written
-/// as they are read. It is unrolled, so that a short call pays only a few comparisons.
-template <std::size_t Arguments, std::size_t Count>
-SINTER_INLINE bool is_plain(const extent (&all)[Count]) {
-#pragma GCC unroll 16
-  for (std::size_t i = 0; i < Count; ++i) {
-    if (all[i].is_repeated(all[Arguments].length)) {
-      return false;
-    }
+/// Whether the outputs, which follow the arguments, can be written as those are read. It is
+/// unrolled, so that a short call pays only a few comparisons.
+SINTER_INLINE bool can_write_in_step(bare_span<const extent> all, std::size_t arguments) {
+#pragma GCC unroll 4
+  for (std::size_t output = arguments; output < all.size(); ++output) {
 #pragma GCC unroll 8
-    for (std::size_t output = Arguments; output < Count; ++output) {
-      if (all[i].width != 0 && i < output &&
-          (i < Arguments ? all[output].partly_overlaps(all[i]) : all[output].overlaps(all[i]))) {
+    for (std::size_t i = 0; i < output; ++i) {
+      if (all[i].width != 0 && all[output].overlaps(all[i]) &&
+          (i >= arguments || all[output].partly_overlaps(all[i]))) [[unlikely]] {
         return false;
       }
     }
   }
   return true;
+}
+
+/// Whether all ranges have one length, and the outputs can be written in step.
+template <std::size_t Arguments, std::size_t Count>
+SINTER_INLINE bool is_plain(const extent (&all)[Count]) {
+#pragma GCC unroll 16
+  for (const extent& each : all) {
+    if (each.is_repeated(all[Arguments].length)) {
+      return false;
+    }
+  }
+  return can_write_in_step({all, Count}, Arguments);
 }
 
 /// A call's arguments, and then its outputs.

@@ -14,6 +14,10 @@ namespace sinter::detail {
 /// Every part of a call's memory starts on a cache line.
 constexpr std::size_t whole_lines(std::size_t bytes) { return (bytes + 63) / 64 * 64; }
 
+inline std::byte* as_bytes(const void* data) {
+  return static_cast<std::byte*>(const_cast<void*>(data));
+}
+
 /// Some addresses that follow each other.
 struct byte_span {
   std::uintptr_t first = 0;
@@ -34,7 +38,7 @@ struct region {
   /// Without gaps: row-major, or column-major if it is `reversed`.
   static region dense(const void* data, std::size_t width, const shape& extents,
                       bool reversed = false) {
-    region all{static_cast<std::byte*>(const_cast<void*>(data)), width, extents};
+    region all{as_bytes(data), width, extents};
     (void)extents.size();
     std::size_t stride = width;
     for (std::size_t i = 0; i < extents.rank(); ++i) {
@@ -122,10 +126,6 @@ struct fixed_region {
     return all;
   }
 };
-
-inline std::byte* as_bytes(const void* data) {
-  return static_cast<std::byte*>(const_cast<void*>(data));
-}
 
 /// Asks whether a sum of whole multiples of some strides can fall in a range. That is hard in
 /// general, and takes a few steps for parts of one array.

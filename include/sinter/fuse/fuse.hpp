@@ -79,9 +79,10 @@ struct compilation<F, Optimizer, Signature, mp_list<Arguments...>> {
   }
 
   template <class... Roots, class Threads, class... Targets, std::size_t... I, class... Given>
-  static void write(mp_list<Roots...> /*roots*/, [[maybe_unused]] const Threads& threads,
-                    const boost::hana::basic_tuple<Targets...>& to,
-                    std::index_sequence<I...> /*positions*/, const Given&... given) {
+  SINTER_INLINE static void
+  write(mp_list<Roots...> /*roots*/, [[maybe_unused]] const Threads& threads,
+        const boost::hana::basic_tuple<Targets...>& to,
+        [[maybe_unused]] std::index_sequence<I...> positions, const Given&... given) {
     using boost::hana::at_c;
     if constexpr (sizeof...(Targets) != sizeof...(Roots)) {
       static_assert(sizeof...(Targets) == sizeof...(Roots) || !formula::is_accepted,
@@ -96,7 +97,8 @@ struct compilation<F, Optimizer, Signature, mp_list<Arguments...>> {
       if constexpr (is_one_flat_loop<Threads, Given..., Targets...>) {
         flat_code<stored, Given...>::into(input_of<Arguments>(given)..., at_c<I>(to)...);
       } else {
-        shaped_code<stored, Given...>::into(threads, to, held_argument<Arguments>(given)...);
+        shaped_code<stored, Given...>::into(positions, threads, to,
+                                            held_argument<Arguments>(given)...);
       }
     }
   }
@@ -124,7 +126,7 @@ struct [[nodiscard]] destination {
   boost::hana::basic_tuple<Targets...> to;
 
   template <class... Given>
-  void operator()(const Given&... given) const {
+  SINTER_INLINE void operator()(const Given&... given) const {
     if constexpr ((call_argument<Given> && ...)) {
       using code = compiled<F, Optimizer, Given...>;
       code::write(typename code::formula::roots{}, threads, to,

@@ -1,68 +1,25 @@
 // Running a formula on arrays of any shape and strides, or with reductions, or on threads.
 #pragma once
 
-#include <sinter/array/adapt.hpp>
 #include <sinter/array/array.hpp>
+#include <sinter/array/merged_axes.hpp>
+#include <sinter/array/target.hpp>
 #include <sinter/fuse/stages.hpp>
 #include <sinter/launch/launcher.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstdint>
 #include <utility>
 
 namespace sinter::detail::inline SINTER_ISA {
 
-/// What `into` takes, as it was passed.
-template <class T>
-concept writable = writable_array<std::remove_reference_t<T>> ||
-                   (std::is_lvalue_reference_v<T> && element<std::remove_reference_t<T>>);
-
-template <class T, std::size_t Rank>
-struct strided_target {
-  using element_type = T;
-  fixed_region<Rank> where;
-
-  /// It copies member by member. GCC would copy the whole in vector registers, and so wait for the
-  /// narrower stores that have just made it.
-  SINTER_INLINE explicit strided_target(const fixed_region<Rank>& from)
-      : where{from.data, from.width, {}, {}, from.own_rank} {
-#pragma GCC unroll 8
-    for (std::size_t axis = 0; axis < fixed_region<Rank>::room; ++axis) {
-      where.extents[axis] = from.extents[axis];
-      where.strides[axis] = from.strides[axis];
-    }
-  }
-  SINTER_INLINE strided_target(const strided_target& other) : strided_target(other.where) {}
-  strided_target& operator=(const strided_target&) = default;
-  ~strided_target() = default;
-};
-
 /// Where an array, a target or a number lies. A number has been converted to its held type.
 template <class T>
-SINTER_INLINE auto located(T& given) {
-  if constexpr (number<std::remove_const_t<T>>) {
-    return fixed_region<0>{as_bytes(&given), sizeof given};
+SINTER_INLINE region located(const T& given) {
+  if constexpr (number<T>) {
+    return {as_bytes(&given), sizeof given};
   } else {
-    return array_access<T>::locate(given);
-  }
-}
-
-template <class T, std::size_t Rank>
-SINTER_INLINE const fixed_region<Rank>& located(const strided_target<T, Rank>& target) {
-  return target.where;
-}
-
-/// An output, as a span if it can be one.
-template <class T>
-SINTER_INLINE auto target_of(T& output) {
-  if constexpr (flat<T>) {
-    return span_of(output);
-  } else if constexpr (number<T>) {
-    return strided_target<T, 0>{located(output)};
-  } else {
-    return strided_target<element_of<T>, rank_of<T>()>{located(output)};
+    return port_of(given).full();
   }
 }
 
@@ -98,31 +55,36 @@ struct shaped_call {
     }
   }
 
-  /// `to` is a tuple of targets.
-  template <class... Inputs>
-  SINTER_INLINE static void into(const team& threads, const auto& to, const Inputs&... inputs) {
+  template <std::size_t... I, class... Targets, class... Inputs>
+  SINTER_INLINE static void into(std::index_sequence<I...> /*results*/, const team& threads,
+                                 const boost::hana::basic_tuple<Targets...>& to,
+                                 const Inputs&... inputs) {
+    using boost::hana::at_c;
     if constexpr (can_be_dense) {
-      if (threads.size == 1 && run_dense(to, positions{}, inputs...)) {
+      if (threads.size == 1 && try_dense(port_of(inputs)..., port_of(at_c<I>(to))...)) [[likely]] {
         return;
       }
     }
-    launch(threads, outputs_of(to, positions{}), inputs...);
+    launch<Inputs...>(threads, inputs..., Targets(at_c<I>(to))...);
   }
 
   template <template <class...> class Result, class... Inputs>
   static auto results(const team& threads, const Inputs&... inputs) {
     if constexpr (can_be_dense) {
-      merged_axes axes;
-      (add_to(axes, inputs), ...);
-      if (axes.is_dense) {
+      // New arrays are row-major, and totals take either order.
+      const merged_axes axes = merged<!is_map>(port_of(inputs)...);
+      if (threads.size == 1 && axes.length() != 0) {
         return filled<Result>(
-            [&](const auto& to) { into(threads, to, inputs...); },
+            [&](const auto&... to) {
+              void* const ports[] = {port_of(inputs).data..., port_of(to).data...};
+              run_dense(ports, axes.length());
+            },
             [&](std::size_t /*result*/) { return is_map ? axes.extents() : shape{}; }, positions{});
       }
     }
-    const std::array<region, sizeof...(Inputs)> regions{located(inputs).full()...};
+    const std::array<region, sizeof...(Inputs)> regions{located(inputs)...};
     launcher<> call(stages::schedule, stages::code, regions.data(), threads);
-    return filled<Result>([&](const auto& to) { call.run(outputs_of(to, positions{})); },
+    return filled<Result>([&](const auto&... to) { call.run(outputs_of(Roots{}, to...)); },
                           [&](std::size_t result) { return call.shape_of(result); }, positions{});
   }
 
@@ -134,53 +96,48 @@ private:
 
   using output_regions = std::array<output_region, mp_size<Roots>::value>;
 
-  /// Inlined, it leaves the targets in registers for a dense call.
-  template <std::size_t... I>
-  SINTER_INLINE static output_regions outputs_of(const auto& to,
-                                                 std::index_sequence<I...> /*results*/) {
-    return {
-        output_region{located(boost::hana::at_c<I>(to)).full(), mp_at_c<Roots, I>::info.type}...};
+  template <class... Root>
+  static output_regions outputs_of(mp_list<Root...> /*roots*/, const auto&... to) {
+    return {output_region{located(to), Root::info.type}...};
   }
 
+  /// The targets are copies, so that a dense call can leave its own in registers.
   template <class... Inputs>
-  [[gnu::noinline]] static void launch(const team& threads, const output_regions& outputs,
-                                       const Inputs&... inputs) {
-    const std::array<region, sizeof...(Inputs)> regions{located(inputs).full()...};
+  [[gnu::noinline]] static void launch(team threads, const Inputs&... inputs, const auto&... to) {
+    const std::array<region, sizeof...(Inputs)> regions{located(inputs)...};
+    const output_regions outputs = outputs_of(Roots{}, to...);
     launcher<>(stages::schedule, stages::code, regions.data(), threads).run(outputs);
   }
 
-  /// Adds an array to the axes, and returns the address of the array or the number.
-  template <class T>
-  SINTER_INLINE static void* add_to(merged_axes& axes, const T& given) {
-    const auto& where = located(given);
-    if constexpr (!number<T>) {
-      axes.add(where);
+  /// False, with nothing written, if it is a case for the general launcher.
+  SINTER_INLINE static bool try_dense(const auto&... all) {
+    const std::size_t length =
+        dense_length<sizeof...(Ranks), !is_map>(std::make_index_sequence<sizeof...(all)>{}, all...);
+    if (length != 0) {
+      void* const ports[] = {all.data...};
+      run_dense(ports, length);
     }
-    return where.data;
+    return length != 0;
   }
 
-  template <std::size_t... I>
-  SINTER_INLINE static bool run_dense(const auto& to, std::index_sequence<I...> /*results*/,
-                                      const auto&... inputs) {
-    using boost::hana::at_c;
-    merged_axes axes;
-    void* const ports[] = {add_to(axes, inputs)...,
-                           (is_map ? add_to(axes, at_c<I>(to)) : located(at_c<I>(to)).data)...};
-    if (((Ranks > 1) || ...) && !axes.is_dense) {
-      axes = merged_axes(true);
-      (add_to(axes, inputs), ...);
-      ((is_map ? add_to(axes, at_c<I>(to)) : nullptr), ...);
+  SINTER_INLINE static void run_dense(void* const* ports, std::size_t length) {
+    if constexpr (is_map) {
+      constexpr loop_kernel kernel = stages::kernels[0];
+      alignas(64) std::byte state[kernel.state_size];
+      run_whole(kernel, state, ports, length);
+    } else {
+      run_totals(ports, length);
     }
-    constexpr std::size_t on_stack =
-        is_map ? whole_lines(1 + stages::kernels[0].state_size) : 32768;
-    return axes.is_dense && (is_map || ((located(at_c<I>(to)).rank() == 0) && ...)) &&
-           dense_call<on_stack>{stages::schedule, stages::code, ports, axes.length}.run();
+  }
+
+  static void run_totals(void* const* ports, std::size_t length) {
+    dense_totals<32768>{stages::schedule, stages::code, ports, length}.run();
   }
 
   template <template <class...> class Result, std::size_t... I>
   static auto filled(auto fill, auto shape_of, std::index_sequence<I...> /*results*/) {
     return [&]<class... Made>(Made... made) {
-      fill(boost::hana::make_basic_tuple(target_of(made)...));
+      fill(target_of(made)...);
       return Result<Made...>(std::move(made)...);
     }(new_result<I>(shape_of(I))...);
   }

@@ -177,9 +177,8 @@ struct stages_of<mp_list<Arguments...>, mp_list<Roots...>, mp_list<Shapes...>> {
                                                 std::make_index_sequence<own.results>{}));
       constexpr const array_schedule& schedule = frozen<stages_of>::schedule;
       loop_kernel all = untyped::value;
-      if constexpr (own.sinks == 1 && schedule.sinks[own.first_sink].fold == array_kind::sum &&
-                    schedule.sinks[own.first_sink].gate == no_index &&
-                    untyped::code::can_sum_leaves && can_run_dense(schedule)) {
+      if constexpr (untyped::code::can_sum_leaves && is_one_sum(schedule, own) &&
+                    can_run_dense(schedule)) {
         all.sum_leaves = untyped::sum_leaves;
       }
       return all;

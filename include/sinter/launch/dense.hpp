@@ -2,7 +2,6 @@
 // one, so a schedule that is a map, or only reduces to numbers, runs without a layout or a plan.
 #pragma once
 
-#include <sinter/array/extent.hpp>
 #include <sinter/array/scratch.hpp>
 #include <sinter/launch/kernel.hpp>
 
@@ -10,54 +9,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstring>
-#include <utility>
 
 namespace sinter::detail::inline SINTER_ISA {
-
-/// Finds out whether some arrays have one shape, and lie without gaps in one order: row-major, or
-/// column-major if it is `reversed`.
-class merged_axes {
-public:
-  std::size_t length = 1;
-  bool is_dense = true;
-
-  explicit merged_axes(bool reversed = false) : reversed_(reversed) {}
-
-  /// It takes a `region` or a `fixed_region`.
-  SINTER_INLINE void add(const auto& array) {
-    const std::size_t rank = array.rank();
-    if (rank_ == any_rank) {
-      rank_ = rank;
-      for (std::size_t axis = 0; axis != rank; ++axis) {
-        extents_[axis] = array.extents[axis];
-        is_dense = is_dense && !__builtin_mul_overflow(length, extents_[axis], &length);
-      }
-    }
-    is_dense = is_dense && rank == rank_ && length <= most_elements;
-    std::size_t count = 1;
-    for (std::size_t i = 0; i != rank; ++i) {
-      const std::size_t axis = reversed_ ? i : rank - 1 - i;
-      const bool is_next = static_cast<std::size_t>(array.strides[axis]) == count * array.width;
-      is_dense =
-          is_dense && array.extents[axis] == extents_[axis] && (is_next || extents_[axis] == 1);
-      count *= array.extents[axis];
-    }
-  }
-
-  [[nodiscard]] shape extents() const {
-    shape all;
-    for (std::size_t axis = 0; rank_ != any_rank && axis < rank_; ++axis) {
-      all.push_back(extents_[axis]);
-    }
-    return all;
-  }
-
-private:
-  /// Those of the first array.
-  std::size_t extents_[max_rank]{};
-  std::size_t rank_ = any_rank;
-  bool reversed_;
-};
 
 /// A schedule with more slots, ports or results than this goes through the general launcher, which
 /// does not compare each output with each other array.
@@ -108,66 +61,24 @@ constexpr bool can_run_dense(const array_schedule& schedule) {
   return holds;
 }
 
-/// It is all inlined, so that the compiler can fold a schedule that it knows. A loop works in up to
-/// `OnStack` bytes of the stack.
+/// Whether a dense call would use the `sum_leaves` of this loop's kernel.
+constexpr bool is_one_sum(const array_schedule& schedule, const stage& loop) {
+  const sink& first = schedule.sinks[loop.first_sink];
+  return loop.sinks == 1 && first.fold == array_kind::sum && first.gate == no_index;
+}
+
+/// A dense call of a schedule that `can_run_dense` and is not a map. It is all inlined, so that the
+/// compiler can fold a schedule that it knows. A loop works in up to `OnStack` bytes of the stack.
 template <std::size_t OnStack>
-struct dense_call {
-  /// It `can_run_dense`.
+struct dense_totals {
   const array_schedule& schedule;
   const stage_code& code;
-  /// The inputs, each a number or `length` elements, and then the outputs in the results' dtypes.
+  /// The inputs, each a number or `length` elements, and then the totals, which do not overlap.
   void* const* ports;
+  /// It is not 0.
   std::size_t length;
 
-  /// False, with nothing written, if it is a case for the general launcher.
-  [[nodiscard]] SINTER_INLINE bool run() const {
-    return length != 0 && (schedule.is_map ? run_map() : run_totals());
-  }
-
-private:
-  /// A map is one loop, whose ports are those of the call.
-  [[nodiscard]] SINTER_INLINE bool run_map() const {
-    const std::size_t inputs = schedule.inputs;
-    const std::size_t count = schedule.ports.size();
-    const auto extent_at = [&](std::size_t i) {
-      return extent(ports[i], length, schedule.ports[i].width());
-    };
-#pragma GCC unroll 2
-    for (std::size_t i = inputs; i < count; ++i) {
-      const extent output = extent_at(i);
-      for (std::size_t k = 0; k < i; ++k) {
-        if (const extent other = extent_at(k); other.width != 0 && output.overlaps(other) &&
-                                               (k >= inputs || output.partly_overlaps(other)))
-            [[unlikely]] {
-          return false;
-        }
-      }
-    }
-    const loop_kernel& kernel = code.kernels[0];
-    const scratch<OnStack> state(kernel.state_size);
-    kernel.prepare(kernel.code, state.next, ports);
-    kernel.run(state.next, ports, length);
-    return true;
-  }
-
-  using number_room = std::byte[16];
-
-  /// The buffers of a loop's results take about this many bytes of the first cache.
-  static constexpr std::size_t buffer_bytes = 8192;
-
-  [[nodiscard]] SINTER_INLINE extent total_at(std::size_t i) const {
-    return {ports[schedule.inputs + i], 1, bytes_of(schedule.slots[schedule.results[i].slot].type)};
-  }
-
-  /// The totals are written last, so they may lie anywhere on the inputs.
-  [[nodiscard]] SINTER_INLINE bool run_totals() const {
-    for (std::size_t i = 0; i < schedule.results.size(); ++i) {
-      for (std::size_t other = 0; other < i; ++other) {
-        if (total_at(i).overlaps(total_at(other))) {
-          return false;
-        }
-      }
-    }
+  SINTER_INLINE void run() const {
     alignas(16) number_room numbers[most_dense_ports];
     // Unrolled, the loop has a constant for each stage.
 #pragma GCC unroll 4
@@ -184,16 +95,22 @@ private:
       }
     }
     for (std::size_t i = 0; i < schedule.results.size(); ++i) {
-      std::memcpy(ports[schedule.inputs + i], numbers[schedule.results[i].slot], total_at(i).width);
+      const slot_index slot = schedule.results[i].slot;
+      std::memcpy(ports[schedule.inputs + i], numbers[slot], bytes_of(schedule.slots[slot].type));
     }
-    return true;
   }
+
+private:
+  using number_room = std::byte[16];
+
+  /// The buffers of a loop's results take about this many bytes of the first cache.
+  static constexpr std::size_t buffer_bytes = 8192;
 
   SINTER_INLINE bool is_skipped(const stage& loop, const number_room* numbers) const {
     bool all = true;
     for (const sink& each : schedule.sinks_of(loop)) {
       all = all && each.gate != no_index &&
-            are_normal(schedule.slots[each.gate].type, numbers[each.gate], 1);
+            leading_normals(schedule.slots[each.gate].type, numbers[each.gate], 1) == 1;
     }
     return all;
   }
@@ -204,35 +121,44 @@ private:
     const loop_kernel& kernel = code.kernels[&loop - schedule.stages.data()];
     const bool reduces = sinks[0].fold != array_kind::none;
     const std::size_t size = reduces ? length : 1;
+    const bool is_long = size >= leaf_length;
 
     std::size_t widths = 0;
     for (std::size_t i = 0; i < loop.results; ++i) {
       widths += bytes_of(own[loop.operands + i].type);
     }
-    const std::size_t block = std::min(
-        size, widths == 0 ? size : std::max(leaf_length, buffer_bytes / std::bit_ceil(widths)));
-    const std::size_t tree = room_of_leaves(size, sizeof(number_room));
+    const std::size_t block =
+        is_long && widths != 0 ? std::clamp(buffer_bytes / std::bit_ceil(widths), leaf_length, size)
+                               : size;
+    const std::size_t tree = is_long ? room_of_leaves(size, sizeof(number_room)) : 0;
     scratch<OnStack> memory(whole_lines(kernel.state_size) + block * widths +
                             whole_lines(1) * loop.results + tree * sinks.size());
     std::byte* const state = memory.template take<std::byte>(kernel.state_size).data();
     void* at[most_dense_ports];
-    for (std::size_t i = 0; i < loop.operands + loop.results; ++i) {
-      if (i >= loop.operands) {
-        at[i] = memory.template take<std::byte>(block * bytes_of(own[i].type)).data();
-      } else {
-        at[i] = own[i].slot < schedule.inputs ? ports[own[i].slot] : numbers[own[i].slot];
-      }
+    std::size_t i = 0;
+    for (; i < loop.operands; ++i) {
+      at[i] = own[i].slot < schedule.inputs ? ports[own[i].slot] : numbers[own[i].slot];
+    }
+    for (; i < loop.operands + loop.results; ++i) {
+      at[i] = memory.template take<std::byte>(block * bytes_of(own[i].type)).data();
     }
     if (loop.results != 0) {
       kernel.prepare(kernel.code, state, at);
     }
-    if (reduces) {
+    if (is_long) {
       reduce(loop, {state, at, memory.next, tree, block}, numbers);
       return;
     }
-    kernel.run(state, at, 1);
+    if (loop.results != 0) {
+      kernel.run(state, at, size);
+    }
     for (const sink& each : sinks) {
-      std::memcpy(numbers[each.slot], at[each.port], bytes_of(own[each.port].type));
+      const auto* const elements = static_cast<const std::byte*>(at[each.port]);
+      if (reduces) {
+        code.reductions[&each - schedule.sinks.data()]->fold(numbers[each.slot], elements, size, 1);
+      } else {
+        std::memcpy(numbers[each.slot], elements, bytes_of(own[each.port].type));
+      }
     }
   }
 
@@ -245,7 +171,7 @@ private:
     std::size_t block;
   };
 
-  /// The order of the operations is that of a `reducer`.
+  /// For a leaf or more. The order of the operations is that of a `reducer`.
   SINTER_INLINE void reduce(const stage& loop, const workspace& own, number_room* numbers) const {
     const loop_kernel& kernel = code.kernels[&loop - schedule.stages.data()];
     for (std::size_t start = 0, count = 0; start < length; start += count) {

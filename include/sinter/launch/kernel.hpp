@@ -25,6 +25,13 @@ struct loop_kernel {
   void (*sum_leaves)(std::byte* state, void* const* ports, std::size_t count) = nullptr;
 };
 
+/// The prologue, and then the body. A dense call of a map is no more than this.
+SINTER_INLINE void run_whole(const loop_kernel& kernel, std::byte* state, void* const* ports,
+                             std::size_t count) {
+  kernel.prepare(kernel.code, state, ports);
+  kernel.run(state, ports, count);
+}
+
 /// Casts contiguous elements.
 using block_converter = void (*)(std::byte* to, dtype wanted, const std::byte* from, dtype type,
                                  std::size_t count);
@@ -44,25 +51,38 @@ struct stage_code {
   void (*add_array_stage)(const void* context, const stage& own, launch_list& list) = nullptr;
 };
 
-/// It works on the bits, so that the compiler vectorizes it.
+/// It works on the bits, and tests a group at a time, so that the compiler vectorizes it.
 template <class T>
-SINTER_INLINE bool are_normal(const std::byte* numbers, std::size_t count) {
+SINTER_INLINE std::size_t leading_normals(const std::byte* numbers, std::size_t count) {
   using bits = mp_if_c<sizeof(T) == 4, std::int32_t, std::int64_t>;
   constexpr auto least = std::bit_cast<bits>(std::numeric_limits<T>::min());
   constexpr auto infinite = std::bit_cast<bits>(std::numeric_limits<T>::infinity());
-  bits below_zero = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    bits x = 0;
-    std::memcpy(&x, numbers + i * sizeof x, sizeof x);
-    below_zero |= ((x & infinite) - least) | (infinite - 1 - (x & infinite));
-  }
-  return below_zero >= 0;
+  std::size_t done = 0;
+  const auto skip_groups = [&](auto group) {
+    for (; done + group <= count; done += group) {
+      bits below_zero = 0;
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < group; ++i) {
+        bits x = 0;
+        std::memcpy(&x, numbers + (done + i) * sizeof x, sizeof x);
+        below_zero |= ((x & infinite) - least) | (infinite - 1 - (x & infinite));
+      }
+      if (below_zero < 0) {
+        return;
+      }
+    }
+  };
+  skip_groups(mp_size_t<64>{});
+  skip_groups(mp_size_t<8>{});
+  skip_groups(mp_size_t<1>{});
+  return done;
 }
 
-/// The test of a sink's gate, on floats or doubles.
-inline bool are_normal(dtype type, const std::byte* numbers, std::size_t count) {
-  return type == dtype::float32 ? are_normal<float>(numbers, count)
-                                : are_normal<double>(numbers, count);
+/// The test of a sink's gate: how many of these floats or doubles precede the first that is not a
+/// normal number.
+inline std::size_t leading_normals(dtype type, const std::byte* numbers, std::size_t count) {
+  return type == dtype::float32 ? leading_normals<float>(numbers, count)
+                                : leading_normals<double>(numbers, count);
 }
 
 } // namespace sinter::detail::inline SINTER_ISA

@@ -9,17 +9,28 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <new>
+#include <type_traits>
 
 namespace sinter::detail::inline SINTER_ISA {
 
-struct launch_entry {
-  /// It is given this entry, and the memory that all entries work in.
-  void (*run)(const launch_entry&, std::byte* workspace) = nullptr;
-  /// What these are is up to that function.
-  const void* code = nullptr;
-  const void* from = nullptr;
-  void* to = nullptr;
-  std::size_t count = 0;
+/// A small closure, which is given the memory that all entries work in.
+class launch_entry {
+public:
+  template <class Work>
+  explicit launch_entry(const Work& work)
+      : run_([](const std::byte* own, std::byte* workspace) {
+          (*std::launder(reinterpret_cast<const Work*>(own)))(workspace);
+        }) {
+    static_assert(sizeof work <= sizeof closure_ && std::is_trivially_destructible_v<Work>);
+    ::new (static_cast<void*>(closure_)) Work(work);
+  }
+
+  void run(std::byte* workspace) const { run_(closure_, workspace); }
+
+private:
+  void (*run_)(const std::byte* closure, std::byte* workspace);
+  alignas(void*) std::byte closure_[4 * sizeof(void*)]{};
 };
 
 /// It refers to the layout and to the outputs. It can be run any number of times.
@@ -36,8 +47,8 @@ public:
 
   launch_list(call_layout<>& given, launch_entry* entries) : layout(given), entries_(entries) {}
 
-  void add(const launch_entry& entry, std::size_t workspace = 0) {
-    entries_[size_++] = entry;
+  void add(const auto& work, std::size_t workspace = 0) {
+    ::new (entries_ + size_++) launch_entry(work);
     tally.peak_bytes = std::max(tally.peak_bytes, workspace);
   }
 
@@ -50,20 +61,17 @@ public:
       return;
     }
     if (from.is_laid_out_as(to) && layout.is_dense(to)) {
-      add({[](const launch_entry& own, std::byte*) { std::memmove(own.to, own.from, own.count); },
-           nullptr, from.data, to.data, to.extents.size() * to.width});
+      add([&to, &from, bytes = to.extents.size() * to.width](std::byte*) {
+        std::memmove(to.data, from.data, bytes);
+      });
     } else {
-      add({[](const launch_entry& own, std::byte*) {
-             copy_region<Cursor>(*static_cast<const region*>(own.code),
-                                 *static_cast<const region*>(own.from));
-           },
-           &to, &from});
+      add([&to, &from](std::byte*) { copy_region<Cursor>(to, from); });
     }
   }
 
   void run(std::byte* workspace) const {
     for (std::size_t i = 0; i < size_; ++i) {
-      entries_[i].run(entries_[i], workspace);
+      entries_[i].run(workspace);
     }
   }
 

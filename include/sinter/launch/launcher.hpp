@@ -18,7 +18,13 @@ class launcher {
   /// For the layout, and for planning.
   scratch<12288> tables_;
 
+  static constexpr std::size_t stack_for_values = 8192;
+  static constexpr std::size_t stack_for_workspace = 24576;
+
 public:
+  /// The buffers that `run` has on the stack.
+  static constexpr std::size_t stack_for_run = stack_for_values + stack_for_workspace;
+
   Layout layout;
 
   launcher(const array_schedule& schedule, const stage_code& code, const region* inputs,
@@ -50,9 +56,9 @@ public:
   }
 
   [[gnu::noinline]] void run(bare_span<const output_region> outputs) {
-    scratch<8192> values;
+    scratch<stack_for_values> values;
     prepare(outputs, [&](std::size_t bytes) { return values.reserve(bytes); });
-    list_.run(scratch<32768>(list_.tally.peak_bytes).next);
+    list_.run(scratch<stack_for_workspace>(list_.tally.peak_bytes).next);
   }
 
   call_plan plan(bare_span<const output_region> outputs) {

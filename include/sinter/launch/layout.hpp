@@ -10,7 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
-#include <memory>
+#include <utility>
 
 namespace sinter::detail::inline SINTER_ISA {
 
@@ -24,7 +24,8 @@ struct placement {
   slot_index base = 0;
   std::uint32_t birth = 0;
   std::uint32_t death = 0;
-  /// A loop stores it, element by element, in its only pass.
+  /// A loop's kernel writes it, element by element. If that is in its only pass, it is streamed.
+  bool is_stored = false;
   bool is_streamed = false;
   /// It is a view of its operand, so its stage does nothing.
   bool is_view = false;
@@ -72,12 +73,13 @@ public:
 
   static std::size_t room(const array_schedule& schedule) {
     return room_for<shape>(1 + schedule.inputs + schedule.shapes.size()) +
-           room_for<placement>(schedule.slots.size());
+           room_for<placement>(schedule.slots.size()) + room_for<bool>(schedule.ports.size());
   }
 
   call_layout(const array_schedule& given, bump_allocator& memory, const region* inputs)
       : schedule(given), shapes(memory.take<shape>(1 + schedule.inputs + schedule.shapes.size())),
-        slots(memory.take<placement>(schedule.slots.size())) {
+        slots(memory.take<placement>(schedule.slots.size())),
+        is_taken_(memory.take<bool>(schedule.ports.size()).data()) {
     shapes[0] = {};
     std::size_t largest = 0;
     for (slot_index i = 0; i < schedule.inputs; ++i) {
@@ -163,9 +165,24 @@ private:
       }
       assign_pass(loop, each);
     }
+    choose_stores(loop);
+  }
+
+  /// A reduction with nothing to add up, as that of a gradient often is, becomes a store, unless
+  /// its port is an operand or is stored elsewhere.
+  void choose_stores(const stage& loop) {
+    const const_span<sink> sinks = schedule.sinks_of(loop);
+    std::fill_n(std::fill_n(is_taken_, loop.operands, true), loop.results, false);
     for (const sink& each : sinks) {
-      slots[each.slot].is_streamed =
-          slots[sinks[0].slot].next_pass == no_index && each.fold == array_kind::none;
+      is_taken_[each.port] = is_taken_[each.port] || each.fold == array_kind::none;
+    }
+    for (const sink& each : sinks) {
+      placement& own = slots[each.slot];
+      own.is_stored =
+          each.fold == array_kind::none ||
+          (each.gate == no_index && own.where.extents.size() == shapes[each.domain].size() &&
+           !std::exchange(is_taken_[each.port], true));
+      own.is_streamed = own.is_stored && slots[sinks[0].slot].next_pass == no_index;
     }
   }
 
@@ -281,6 +298,8 @@ private:
     }
   }
 
+  /// Whether each port of the loop at hand already has a place in memory.
+  bool* is_taken_;
   std::uint32_t now_ = 0;
 };
 

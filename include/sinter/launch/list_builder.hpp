@@ -69,8 +69,9 @@ public:
     if (output.type == schedule_.slots[slot].type) {
       list_.add_copy(output.where, where(slot));
     } else {
-      list_.add({convert, &code_, &where(slot), const_cast<output_region*>(&output),
-                 index_of(schedule_.slots[slot].type)});
+      list_.add(
+          [cast = code_.convert, &output, &from = where(slot),
+           type = schedule_.slots[slot].type](std::byte*) { convert(cast, output, from, type); });
     }
   }
 
@@ -92,9 +93,6 @@ private:
       return;
     }
     pass<>& own = make_pass(loop, first, 0);
-    if (own.kernel == nullptr && own.reductions.empty()) {
-      return;
-    }
     const Group& group = *std::construct_at(groups_++, own, size, loop.cost + 2 * own.ports.size(),
                                             loop.has_effects ? team{} : threads_);
     if (!group.is_direct()) {
@@ -109,23 +107,17 @@ private:
   }
 
   void add_group(const Group& group) {
-    list_.add({[](const launch_entry& own, std::byte* workspace) {
-                 static_cast<const Group*>(own.code)->run(workspace);
-               },
-               &group},
-              group.room());
+    list_.add([&group](std::byte* workspace) { group.run(workspace); }, group.room());
   }
 
-  void add_kernel(const loop_kernel& kernel, void** pointers, std::size_t count) {
-    list_.add({[](const launch_entry& own, std::byte* state) {
-                 const auto& code = *static_cast<const loop_kernel*>(own.code);
-                 code.prepare(code.code, state, static_cast<void**>(own.to));
-                 if (own.count != 0) {
-                   code.run(state, static_cast<void**>(own.to), own.count);
-                 }
-               },
-               &kernel, nullptr, static_cast<void*>(pointers), count},
-              whole_lines(kernel.state_size));
+  void add_kernel(const loop_kernel& kernel, void* const* pointers, std::size_t count) {
+    const auto run = [&kernel, pointers, count](std::byte* state) {
+      kernel.prepare(kernel.code, state, pointers);
+      if (count != 0) {
+        kernel.run(state, pointers, count);
+      }
+    };
+    list_.add(run, whole_lines(kernel.state_size));
   }
 
   /// The prologue of a map may have effects, or refuse a number, though there are no elements.
@@ -133,11 +125,9 @@ private:
     for (const sink& each : schedule_.sinks_of(loop)) {
       if (each.fold != array_kind::none && layout_.slots[each.slot].pass == first) {
         const void* const neutral = code_.reductions[&each - schedule_.sinks.data()]->of_nothing;
-        list_.add({[](const launch_entry& own, std::byte*) {
-                     const region& all = *static_cast<const region*>(own.code);
-                     copy_region(all, region::dense(own.from, all.width, {}));
-                   },
-                   &where(each.slot), neutral != nullptr ? neutral : zero});
+        list_.add([&all = where(each.slot), neutral](std::byte*) {
+          copy_region(all, region::dense(neutral != nullptr ? neutral : zero, all.width, {}));
+        });
       }
     }
     if (schedule_.is_map) {
@@ -196,7 +186,7 @@ private:
     for (const sink& each : schedule_.sinks_of(loop)) {
       if (layout_.slots[each.slot].pass == first) {
         own.kernel = each.port >= loop.operands ? &kernel_of(loop) : own.kernel;
-        add_sink(own, loop, each, order, rows);
+        add_sink(own, each, order, rows);
       }
     }
     own.ports = {ports_, loop.operands + (own.kernel != nullptr ? loop.results : 0)};
@@ -215,26 +205,15 @@ private:
     port.row_bytes = base.tile_rows == 0 ? 0 : base.where.extents.size() / rows * base.where.width;
   }
 
-  /// A reduction with nothing to add up, as that of a gradient often is, is a store or a copy.
-  void add_sink(pass<>& own, const stage& loop, const sink& each, const loop_order& order,
-                std::size_t rows) {
+  void add_sink(pass<>& own, const sink& each, const loop_order& order, std::size_t rows) {
     const placement& made = layout_.slots[each.slot];
-    pass_port& port = ports_[each.port];
-    const bool is_idle = !own.is_gated && made.where.extents.size() == order.extents.size();
-    if (each.fold == array_kind::none ||
-        (is_idle && port.is == pass_port::use::buffered && !is_stored(loop, each.port))) {
+    if (made.is_stored) {
+      pass_port& port = ports_[each.port];
       connect(port, pass_port::use::written, each.slot, order, rows);
       const bool is_result =
           made.output != no_index && schedule_.results[made.output].slot == each.slot;
       port.stored = is_result ? outputs_[made.output].type : port.type;
       return;
-    }
-    if (is_idle && rows == 0 && each.port < loop.operands) {
-      if (const region& from = where(schedule_.operands_of(loop)[each.port].slot);
-          broadcasts_to(from.extents, made.where.extents)) {
-        list_.add_copy(made.where, from);
-        return;
-      }
     }
     const reduction_kernel& kernel = *code_.reductions[&each - schedule_.sinks.data()];
     own.is_gated = own.is_gated && layout_.is_dense(where(each.gate));
@@ -245,13 +224,6 @@ private:
     }
     *reductions_++ = {each.port, steps, rows_of(each.slot, order, rows),
                       own.is_gated ? rows_of(each.gate, order, rows) : row_array{}};
-  }
-
-  /// Whether a store needs this result's port. It may say yes for a loop with very many sinks.
-  [[nodiscard]] bool is_stored(const stage& loop, std::uint32_t port) const {
-    return loop.sinks > 64 || std::ranges::any_of(schedule_.sinks_of(loop), [&](const sink& each) {
-             return each.port == port && each.fold == array_kind::none;
-           });
   }
 
   [[nodiscard]] row_array rows_of(slot_index slot, const loop_order& order,
@@ -271,34 +243,28 @@ private:
     for (std::size_t back = 0; back < from.rank(); ++back) {
       count *= from_last(layout_.shapes[result.source], back) == 1 ? from_last(from, back) : 1;
     }
-    list_.add({[](const launch_entry& own, std::byte*) {
-                 const auto real = static_cast<double>(own.count);
-                 std::memcpy(own.to, &real, sizeof real);
-               },
-               nullptr, nullptr, where(result.slot).data, count});
+    list_.add([to = where(result.slot).data, real = static_cast<double>(count)](std::byte*) {
+      std::memcpy(to, &real, sizeof real);
+    });
   }
 
   /// One that cannot be a view copies the elements in row-major order.
   void add_reshape(const region& result, const region& operand) {
     list_.count_pass(result.extents.size());
-    list_.add({[](const launch_entry& own, std::byte*) {
-                 const region& from = *static_cast<const region*>(own.from);
-                 copy_region(region::dense(own.to, from.width, from.extents), from);
-               },
-               nullptr, &operand, result.data});
+    list_.add([&result, &operand](std::byte*) {
+      copy_region(region::dense(result.data, operand.width, operand.extents), operand);
+    });
   }
 
-  /// The entry's count is the dtype of its source.
-  static void convert(const launch_entry& own, std::byte* /*workspace*/) {
-    constexpr std::size_t block = 256;
-    const output_region& to = *static_cast<const output_region*>(own.to);
-    const region from = static_cast<const region*>(own.from)->stretched(to.where.extents);
+  static void convert(block_converter cast, const output_region& to, const region& source,
+                      dtype type) {
+    constexpr std::size_t block = 128;
+    const region from = source.stretched(to.where.extents);
     alignas(64) std::byte blocks[2][block * 16]{};
     for (std::size_t start = 0, size = from.extents.size(); start < size; start += block) {
       const std::size_t count = std::min(block, size - start);
       cursor<>(from).read(blocks[0], start, count);
-      static_cast<const stage_code*>(own.code)->convert(blocks[1], to.type, blocks[0],
-                                                        static_cast<dtype>(own.count), count);
+      cast(blocks[1], to.type, blocks[0], type, count);
       cursor<>(to.where).write(blocks[1], start, count);
     }
   }

@@ -46,6 +46,8 @@ struct pass_port {
   std::size_t row_bytes = 0;
   /// An operand that repeats itself is laid out once, and a block may start anywhere in it.
   std::size_t period = 0;
+  /// It has one value for each long run, so its buffer is filled only when a run begins.
+  bool is_constant_in_run = false;
   /// Where its buffer starts in a thread's memory.
   std::size_t buffer = 0;
 
@@ -151,7 +153,8 @@ struct pass {
   /// If the gates allow it, writes zeros for these rows in place of running.
   [[nodiscard]] bool skip(const tile& rows) const {
     const auto is_normal = [&](const pass_reduction& each) {
-      return are_normal(each.gate.type, each.gate.begin_in(rows), each.gate.count_in(rows));
+      const std::size_t count = each.gate.count_in(rows);
+      return leading_normals(each.gate.type, each.gate.begin_in(rows), count) == count;
     };
     if (!is_gated || !std::ranges::all_of(reductions, is_normal)) {
       return false;
@@ -166,47 +169,45 @@ struct pass {
   /// Runs on some elements of these rows.
   void run(std::byte* memory, const tile& rows, std::size_t start, std::size_t end,
            prefetcher& next_tile) const {
-    for (std::size_t count = 0; start < end; start += count) {
-      count = std::min(block_, end - start);
-      count = run_length_ == 0 ? count : std::min(count, run_length_ - start % run_length_);
-      next_tile.advance(count);
-      run_block(memory, rows, start, count);
+    for (std::size_t stop = std::min(end, (start / run_length_ + 1) * run_length_); start < end;
+         stop = std::min(end, stop + run_length_)) {
+      for (const std::size_t first = start; start < stop;) {
+        const std::size_t count = std::min(block_, stop - start);
+        next_tile.advance(count);
+        run_block(memory, rows, start, count, start == first);
+        start += count;
+      }
     }
   }
 
   /// For a pass with a `gated_run`. It computes only the results whose gates are not normal, such
   /// as the distances on the diagonal of a matrix, and writes zeros for the others.
   void run_where_needed(std::byte* memory, const tile& rows) const {
-    constexpr std::size_t chunk = 128;
-    const auto can_skip = [&](std::size_t first, std::size_t count) {
-      return std::ranges::all_of(reductions, [&](const pass_reduction& each) {
-        return are_normal(each.gate.type, each.gate.element(rows, first), count);
-      });
-    };
-    prefetcher none;
-    for (std::size_t next = rows.first * row / gated_run; next < rows.end * row / gated_run;
-         next += chunk) {
-      std::size_t first = next;
-      std::size_t end = std::min(next + chunk, rows.end * row / gated_run);
+    const std::size_t start = rows.first * row / gated_run;
+    const std::size_t end = rows.end * row / gated_run;
+    const auto next_needed = [&](std::size_t first, std::size_t last) {
       for (const pass_reduction& each : reductions) {
-        std::memset(each.target.element(rows, first), 0,
-                    (end - first) * bytes_of(each.target.type));
+        last =
+            first + leading_normals(each.gate.type, each.gate.element(rows, first), last - first);
       }
-      if (can_skip(first, end - first)) {
-        continue;
-      }
-      for (std::size_t step = chunk / 8; step != 0; step /= 4) {
-        while (first + step < end && can_skip(first, step)) {
-          first += step;
-        }
-        while (first + step < end && can_skip(end - step, step)) {
-          end -= step;
-        }
+      return last;
+    };
+    for (const pass_reduction& each : reductions) {
+      std::memset(each.target.element(rows, start), 0, (end - start) * bytes_of(each.target.type));
+    }
+    prefetcher none;
+    for (std::size_t first = next_needed(start, end); first != end;) {
+      // Results that are needed close together are computed in one go.
+      std::size_t last = first + 1;
+      std::size_t next = next_needed(last, end);
+      for (; next != end && next < last + shortest_gap; next = next_needed(last, end)) {
+        last = std::min(next + shortest_gap, end);
       }
       for (std::size_t i = 0; i < reductions.size(); ++i) {
-        begin(memory, i, (end - first) * gated_run, reductions[i].target.element(rows, first));
+        begin(memory, i, (last - first) * gated_run, reductions[i].target.element(rows, first));
       }
-      run(memory, rows, first * gated_run, end * gated_run, none);
+      run(memory, rows, first * gated_run, last * gated_run, none);
+      first = next;
     }
   }
 
@@ -214,11 +215,13 @@ private:
   /// Between these lengths, a block is halved until the buffers take no more than `buffer_bytes`.
   static constexpr std::size_t longest_block = 2048;
   static constexpr std::size_t shortest_block = 64;
-  static constexpr std::size_t buffer_bytes = 24576;
+  static constexpr std::size_t buffer_bytes = 20480;
   /// An operand with gaps that repeats itself is gathered only once, up to this many elements.
   static constexpr std::size_t longest_period = 65536;
   /// Blocks end with the contiguous runs of an array, if those are at least this long.
   static constexpr std::size_t shortest_run = 256;
+  /// The fewest results that `run_where_needed` skips.
+  static constexpr std::size_t shortest_gap = 32;
 
   [[nodiscard]] std::size_t buffer_room(const pass_port& each, std::size_t size) const {
     const std::size_t length = each.is_direct() ? 0 : std::min(size, block_ + each.period);
@@ -233,26 +236,38 @@ private:
     }
     block_ = std::clamp(std::bit_floor(buffer_bytes / std::max<std::size_t>(widths, 1)),
                         shortest_block, longest_block);
+    for (const pass_reduction& each : reductions) {
+      if (const std::size_t group = each.order.group(); group != 0 && group <= block_) {
+        block_ -= block_ % group;
+      }
+    }
     block_ = is_direct() ? tile_size : std::min(block_, tile_size);
+    run_length_ = size;
     for (pass_port& each : ports) {
       if (each.is_direct() || each.is == pass_port::use::buffered) {
         continue;
       }
+      const bool is_read = each.is == pass_port::use::read;
       const std::size_t run = each.elements.contiguous_run();
-      const std::size_t period = each.is == pass_port::use::read ? each.elements.period() : 0;
+      const std::size_t period = is_read ? each.elements.period() : 0;
       const bool is_worth_gathering =
           run < shortest_run && period <= std::min(longest_period, size / 4);
       each.period = period <= block_ / 2 || is_worth_gathering ? period : 0;
-      if (each.period == 0 && run >= shortest_run && run < size) {
-        run_length_ = run_length_ == 0 ? run : std::min(run_length_, run);
+      each.is_constant_in_run =
+          is_read && each.period == 0 && each.elements.constant_run() > block_;
+      if (each.is_constant_in_run) {
+        run_length_ = std::min(run_length_, each.elements.constant_run());
+      } else if (each.period == 0 && run >= shortest_run) {
+        run_length_ = std::min(run_length_, run);
       }
     }
   }
 
-  void run_block(std::byte* memory, const tile& rows, std::size_t start, std::size_t count) const {
+  void run_block(std::byte* memory, const tile& rows, std::size_t start, std::size_t count,
+                 bool begins_run) const {
     void** const pointers = reinterpret_cast<void**>(memory + pointers_);
     for (std::size_t i = 0; i < ports.size(); ++i) {
-      if (ports[i].is != pass_port::use::number) {
+      if (ports[i].is != pass_port::use::number && (begins_run || !ports[i].is_constant_in_run)) {
         pointers[i] = locate(ports[i], memory + ports[i].buffer, rows, start, count);
       }
     }
@@ -307,7 +322,7 @@ private:
 
   std::size_t size_ = 0;
   std::size_t block_ = 0;
-  /// If it is not 0, no block crosses a multiple of it.
+  /// No block crosses a multiple of it.
   std::size_t run_length_ = 0;
   /// Offsets in a thread's memory.
   std::size_t pointers_ = 0;

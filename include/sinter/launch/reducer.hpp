@@ -101,6 +101,12 @@ public:
   /// How many consecutive elements make each result, if there are several results and that is so.
   [[nodiscard]] std::size_t run_per_result() const { return runs_ == 1 ? row_ : 0; }
 
+  /// Where one short axis is reduced between two that are kept, the elements of that axis and the
+  /// last form a group, which is quickest to take whole. Otherwise it is 0.
+  [[nodiscard]] std::size_t group() const {
+    return runs_ == 3 && extents_[1] <= rows_in_leaf ? extents_[0] * extents_[1] : 0;
+  }
+
   /// How many results the first elements of the operand complete, if they are whole parts.
   [[nodiscard]] std::size_t results_in(std::size_t count) const {
     return needs_partials() ? 0 : count / (row_ * product(1));
@@ -202,11 +208,10 @@ private:
     return taken;
   }
 
-  /// Where one short axis is reduced between two that are kept, a group of rows that arrives whole
-  /// needs no bookkeeping. Returns how many elements it has taken.
+  /// A group that arrives whole needs no bookkeeping. Returns how many elements it has taken.
   std::size_t take_whole_groups(const std::byte* from, std::size_t count) {
-    const std::size_t group = extents_[0] * extents_[1];
-    if (runs_ != 3 || extents_[1] > rows_in_leaf || count < group || done_ % group != 0) {
+    const std::size_t group = this->group();
+    if (group == 0 || count < group || done_ % group != 0) {
       return 0;
     }
     const std::size_t bytes = extents_[0] * loops_->width;

@@ -229,17 +229,29 @@ struct folds {
     std::memcpy(total, &subtree, sizeof(T));
   }
 
+  /// `combine` from element i on, for as long as whole packs are left. Returns where it has
+  /// stopped.
+  template <std::size_t Lanes>
+  SINTER_INLINE static std::size_t combine_packs(std::byte* totals, const std::byte* first,
+                                                 const std::byte* rows, std::size_t length,
+                                                 std::size_t count, std::size_t i) {
+    using some = simd::pack<T, Lanes>;
+    for (; i + Lanes <= length; i += Lanes) {
+      some total = some::load(reinterpret_cast<const T*>(first) + i);
+      for (std::size_t row = 0; row < count; ++row) {
+        total = both(total, some::load(reinterpret_cast<const T*>(rows) + row * length + i));
+      }
+      total.store(reinterpret_cast<T*>(totals) + i);
+    }
+    return i;
+  }
+
   static void combine(std::byte* totals, const std::byte* first, const std::byte* rows,
                       std::size_t length, std::size_t count) {
     std::size_t i = 0;
     if constexpr (std::floating_point<T>) {
-      for (; i + one::lanes <= length; i += one::lanes) {
-        one total = one::load(reinterpret_cast<const T*>(first) + i);
-        for (std::size_t row = 0; row < count; ++row) {
-          total = both(total, one::load(reinterpret_cast<const T*>(rows) + row * length + i));
-        }
-        total.store(reinterpret_cast<T*>(totals) + i);
-      }
+      i = combine_packs<2 * one::lanes>(totals, first, rows, length, count, i);
+      i = combine_packs<one::lanes>(totals, first, rows, length, count, i);
     }
     for (; i < length; ++i) {
       T total = at(first, i);

@@ -37,7 +37,7 @@ public:
          bump_allocator& memory)
       : layout_(layout), schedule_(layout.schedule), threads_(threads) {
     const auto is_bucket = [](const stage& each) { return each.is == array_kind::bucket; };
-    if (layout.passes < 2 || layout.largest_pass <= tile_bytes / sizeof(double) ||
+    if (layout.passes < 2 || layout.largest_pass <= longest_untiled ||
         std::ranges::any_of(schedule_.stages, is_bucket)) {
       return;
     }
@@ -57,8 +57,10 @@ public:
   }
 
 private:
-  /// A few arrays of this size fit in the second cache.
-  static constexpr std::size_t tile_bytes = std::size_t{64} << 10;
+  /// The most bytes that an array has in one tile. Two of them fit in the first cache.
+  static constexpr std::size_t tile_bytes = std::size_t{16} << 10;
+  /// A call without a longer pass than this gains less from tiles than planning them takes.
+  static constexpr std::size_t longest_untiled = 8192;
   /// Each pass of a group keeps its own buffers while the group runs.
   static constexpr std::size_t most_passes = 16;
 
@@ -127,16 +129,21 @@ private:
     group.rows = order.rows();
     const std::size_t row = domain.size() / group.rows;
     group.row_cost += row * (loop.cost + 2 * loop.operands);
+    const auto count_bytes = [&](const region& array) {
+      const std::size_t elements = order.has_axis(array.extents, 0) ? array.extents.size() : 0;
+      group.row_bytes = std::max(group.row_bytes, elements / group.rows * array.width);
+    };
     bool fits = true;
     for (const stage_port& port : schedule_.operands_of(loop)) {
       const region& given = layout_.slots[port.slot].where;
+      count_bytes(given);
       fits = fits && (!broadcasts_to(given.extents, domain) || can_read(group, order, port.slot));
     }
     for (const sink& each : schedule_.sinks_of(loop)) {
       if (placement& own = layout_.slots[each.slot]; own.pass == first) {
         const bool keeps_rows = order.has_axis(own.where.extents, 0);
         own.access = keeps_rows ? row_access::same_rows : row_access::none;
-        group.row_bytes = std::max(group.row_bytes, row * own.where.width);
+        count_bytes(own.where);
         // A reduction over rows goes on from tile to tile, so it must see them in their order.
         fits = fits &&
                (keeps_rows || (threads_.size == 1 && !is_in_place_ && each.gate == no_index)) &&

@@ -310,3 +310,39 @@ TEST_CASE("a call into given outputs does not allocate", "[exec]") {
   CHECK(test::allocations_in([&] { large.into(ys)(xs); }, [&] { large.into(ys)(1); }) == 0);
   CHECK(ys == xs);
 }
+
+TEST_CASE("a dense call takes arrays of any rank, and numbers of any type", "[exec]") {
+  sinter::graph g;
+  const auto a = g.parameter("a", sinter::dtype::float32);
+  const auto x = g.input("x");
+  const auto f = sinter::compile({a, x}, {a * x});
+  sinter::array<double, 2> square{{1, 2}, {3, 4}};
+  sinter::array<double, 2> out({2, 2});
+  f.into(out)(2, square);
+  CHECK(out == sinter::array<double, 2>{{2, 4}, {6, 8}});
+  f.into(out.view().transposed())(0.5F, square.view().transposed());
+  CHECK(out == sinter::array<double, 2>{{0.5, 1}, {1.5, 2}});
+  f.into(square)(1.0, square.view().transposed());
+  CHECK(square == sinter::array<double, 2>{{1, 3}, {2, 4}});
+  f.into(out)(2.0, 3.0);
+  CHECK(out == sinter::array<double, 2>({2, 2}, 6));
+
+  double number = 0;
+  f.into(number)(2, 3.5);
+  CHECK(number == 7);
+  CHECK_THROWS_AS(f.into(number)(2.0, square), sinter::argument_error);
+  CHECK_THROWS_AS(f.into(number, out)(2.0), sinter::argument_error);
+  sinter::compile({a, x}, {sum(a * x)}).into(number)(2, square);
+  CHECK(number == 20);
+
+  doubles filled(1001);
+  sinter::compile({a}, {sinter::cast<double>(a) + 1}).into(filled)(2.0);
+  CHECK(filled == doubles(1001, 3));
+}
+
+TEST_CASE("new results are allocated once, whatever the arguments", "[exec]") {
+  const auto f = triad();
+  const doubles xs = counting(9);
+  CHECK(test::allocations_in([&] { (void)f(xs, 1.0, 2.0); }) ==
+        test::allocations_in([&] { (void)f(xs, xs, 2.0); }));
+}

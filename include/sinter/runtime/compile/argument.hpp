@@ -40,17 +40,27 @@ private:
   bool is_given_ = false;
 };
 
+/// A number of any type. If it is real, a kernel can read it in place as a double.
+struct given_number {
+  std::uint64_t bits = 0;
+  double imaginary = 0;
+  /// The weak dtype of its real part.
+  dtype type{};
+
+  given_number() = default;
+  explicit given_number(detail::number auto value)
+      : bits(weak_bits(real_part(value))), imaginary(imaginary_part(value)),
+        type(weak_dtype_of<decltype(real_part(value))>) {}
+};
+
 struct given {
-  /// That of an array's elements, or the weak one of a number's real part.
+  /// That of an array's elements.
   dtype type{};
   bool is_range = false;
   bool is_writable = false;
 
   region where{};
-
-  std::uint64_t bits = 0;
-  double imaginary = 0;
-
+  given_number value{};
   keyword name{};
 };
 
@@ -62,10 +72,7 @@ const given& given_in(const any_argument& argument);
 class any_argument {
 public:
   template <detail::number T>
-  any_argument(T number)
-      : given_{.type = detail::weak_dtype_of<decltype(detail::real_part(number))>,
-               .bits = detail::weak_bits(detail::real_part(number)),
-               .imaginary = detail::imaginary_part(number)} {}
+  any_argument(T number) : given_{.value = detail::runtime::exec::given_number(number)} {}
 
   template <class Array>
     requires detail::array_like<std::remove_reference_t<Array>>

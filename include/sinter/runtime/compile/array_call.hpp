@@ -102,7 +102,7 @@ public:
   void take_numbers(std::span<const given* const> inputs) {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       if (!inputs[i]->is_range) {
-        store_number(numbers_[i], flattened(*inputs[i]), code_.ports.inputs[i]);
+        store_number(numbers_ + i, inputs[i]->value, code_.ports.inputs[i]);
       }
     }
   }
@@ -140,6 +140,10 @@ private:
   array<std::uint8_t> values_;
   array<std::uint8_t> workspace_;
 };
+
+static_assert(sizeof(matched_arguments) + sizeof(array_call) + launcher<>::stack_for_run <=
+                  stack_scratch,
+              "docs/execution.md gives this limit");
 
 /// The ranks that call a function together, or null if it is called alone.
 inline const communicator* ranks_for(const compiled_code& code, const call_options& options) {

@@ -30,17 +30,15 @@ inline void add_bucket(const compiled_code& code, const stage& own, launch_list&
       const std::size_t used = padded.where.extents.size() * padded.where.width;
       if (const std::size_t gap = slices.before(i + 1).shift - padded.shift - used;
           gap != 0 && padded.where.data != nullptr) {
-        list.add(
-            {[](const launch_entry& entry, std::byte*) { std::memset(entry.to, 0, entry.count); },
-             nullptr, nullptr, padded.where.data + used, gap});
+        list.add([to = padded.where.data + used, gap](std::byte*) { std::memset(to, 0, gap); });
       }
     }
     if (each.elements != 0) {
-      list.add({[](const launch_entry& entry, std::byte*) {
-                  static_cast<const routine*>(entry.code)->run(&entry.from, &entry.to, entry.count);
-                },
-                &called, slices.before(each.first).where.data, slices.after(each.first).where.data,
-                each.elements});
+      const void* const from = slices.before(each.first).where.data;
+      void* const to = slices.after(each.first).where.data;
+      list.add([&called, from, to, count = each.elements](std::byte*) {
+        called.run(&from, &to, count);
+      });
       list.tally.collectives += called.is_collective() ? 1U : 0U;
       list.count_pass(called.is_collective() ? 0 : each.elements);
     }

@@ -1,12 +1,12 @@
 // The calls of a compiled function: dense if the axes of its arrays merge, and otherwise general.
 #pragma once
 
+#include <sinter/runtime/compile/dense_ports.hpp>
 #include <sinter/runtime/compile/recorded_call.hpp>
 
-#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,7 +16,9 @@ namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 class scheduled_executable final : public executable {
 public:
   explicit scheduled_executable(std::shared_ptr<const compiled_code> code)
-      : code_(std::move(code)) {}
+      : code_(std::move(code)), map_(code_->schedule.is_map ? code_->kernels.data() : nullptr),
+        forms_{dense_forms(false), dense_forms(true)},
+        keys_{call_forms(forms_[0]).key, call_forms(forms_[1]).key} {}
 
   [[nodiscard]] std::vector<any_array> results(argument_list arguments,
                                                const call_options& options) const override {
@@ -24,21 +26,14 @@ public:
       return call_together(arguments, nullptr, options);
     }
     const matched_arguments matched(code_->ports, arguments, nullptr);
-    if (const merged_axes axes = merged(matched.inputs); may_be_dense(options) && axes.is_dense) {
-      std::vector<any_array> all;
-      all.reserve(code_->ports.outputs.size());
-      for (const signature::output& output : code_->ports.outputs) {
-        const bool is_number = code_->schedule.results[all.size()].shape == 0;
-        all.emplace_back(output.type, is_number ? shape{} : axes.extents(), for_overwrite{});
-      }
-      if (run_merged(axes, matched.inputs, all)) {
+    if (may_be_dense(options)) {
+      if (dense_ports ports(*code_, matched.inputs, false); ports.length() != 0) {
+        std::vector<any_array> all = ports.allocate_results();
+        run_kernels(ports.all(), ports.length());
         return all;
       }
     }
-    array_call call(*code_, matched.inputs, nullptr, options.threads);
-    std::vector<any_array> all = call.allocate_results();
-    call.run();
-    return all;
+    return call_in_general(matched, nullptr, options);
   }
 
   void into(argument_list arguments, argument_list outputs,
@@ -48,9 +43,13 @@ public:
       return;
     }
     const matched_arguments matched(code_->ports, arguments, &outputs);
-    if (!may_be_dense(options) || !run_merged(merged(matched.inputs), matched.inputs, outputs)) {
-      array_call(*code_, matched.inputs, &outputs, options.threads).run();
+    if (may_be_dense(options)) {
+      if (dense_ports ports(*code_, matched.inputs, true); ports.take_outputs(outputs)) {
+        run_kernels(ports.all(), ports.length());
+        return;
+      }
     }
+    call_in_general(matched, &outputs, options);
   }
 
   [[nodiscard]] call_plan plan(argument_list arguments, argument_list outputs,
@@ -70,98 +69,91 @@ public:
     return own;
   }
 
-  [[nodiscard]] bool run_dense(flat_list arguments, flat_list outputs) const override {
-    const compiled_code& code = *code_;
-    if (!code.can_be_dense || arguments.size() != code.schedule.inputs ||
-        outputs.size() != code.schedule.results.size()) {
-      return false;
+  [[nodiscard]] bool run_dense(const call_forms& forms, void* const* ports,
+                               std::size_t length) const override {
+    if (forms.key == 0 || forms.key != keys_[length != 0 ? 1 : 0]) {
+      return run_converted(forms.all, ports, length);
     }
-    scalar numbers[most_dense_ports];
-    void* ports[2 * most_dense_ports];
-    void** next = ports;
-    // It stays 0 without any ranges.
-    std::size_t length = 0;
-    bool repeats_a_number = false;
-    const signature::input* input = code.ports.inputs.data();
-    for (const flat_argument& each : arguments) {
-      if (each.is == form::number) {
-        store_number(numbers[next - ports], each, *input);
-        *next = &numbers[next - ports];
-        repeats_a_number |= input->is_array;
-      } else if (each.is == form::range && input->is_array && each.type == input->type &&
-                 each.length != 0 && (length == 0 || each.length == length)) {
-        length = each.length;
-        *next = each.data;
-      } else {
-        return false;
-      }
-      ++next;
-      ++input;
-    }
-    const form wanted = code.schedule.is_map && length != 0 ? form::range : form::single;
-    const signature::output* output = code.ports.outputs.data();
-    for (const flat_argument& each : outputs) {
-      if (each.is != wanted || !each.is_writable || each.type != output++->type ||
-          (wanted == form::range && each.length != length)) {
-        return false;
-      }
-      *next++ = each.data;
-    }
-    const stage_code stages{code.kernels.data(), code.reductions.data()};
-    return (!repeats_a_number || length <= 1) &&
-           dense_call<stack_scratch>{code.schedule, stages, ports, std::max<std::size_t>(length, 1)}
-               .run();
-  }
-
-  [[nodiscard]] native_function shortcut() const override {
-    return code_->buckets.widest == nullptr ? code_->native.whole : nullptr;
+    return run_kernels(ports, length == 0 ? 1 : length);
   }
 
   [[nodiscard]] const std::string& obstacle() const override { return code_->native.obstacle; }
 
 private:
-  using form = flat_argument::form;
+  /// The rest of the stack's share is for the tables of ports and numbers.
+  static constexpr std::size_t dense_scratch = stack_scratch - 8192;
 
   [[nodiscard]] bool may_be_dense(const call_options& options) const {
-    return options.threads.size == 1 && (code_->can_be_dense || code_->native.whole != nullptr);
+    return options.threads.size == 1 && code_->can_be_dense;
   }
 
-  /// The first array with several axes decides the order.
-  static merged_axes merged(std::span<const given* const> inputs) {
-    const auto first =
-        std::ranges::find_if(inputs, [](const given* each) { return each->where.rank() > 1; });
-    merged_axes axes(first != inputs.end() &&
-                     (*first)->where.strides[0] < (*first)->where.strides[1]);
-    for (const given* each : inputs) {
-      if (each->is_range) {
-        axes.add(each->where);
-      }
+  /// The forms of the ports that a dense call can use as they are.
+  [[gnu::cold, nodiscard]] std::vector<port_form> dense_forms(bool has_axes) const {
+    std::vector<port_form> all;
+    for (const signature::input& input : code_->ports.inputs) {
+      const bool is_double = about(input.type).held == dtype::float64 && is_inexact(input.type);
+      const port_form number = is_double ? port_form::number + dtype::weak_real : port_form::none;
+      all.push_back(input.is_array && has_axes ? port_form::input + input.type : number);
     }
-    return axes;
+    for (const signature::output& output : code_->ports.outputs) {
+      all.push_back((has_axes && code_->schedule.is_map ? port_form::output : port_form::total) +
+                    output.type);
+    }
+    return code_->can_be_dense ? all : std::vector<port_form>{};
   }
 
-  /// False if it has written nothing. The general call then says what is wrong, if anything is.
-  bool run_merged(merged_axes axes, std::span<const given* const> inputs, auto& outputs) const {
-    scratch<2048> memory(room_for<flat_argument>(inputs.size() + outputs.size()));
-    flat_argument* const all = memory.take<flat_argument>(inputs.size() + outputs.size()).data();
-    flat_argument* next = all;
-    for (const given* input : inputs) {
-      *next++ = flattened(*input, axes.length);
+  /// Checks the forms one by one, and converts each number to the dtype of its input.
+  [[gnu::noinline]] bool run_converted(bare_span<const port_form> forms, void* const* ports,
+                                       std::size_t length) const {
+    const std::vector<port_form>& wanted = forms_[length != 0 ? 1 : 0];
+    const std::vector<signature::input>& inputs = code_->ports.inputs;
+    if (forms.size() != wanted.size()) {
+      return false;
     }
-    for (auto& each : outputs) {
-      const any_argument& output = each;
-      if (given_in(output).where.extents.rank() != 0) {
-        axes.add(given_in(output).where);
+    for (std::size_t i = 0; i < forms.size(); ++i) {
+      if (forms[i] == wanted[i]) {
+        continue;
       }
-      *next++ = flattened(given_in(output), axes.length);
+      if (!is_number(forms[i]) || i >= inputs.size() || (inputs[i].is_array && length > 1)) {
+        return false;
+      }
+      store_number(ports[i], *static_cast<const given_number*>(ports[i]), inputs[i]);
     }
-    const flat_list from{all, inputs.size()};
-    const flat_list to{all + inputs.size(), outputs.size()};
-    return axes.is_dense &&
-           (code_->native.whole != nullptr ? code_->native.whole(from, to) : run_dense(from, to));
+    return run_kernels(ports, length == 0 ? 1 : length);
+  }
+
+  /// It returns true, so that `run_dense` can end with a jump.
+  // NOLINTNEXTLINE(*-nodiscard)
+  bool run_kernels(void* const* ports, std::size_t length) const {
+    return map_ != nullptr ? run_map(*map_, ports, length) : run_totals(*code_, ports, length);
+  }
+
+  [[gnu::noinline]] static bool run_map(const loop_kernel& kernel, void* const* ports,
+                                        std::size_t length) {
+    run_whole(kernel, scratch<dense_scratch>(kernel.state_size).next, ports, length);
+    return true;
+  }
+
+  [[gnu::noinline]] static bool run_totals(const compiled_code& code, void* const* ports,
+                                           std::size_t length) {
+    const stage_code stages{code.kernels.data(), code.reductions.data()};
+    dense_totals<dense_scratch>{code.schedule, stages, ports, length}.run();
+    return true;
   }
 
   /// Without outputs, it returns new arrays.
+  // NOLINTNEXTLINE(*-nodiscard): with outputs, there is nothing to return
+  [[gnu::noinline]] std::vector<any_array> call_in_general(const matched_arguments& matched,
+                                                           const argument_list* outputs,
+                                                           const call_options& options) const {
+    array_call call(*code_, matched.inputs, outputs, options.threads);
+    std::vector<any_array> all =
+        outputs == nullptr ? call.allocate_results() : std::vector<any_array>{};
+    call.run();
+    return all;
+  }
+
+  /// The same, on all the ranks.
   // NOLINTNEXTLINE(*-nodiscard): with outputs, there is nothing to return
   [[gnu::noinline]] std::vector<any_array> call_together(argument_list arguments,
                                                          const argument_list* outputs,
@@ -176,6 +168,11 @@ private:
   }
 
   std::shared_ptr<const compiled_code> code_;
+  /// The only kernel of a map, or else null.
+  const loop_kernel* map_;
+  /// For a call without axes, and for one with.
+  std::vector<port_form> forms_[2];
+  std::uint64_t keys_[2];
 };
 
 } // namespace sinter::detail::runtime::exec::inline SINTER_ISA

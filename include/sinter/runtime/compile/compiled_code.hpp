@@ -23,7 +23,7 @@ inline loop_kernel kernel_for(const native_loop& entry) {
       throw argument_error(complaint);
     }
   };
-  return {&entry, entry.state_size, prepare, entry.run};
+  return {&entry, entry.state_size, prepare, entry.run, entry.sum_leaves};
 }
 
 template <array_kind Kind, dtype... Types>

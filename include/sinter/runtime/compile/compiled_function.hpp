@@ -1,7 +1,10 @@
 // A runtime graph that is ready to run, and the ways to call it.
 #pragma once
 
+#include <sinter/array/target.hpp>
 #include <sinter/runtime/compile/executable.hpp>
+
+#include <boost/hana/basic_tuple.hpp>
 
 #include <array>
 #include <concepts>
@@ -26,17 +29,15 @@ any_argument as_output(T& output) {
   }
 }
 
-/// Outputs that are all flat, and become `any_argument`s only if a call needs that.
-template <std::size_t Count>
-struct flat_outputs {
-  std::array<flat_argument, Count> all;
-};
+template <class... Targets>
+using target_list = boost::hana::basic_tuple<Targets...>;
 
-template <std::size_t Count>
-std::array<any_argument, Count> in_full(const flat_outputs<Count>& outputs) {
+/// Targets become `any_argument`s only if a call needs that.
+template <class... Targets>
+std::array<any_argument, sizeof...(Targets)> in_full(const target_list<Targets...>& outputs) {
   return [&]<std::size_t... I>(std::index_sequence<I...>) {
-    return std::array<any_argument, Count>{in_full(outputs.all[I])...};
-  }(std::make_index_sequence<Count>{});
+    return std::array<any_argument, sizeof...(Targets)>{boost::hana::at_c<I>(outputs)...};
+  }(std::index_sequence_for<Targets...>{});
 }
 
 inline argument_list in_full(argument_list outputs) { return outputs; }
@@ -118,18 +119,37 @@ struct [[nodiscard]] bound_function {
   template <class... Given>
     requires call_arguments<const Given&...>
   void operator()(const Given&... given) const {
-    if constexpr (requires { outputs.all; } &&
-                  ((number<Given> || flat_range<const Given>) && ...)) {
-      const flat_argument arguments[] = {flat_input(given)..., {}};
-      const flat_list from{arguments, sizeof...(Given)};
-      const flat_list to{outputs.all.data(), outputs.all.size()};
-      if (options.shortcut != nullptr ? options.shortcut(from, to)
-                                      : options.threads.size == 1 && options.ranks == nullptr &&
-                                            code->run_dense(from, to)) {
+    if constexpr (mp_similar<Outputs, target_list<>>::value &&
+                  ((number<Given> || readable_array<const Given>) && ...)) {
+      if (options.threads.size == 1 && options.ranks == nullptr &&
+          try_dense<Given...>(outputs, std::make_index_sequence<mp_size<Outputs>::value>{},
+                              port_of(dense_argument(given))...)) [[likely]] {
         return;
       }
     }
-    code->into(std::array<any_argument, sizeof...(Given)>{given...}, in_full(outputs), options);
+    call_in_full(given...);
+  }
+
+private:
+  [[gnu::noinline]] void call_in_full(const auto&... given) const {
+    code->into(std::array<any_argument, sizeof...(given)>{given...}, in_full(outputs), options);
+  }
+
+  /// False, with nothing written, if it is a case for the general call.
+  template <class... Given, class... Targets, std::size_t... I>
+  SINTER_INLINE bool try_dense(const target_list<Targets...>& to,
+                               std::index_sequence<I...> /*outputs*/, const auto&... inputs) const {
+    using boost::hana::at_c;
+    constexpr bool totals = ((rank_of<const Targets>() == 0) && ...);
+    static constexpr port_form each[] = {argument_form<Given>()...,
+                                         (totals ? port_form::total : port_form::output) +
+                                             array_dtype<const Targets>...};
+    static constexpr call_forms forms({each, sizeof each});
+    const std::size_t length = dense_length<sizeof...(Given), totals>(
+        std::index_sequence_for<Given..., Targets...>{}, inputs..., port_of(at_c<I>(to))...);
+    void* const ports[] = {inputs.data..., port_of(at_c<I>(to)).data...};
+    const bool has_axes = !totals || ((inputs.rank() != 0) || ...);
+    return length != 0 && code->run_dense(forms, ports, has_axes ? length : 0);
   }
 };
 
@@ -144,7 +164,7 @@ public:
   /// It is empty, and good only to be assigned to.
   compiled_function() = default;
   explicit compiled_function(std::shared_ptr<const detail::runtime::exec::executable> code)
-      : code_(std::move(code)), options_{{}, nullptr, code_->shortcut()} {}
+      : code_(std::move(code)) {}
 
   /// An array for each output. Arguments by position come first, and then those by name.
   [[nodiscard]] std::vector<any_array> operator()(argument_list arguments) const {
@@ -172,7 +192,6 @@ public:
   [[nodiscard]] compiled_function on(detail::team threads) const {
     compiled_function other = *this;
     other.options_.threads = threads;
-    other.options_.shortcut = threads.size == 1 ? options_.shortcut : nullptr;
     return other;
   }
 
@@ -181,7 +200,6 @@ public:
   on(std::shared_ptr<const detail::runtime::communicator> ranks) const {
     compiled_function other = *this;
     other.options_.ranks = std::move(ranks);
-    other.options_.shortcut = nullptr;
     return other;
   }
 
@@ -195,11 +213,9 @@ public:
     requires detail::runtime::exec::call_arguments<Ranges&...> && (!detail::number<Ranges> && ...)
   [[nodiscard]] auto into(Ranges&&... ranges) const {
     using namespace detail::runtime::exec;
-    if constexpr (((detail::element<std::remove_reference_t<Ranges>> ||
-                    flat_range<std::remove_reference_t<Ranges>>) &&
-                   ...)) {
-      return bound_function<flat_outputs<sizeof...(Ranges)>>{
-          code(), {{flat_output(ranges)...}}, options_};
+    if constexpr (sizeof...(Ranges) != 0 && (detail::writable<Ranges> && ...)) {
+      return bound_function<target_list<decltype(detail::target_of(ranges))...>>{
+          code(), boost::hana::make_basic_tuple(detail::target_of(ranges)...), options_};
     } else {
       return bound_function<std::array<any_argument, sizeof...(Ranges)>>{
           code(), {as_output(ranges)...}, options_};

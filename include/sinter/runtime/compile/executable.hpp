@@ -5,7 +5,7 @@
 
 #include <sinter/launch/call_plan.hpp>
 #include <sinter/launch/threads.hpp>
-#include <sinter/runtime/compile/flat_argument.hpp>
+#include <sinter/runtime/compile/dense_arguments.hpp>
 #include <sinter/runtime/graph/arena.hpp>
 
 #include <memory>
@@ -19,9 +19,6 @@ struct call_options {
   team threads;
   /// The ranks given to `on`, or null.
   std::shared_ptr<const communicator> ranks;
-  /// The executable's native entry, if it runs on one thread of one rank. A call through it reads
-  /// none of the compiled code, and so leaves the cache to the arrays.
-  native_function shortcut = nullptr;
 };
 
 /// Not a std::span, whose constructor would compile the iterators of any array that is passed.
@@ -48,12 +45,11 @@ public:
   [[nodiscard]] virtual std::shared_ptr<repeatable>
   bind(argument_list arguments, argument_list outputs, const call_options& options) const = 0;
 
-  /// A dense call, on one thread of one rank. False if it does not take these arguments, and so has
-  /// written nothing.
-  [[nodiscard]] virtual bool run_dense(flat_list arguments, flat_list outputs) const = 0;
-
-  /// Null unless all of it is native, and one rank may call it alone.
-  [[nodiscard]] virtual native_function shortcut() const = 0;
+  /// A dense call, on one thread of one rank. The ports are the arguments and then the outputs, and
+  /// that of a number is a `given_number`, which it may overwrite. The length is 0 if no array has
+  /// axes. False if it does not take these forms, and so has written nothing.
+  [[nodiscard]] virtual bool run_dense(const call_forms& forms, void* const* ports,
+                                       std::size_t length) const = 0;
 
   /// Why some loop is interpreted; empty if none is.
   [[nodiscard]] virtual const std::string& obstacle() const = 0;

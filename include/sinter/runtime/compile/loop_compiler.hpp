@@ -16,13 +16,12 @@ namespace sinter::detail::runtime::exec {
 struct region_nodes {
   node_list operands;
   node_list results;
+  /// Whether its kernel should have a `sum_leaves`.
+  bool is_summed = false;
 };
 
 /// A function that has been optimized and lowered.
 struct function_nodes {
-  region_nodes whole;
-  /// Those of the results as they were written; none for a map.
-  node_list shapes;
   /// For each stage. It has no results if it is not a loop that computes.
   std::vector<region_nodes> stages;
   /// The flags that give a compiler the instruction set of the interpreter that it is planned for.
@@ -32,7 +31,6 @@ struct function_nodes {
 struct native_code {
   /// For each stage, or for none. Null if it is not native.
   std::vector<const native_loop*> loops{};
-  native_function whole = nullptr;
   /// Keeps them loaded.
   std::shared_ptr<const void> library{};
   /// Why some loop is interpreted; empty if none is.

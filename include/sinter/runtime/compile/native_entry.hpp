@@ -2,16 +2,12 @@
 // exception passes through it: one would need its class from a library that unwinding may unload.
 #pragma once
 
-#include <sinter/core/bare_span.hpp>
-#include <sinter/core/dtype.hpp>
-
 #include <cstddef>
-#include <cstdint>
 
 namespace sinter::detail {
 
 /// Goes up with each change to this file or to its meaning.
-inline constexpr int native_interface = 2;
+inline constexpr int native_interface = 3;
 
 /// With the null character that ends it.
 inline constexpr std::size_t longest_complaint = 256;
@@ -22,39 +18,10 @@ struct native_loop {
   /// False if it refuses a number. Then it has written why.
   bool (*prepare)(std::byte* state, void* const* ports, char* complaint) = nullptr;
   void (*run)(std::byte* state, void* const* ports, std::size_t count) = nullptr;
+  void (*sum_leaves)(std::byte* state, void* const* ports, std::size_t count) = nullptr;
 };
 
-/// A number or a contiguous range, as an argument or an output.
-struct flat_argument {
-  /// A `single` is an array without axes.
-  enum class form : std::uint8_t { number, range, single };
-
-  form is{};
-  /// That of an array's elements, or the weak one of a number's real part.
-  dtype type{};
-  bool is_writable = false;
-  union {
-    void* data = nullptr;
-    std::uint64_t bits;
-  };
-  union {
-    std::size_t length = 0;
-    double imaginary;
-  };
-};
-
-using flat_list = bare_span<const flat_argument>;
-
-/// A whole function. False if it does not take these, for whatever reason; then it has written
-/// nothing.
-using native_function = bool (*)(flat_list arguments, flat_list outputs);
-
+/// A library exports an array of them under this name, with one for each stage.
 inline constexpr const char* native_symbol = "sinter_native_code";
-
-/// What a library exports under that name.
-struct native_exports {
-  const native_loop* loops = nullptr;
-  native_function whole = nullptr;
-};
 
 } // namespace sinter::detail

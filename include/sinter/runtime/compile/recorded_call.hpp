@@ -80,7 +80,7 @@ private:
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       if (const given& each = given_in(arguments[i]); !each.is_range) {
         scalar unused{};
-        store_number(unused, flattened(each),
+        store_number(&unused, each.value,
                      ports.inputs[each.name.is_given() ? position_of(ports, each.name) : i]);
       }
     }

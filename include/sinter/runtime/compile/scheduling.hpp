@@ -110,8 +110,7 @@ compile_lowered(arena& nodes, const node_list& inputs, node_list roots, const no
   if (was_a_map && std::ranges::none_of(roots, &term::shaped)) {
     const auto code = compile_map(nodes, inputs, roots, written);
     if (native != nullptr) {
-      make_native(*code, nodes, {{inputs, roots}, {}, {{inputs, roots}}, instruction_set()},
-                  *native);
+      make_native(*code, nodes, {{{inputs, roots}}, instruction_set()}, *native);
     }
     return code;
   }
@@ -146,7 +145,8 @@ compile_lowered(arena& nodes, const node_list& inputs, node_list roots, const no
 
   std::vector<region_nodes> stages;
   for (const stage& each : code->schedule.stages) {
-    auto& [operands, results] = stages.emplace_back();
+    auto& [operands, results, is_summed] = stages.emplace_back();
+    is_summed = code->can_be_dense && is_one_sum(code->schedule, each);
     for (std::size_t i = 0; each.results != 0 && i < each.operands + each.results; ++i) {
       (i < each.operands ? operands : results)
           .push_back(graph.steps[code->schedule.ports[each.first_port + i].step].node);
@@ -156,8 +156,7 @@ compile_lowered(arena& nodes, const node_list& inputs, node_list roots, const no
                                                     program_for(nodes, operands, results))));
   }
   if (native != nullptr) {
-    make_native(*code, nodes, {{inputs, roots}, shapes, std::move(stages), instruction_set()},
-                *native);
+    make_native(*code, nodes, {std::move(stages), instruction_set()}, *native);
   }
   for (const node_ref table : tables) {
     code->tables.push_back(nodes.table_of(table));

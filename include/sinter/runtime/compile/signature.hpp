@@ -133,7 +133,7 @@ inline void check_outputs(const signature& code, argument_list outputs) {
   }
 }
 
-[[gnu::noinline]] inline scalar converted_number(const flat_argument& number,
+[[gnu::noinline]] inline scalar converted_number(const given_number& number,
                                                  const signature::input& input) {
   if (number.imaginary != 0 && !is_complex(input.type)) {
     reject({"argument ", input.name, " is ", input.type, ", and was given an imaginary part"});
@@ -159,17 +159,17 @@ inline void check_outputs(const signature& code, argument_list outputs) {
 }
 
 /// Writes a number as a kernel takes it for this input. A float is the nearest one, and any other
-/// must be the same number.
-SINTER_INLINE void store_number(scalar& to, const flat_argument& number,
+/// must be the same number. It may write over the number itself.
+SINTER_INLINE void store_number(void* to, const given_number& number,
                                 const signature::input& input) {
   const bool is_real = number.type == dtype::weak_real && number.imaginary == 0;
   if (is_real && (input.type == dtype::float64 || input.type == dtype::weak_real)) {
-    std::memcpy(to.bytes, &number.bits, sizeof(double));
+    std::memmove(to, &number.bits, sizeof(double));
   } else if (is_real && input.type == dtype::float32) {
     const auto single = static_cast<float>(std::bit_cast<double>(number.bits));
-    std::memcpy(to.bytes, &single, sizeof single);
+    std::memcpy(to, &single, sizeof single);
   } else {
-    to = converted_number(number, input);
+    std::memcpy(to, converted_number(number, input).bytes, sizeof(scalar));
   }
 }
 

@@ -260,13 +260,9 @@ inline std::size_t run_whole_op(const compiled_code& code, const call_layout<>& 
 inline void add_whole_op(const compiled_code& code, const stage& op, launch_list& list) {
   call_layout<>& layout = list.layout;
   list.count_pass(layout.slots[layout.schedule.sinks[op.first_sink].slot].where.extents.size());
-  list.add({[](const launch_entry& own, std::byte* workspace) {
-              run_whole_op(*static_cast<const compiled_code*>(own.code),
-                           *static_cast<call_layout<>*>(own.to),
-                           *static_cast<const stage*>(own.from), workspace);
-            },
-            &code, &op, &layout},
-           run_whole_op(code, layout, op, nullptr));
+  list.add(
+      [&code, &layout, &op](std::byte* workspace) { run_whole_op(code, layout, op, workspace); },
+      run_whole_op(code, layout, op, nullptr));
 }
 
 } // namespace sinter::detail::runtime::exec::inline SINTER_ISA

@@ -18,10 +18,8 @@ namespace sinter::detail::runtime::io {
 enum class cpp_use : std::uint8_t {
   /// Code for a user to paste. It has the user's names, and takes its parameters as plain numbers.
   pasted,
-  /// A whole function for native code. It has no names, and is traced with its inputs' exact
-  /// dtypes.
-  function,
-  /// Like `function`, but for one loop: its inputs may be any nodes, and it ignores shapes.
+  /// One loop of native code. It has no names and ignores shapes. Its inputs may be any nodes, and
+  /// it is traced with their exact dtypes.
   loop,
 };
 

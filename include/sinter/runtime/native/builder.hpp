@@ -17,8 +17,7 @@ namespace sinter::detail::native {
 
 /// Loads a private copy of the verified bytes, so later changes to the cache cannot affect it. The
 /// dynamic loader identifies libraries by name, so the copy is named after its digest.
-inline std::shared_ptr<const native_exports> load(const std::string& library,
-                                                  const workshop& work) {
+inline std::shared_ptr<const native_loop> load(const std::string& library, const workshop& work) {
   const std::filesystem::path path = work / (digest_text(library) + ".so");
   const new_file copy(path, library);
   void* const handle = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -32,11 +31,11 @@ inline std::shared_ptr<const native_exports> load(const std::string& library,
   if (exports == nullptr) {
     throw obstacle("the library that the compiler made is not the one that was asked for");
   }
-  return {loaded, static_cast<const native_exports*>(exports)};
+  return {loaded, static_cast<const native_loop*>(exports)};
 }
 
-inline std::shared_ptr<const native_exports>
-library_for(const std::string& source, const toolchain& tools, const cache& built) {
+inline std::shared_ptr<const native_loop> library_for(const std::string& source,
+                                                      const toolchain& tools, const cache& built) {
   const workshop work(built.folder());
   const std::string key = tools.identity(work) + source;
   if (const std::string library = built.find(key); !library.empty()) {
@@ -63,9 +62,8 @@ public:
       const toolchain tools(options_, function.instruction_set);
       const auto exports = library_for(source.text, tools, cache(options_.cache));
       for (std::size_t i = 0; i < source.has_loop.size(); ++i) {
-        code.loops.push_back(source.has_loop[i] ? exports->loops + i : nullptr);
+        code.loops.push_back(source.has_loop[i] ? exports.get() + i : nullptr);
       }
-      code.whole = exports->whole;
       code.library = exports;
     } catch (const std::runtime_error& failure) {
       code.obstacle = files::cause_of(failure);

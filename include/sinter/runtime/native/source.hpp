@@ -7,7 +7,6 @@
 #include <sinter/runtime/export/cpp_writer.hpp>
 #include <sinter/runtime/files/file.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -27,9 +26,9 @@ public:
     for (const region_nodes& stage : function.stages) {
       const std::string name = stage.results.empty() ? "" : add_loop(stage);
       has_loop.push_back(!name.empty());
-      io::append(loops, {name, name.empty() ? "{}, " : "::loop(), "});
+      const char* const entry = stage.is_summed ? "::loop<true>(), " : "::loop<false>(), ";
+      io::append(loops, {name, name.empty() ? "{}, " : entry});
     }
-    const std::string whole = add_whole(function);
     text = io::joined(
         {"#include <sinter/runtime/native/native_library.hpp>\n#include <sinter/named_op.hpp>\n",
          "#include <sinter/sinter.hpp>\n\nstatic_assert(SINTER_VERSION == ",
@@ -38,67 +37,40 @@ public:
          ", \"sinter: the program was built with other headers than these\");\n\nnamespace {\n\n",
          "using sinter::dtype;\nusing sinter::detail::native_formula;\n",
          "using sinter::detail::native_port;\nusing sinter::detail::mp_list;\n\n", parts_,
-         "constexpr sinter::detail::native_loop loops[] = {", loops, "{}};\n\n} // namespace\n\n",
-         R"(extern "C" [[gnu::visibility("default")]] const sinter::detail::native_exports )",
-         native_symbol, "{loops, ", whole, whole.empty() ? "nullptr" : "::whole", "};\n"});
+         "} // namespace\n\n",
+         R"(extern "C" [[gnu::visibility("default")]] const sinter::detail::native_loop )",
+         native_symbol, "[] = {", loops, "{}};\n"});
   }
 
 private:
-  static std::string port_for(dtype type, bool is_array) {
-    return io::joined(
-        {"native_port<dtype::", type == dtype::boolean ? "boolean" : name_of(io::strong(type)),
-         is_array ? ", true>" : ", false>"});
+  static std::string ports_for(const node_list& nodes) {
+    std::string all;
+    for (const node_ref each : nodes) {
+      const dtype type = io::strong(each->type);
+      io::append(all, {all.empty() ? "" : ", ",
+                       "native_port<dtype::", type == dtype::boolean ? "boolean" : name_of(type),
+                       each->varying ? ", true>" : ", false>"});
+    }
+    return all;
   }
 
   /// Returns the name of its `native_formula`.
-  std::string add(const region_nodes& region, const node_list& shapes, io::cpp_use use) {
-    const io::cpp_writer code(nodes_, region.operands, region.results, shapes, use);
-    std::string operands;
-    for (const node_ref each : region.operands) {
-      io::append(operands, {operands.empty() ? "" : ", ", port_for(each->type, each->varying)});
-    }
-    std::string results;
-    for (std::size_t i = 0; i < region.results.size(); ++i) {
-      const bool is_array = shapes.empty() || shapes[i]->kind != role::constant;
-      io::append(results, {i == 0 ? "" : ", ", port_for(region.results[i]->type, is_array)});
-    }
+  std::string add(const region_nodes& region) {
+    const io::cpp_writer code(nodes_, region.operands, region.results, {}, io::cpp_use::loop);
     const std::string name = io::numbered("part", count_++);
     io::append(parts_, {"constexpr auto ", name, "_formula =\n    ", code.lambda, ";\nusing ", name,
-                        " = native_formula<decltype(", name, "_formula),\n    mp_list<", operands,
-                        ">,\n    mp_list<", results, ">>;\n\n"});
+                        " = native_formula<decltype(", name, "_formula),\n    mp_list<",
+                        ports_for(region.operands), ">,\n    mp_list<", ports_for(region.results),
+                        ">>;\n\n"});
     return name;
   }
 
   /// Empty if it cannot be written.
   std::string add_loop(const region_nodes& stage) {
     try {
-      return add(stage, {}, io::cpp_use::loop);
+      return add(stage);
     } catch (const argument_error& refusal) {
       obstacle = obstacle.empty() ? files::cause_of(refusal) : obstacle;
-      return {};
-    }
-  }
-
-  /// Empty unless `fuse` can run all of it, and each result is a number or as long as the arrays.
-  std::string add_whole(const function_nodes& function) {
-    // As a float64, a plain integer would take a number that is not whole.
-    const auto is_plain_integer = [](node_ref input) { return input->type == dtype::weak_integer; };
-    if (!obstacle.empty() || std::ranges::any_of(function.whole.operands, is_plain_integer)) {
-      return {};
-    }
-    if (function.shapes.empty()) {
-      return "part0";
-    }
-    node_list all = function.whole.results;
-    append(all, function.shapes);
-    const auto has_axes = [](node_ref node) {
-      return is_shape(kind_of(*node)) && kind_of(*node) != array_kind::broadcast;
-    };
-    try {
-      return std::ranges::any_of(in_order(all), has_axes)
-                 ? ""
-                 : add(function.whole, function.shapes, io::cpp_use::function);
-    } catch (const argument_error&) {
       return {};
     }
   }

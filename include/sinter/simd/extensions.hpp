@@ -25,6 +25,9 @@ namespace sinter::detail::inline SINTER_ISA::simd {
 template <class T, std::size_t Bytes>
 struct avx512_extensions {
 #if defined(__AVX512DQ__) && defined(__AVX512VL__)
+  /// A unit that records machine code learns this only at run time.
+  static constexpr bool has_extensions() { return true; }
+
   /// The exponent of a positive normal number.
   template <class Vector>
   SINTER_INLINE static Vector exponent(Vector x) {

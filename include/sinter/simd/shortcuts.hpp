@@ -10,13 +10,6 @@
 #include <type_traits>
 #include <utility>
 
-// GCC 12 warns about its own AVX-512 intrinsics, wherever they are inlined.
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
-
 namespace sinter::detail::inline SINTER_ISA::simd {
 
 /// The lesser of x and a limit that is a number. NaN stays NaN.
@@ -37,14 +30,15 @@ using indexed_pack = pack<T, Lanes, std::index_sequence<I...>>;
 template <class T, std::size_t Lanes, std::size_t... I>
 SINTER_INLINE pack<T, Lanes> exponent_of(const indexed_pack<T, Lanes, I...>& x) {
   using one = typename pack<T, Lanes>::one;
-  if constexpr (requires { one::exponent(x.part[0]); }) {
-    return {one::exponent(x.part[I])...};
-  } else {
-    // The biased exponent becomes the lowest bits of a number whose last place is 1.
-    constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
-    constexpr auto whole = static_cast<T>(bits_t<T>{1} << fraction_bits);
-    return ((x >> fraction_bits) | whole) - (whole + (std::numeric_limits<T>::max_exponent - 1));
+  if constexpr (requires { one::has_extensions(); }) {
+    if (one::has_extensions()) {
+      return {one::exponent(x.part[I])...};
+    }
   }
+  // The biased exponent becomes the lowest bits of a number whose last place is 1.
+  constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
+  constexpr auto whole = static_cast<T>(bits_t<T>{1} << fraction_bits);
+  return ((x >> fraction_bits) | whole) - (whole + (std::numeric_limits<T>::max_exponent - 1));
 }
 
 /// x, moved in to within a limit of 0. What becomes of a NaN depends on the target.
@@ -52,11 +46,12 @@ template <class T, std::size_t Lanes, std::size_t... I>
 SINTER_INLINE pack<T, Lanes> limited(const indexed_pack<T, Lanes, I...>& x,
                                      std::type_identity_t<T> limit) {
   using one = typename pack<T, Lanes>::one;
-  if constexpr (requires { one::limited(x.part[0], x.part[0]); }) {
-    return {one::limited(x.part[I], one::broadcast(limit))...};
-  } else {
-    return at_most(abs(x), limit) | (x & -T{0});
+  if constexpr (requires { one::has_extensions(); }) {
+    if (one::has_extensions()) {
+      return {one::limited(x.part[I], one::broadcast(limit))...};
+    }
   }
+  return at_most(abs(x), limit) | (x & -T{0});
 }
 
 // Positive floats are in the order of their bits. So a test of a pack's range can first merge its
@@ -107,7 +102,3 @@ SINTER_INLINE void release_registers() {
 }
 
 } // namespace sinter::detail::inline SINTER_ISA::simd
-
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic pop
-#endif

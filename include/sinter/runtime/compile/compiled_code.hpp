@@ -24,7 +24,7 @@ inline loop_kernel kernel_for(const native_loop& entry) {
       throw argument_error(complaint);
     }
   };
-  return {&entry, entry.state_size, prepare, entry.run};
+  return {&entry, entry.state_size, prepare, entry.run, entry.sum_leaves};
 }
 
 template <array_kind Kind, dtype... Types>
@@ -65,7 +65,7 @@ struct compiled_code {
   signature ports;
   basic_schedule<list> lists;
   array_schedule schedule{lists};
-  /// Whether a `dense_call` can run it.
+  /// Whether a dense call can run it.
   bool can_be_dense = can_run_dense(schedule) && schedule.inputs == ports.inputs.size();
 
   std::vector<loop_kernel> kernels{};

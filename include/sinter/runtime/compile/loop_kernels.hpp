@@ -13,21 +13,13 @@
 
 namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 
-/// Whether a dense call asks this stage only for the partial sums of its one result.
-inline bool is_only_summed(const compiled_code& code, const stage& own) {
-  return code.can_be_dense && !code.schedule.is_map && own.sinks == 1 &&
-         code.schedule.sinks[own.first_sink].fold == array_kind::sum &&
-         code.schedule.sinks[own.first_sink].gate == no_index;
-}
-
 [[gnu::cold]] inline void add_kernels(compiled_code& code, arena& nodes,
                                       const function_nodes& function,
                                       const compile_options& options, loop_compiler* native) {
   std::vector<jit::loop_request> loops;
   loops.reserve(function.stages.size());
   for (const region_nodes& each : function.stages) {
-    loops.push_back(
-        {each.operands, each.results, is_only_summed(code, code.schedule.stages[loops.size()])});
+    loops.push_back({each.operands, each.results, each.is_summed});
   }
   jit::machine_code made =
       options.machine_code ? jit::machine_code_for(nodes, loops, options.avx512)

@@ -94,8 +94,7 @@ compile_lowered(arena& nodes, const node_list& inputs, node_list roots, const no
   const bool was_a_map = shapes.empty();
   if (was_a_map && std::ranges::none_of(roots, &term::shaped)) {
     const auto code = compile_map(inputs, roots, written);
-    add_kernels(*code, nodes, {{inputs, roots}, {}, {{inputs, roots}}, instruction_set()}, options,
-                native);
+    add_kernels(*code, nodes, {{{inputs, roots}}, instruction_set()}, options, native);
     return code;
   }
   if (was_a_map) {
@@ -129,14 +128,14 @@ compile_lowered(arena& nodes, const node_list& inputs, node_list roots, const no
 
   std::vector<region_nodes> stages;
   for (const stage& each : code->schedule.stages) {
-    auto& [operands, results] = stages.emplace_back();
+    auto& [operands, results, is_summed] = stages.emplace_back();
+    is_summed = code->can_be_dense && is_one_sum(code->schedule, each);
     for (std::size_t i = 0; each.results != 0 && i < each.operands + each.results; ++i) {
       (i < each.operands ? operands : results)
           .push_back(graph.steps[code->schedule.ports[each.first_port + i].step].node);
     }
   }
-  add_kernels(*code, nodes, {{inputs, roots}, shapes, std::move(stages), instruction_set()},
-              options, native);
+  add_kernels(*code, nodes, {std::move(stages), instruction_set()}, options, native);
   for (const node_ref table : tables) {
     code->tables.push_back(nodes.table_of(table));
   }

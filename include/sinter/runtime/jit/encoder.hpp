@@ -50,6 +50,8 @@ private:
       return binary<binary_float>(&x86::vdivps, &x86::vdivpd, false);
     case opcode::minimum:
       return binary<binary_float>(&x86::vminps, &x86::vminpd, false);
+    case opcode::limit:
+      return limit();
     case opcode::fma:
       return fma();
     case opcode::and_bits:
@@ -148,6 +150,14 @@ private:
     (out_.*(is_single() ? on_floats : on_doubles))(result(), first, second);
   }
 
+  void limit() {
+    constexpr std::uint8_t least_magnitude = 2;
+    const Xbyak::Ymm& x = vector_of(own_->operands[0]);
+    const Xbyak::Operand& most = last(own_->operands[1]);
+    is_single() ? out_.vrangeps(result(), x, most, least_magnitude)
+                : out_.vrangepd(result(), x, most, least_magnitude);
+  }
+
   /// The result overwrites an operand, and there is a form for each choice of that one and of the
   /// one in memory.
   void fma() {
@@ -224,7 +234,8 @@ private:
     const Xbyak::Ymm& otherwise = vector_of(own_->operands[2]);
     const Xbyak::Operand& chosen = last(own_->operands[1]);
     if (!out_.is_avx512()) {
-      out_.vblendvps(result(), otherwise, chosen, Xbyak::Ymm(mask));
+      is_single() ? out_.vblendvps(result(), otherwise, chosen, Xbyak::Ymm(mask))
+                  : out_.vblendvpd(result(), otherwise, chosen, Xbyak::Ymm(mask));
     } else if (is_single()) {
       out_.vblendmps(result() | Xbyak::Opmask(mask), otherwise, chosen);
     } else {

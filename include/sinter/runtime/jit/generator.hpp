@@ -95,7 +95,8 @@ private:
     const exec::loop_tape tape(nodes_, inputs, request.results);
     std::shared_ptr<interpreted_prologue> interpreted;
     std::vector primitives =
-        translator(tape, assign_ports(request, covered.interpreted, interpreted)).list.all;
+        translator(tape, assign_ports(request, covered.interpreted, interpreted), register_size_)
+            .list.all;
     if (primitives.size() > most_primitives) {
       return too_long;
     }

@@ -12,8 +12,11 @@ namespace sinter::detail::runtime::jit::inline SINTER_ISA {
 class primitive_list {
 public:
   std::vector<primitive> all;
+  bool is_avx512;
 
-  primitive_list() { all.reserve(256); }
+  explicit primitive_list(std::uint32_t register_size) : is_avx512(register_size == 64) {
+    all.reserve(256);
+  }
 
   const primitive& operator[](value_id id) const { return all[id]; }
 
@@ -91,6 +94,11 @@ public:
 
   [[gnu::noinline]] value_id select(value_id mask, value_id x, value_id y) {
     return merged({opcode::select, all[x].width, {resized(mask, all[x].width), x, y}});
+  }
+
+  [[gnu::noinline]] value_id select_by_sign(value_id sign, value_id x, value_id y) {
+    const primitive mask{opcode::sign_mask, all[sign].width, {sign, no_value, no_value}, 0, true};
+    return select(is_avx512 ? merged(mask) : sign, x, y);
   }
 
   /// A mask as ones and zeros.

@@ -34,7 +34,11 @@ enum class opcode : std::uint8_t {
   divide,
   /// x < y ? x : y
   minimum,
+  /// The lesser of two magnitudes, with the sign of the first. Only AVX-512 has it.
+  limit,
   square_root,
+  /// That of a normal number, as a float. Only AVX-512 has it.
+  exponent,
   /// To an integer, in the direction of a `rounding`.
   round,
   /// x y + z, rounded once, with the signs of `negates_product` and `negates_addend`.
@@ -51,6 +55,8 @@ enum class opcode : std::uint8_t {
 
   /// By a `predicate`. On AVX-512, a third operand is a mask that must hold too.
   compare,
+  /// The sign bits as a mask, on AVX-512. On AVX2 a `select` reads no other bits anyway.
+  sign_mask,
   invert,
   both,
   either,

@@ -85,6 +85,13 @@ struct recording_unit {
   static vector select(condition c, vector x, vector y) {
     return {recording().select(c.id, x.id, y.id)};
   }
+  static vector select_by_sign(vector sign, vector x, vector y) {
+    return {recording().select_by_sign(sign.id, x.id, y.id)};
+  }
+
+  static bool has_extensions() { return recording().is_avx512; }
+  static vector exponent(vector x) { return x.by(opcode::exponent); }
+  static vector limited(vector x, vector limit) { return x.with(opcode::limit, limit); }
 
   static condition invert(condition c) { return {recording().invert(c.id)}; }
   static condition both(condition c, condition d) {

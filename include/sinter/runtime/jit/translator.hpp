@@ -19,8 +19,9 @@ public:
 
   /// Each node of the tape `is_emitted`. `ports` has the position of each input, and then of each
   /// result. It stops when the list has more than `most_primitives`.
-  translator(const exec::loop_tape& loop, std::span<const std::uint32_t> ports)
-      : loop_(loop), ports_(ports), values_(loop.steps.size()) {
+  translator(const exec::loop_tape& loop, std::span<const std::uint32_t> ports,
+             std::uint32_t register_size)
+      : list(register_size), loop_(loop), ports_(ports), values_(loop.steps.size()) {
     for (step_index i = 0; i < values_.size(); ++i) {
       if (node_at(i).kind == role::constant) {
         values_[i] = constant(node_at(i));

@@ -16,6 +16,10 @@ inline void encode_unary(x86_code& out, const primitive& own, int into, int from
   switch (own.code) {
   case opcode::square_root:
     return is_single ? out.vsqrtps(to, x) : out.vsqrtpd(to, x);
+  case opcode::exponent:
+    return is_single ? out.vgetexpps(to, x) : out.vgetexppd(to, x);
+  case opcode::sign_mask:
+    return is_single ? out.vpmovd2m(Xbyak::Opmask(into), x) : out.vpmovq2m(Xbyak::Opmask(into), x);
   case opcode::round:
     if (out.is_avx512()) {
       return is_single ? out.vrndscaleps(to, x, immediate) : out.vrndscalepd(to, x, immediate);

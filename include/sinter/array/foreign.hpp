@@ -88,8 +88,9 @@ struct array_access<A> {
     constexpr auto width = static_cast<std::ptrdiff_t>(sizeof(element_type));
     fixed_region<rank> all{as_bytes(handle_of(array)), sizeof(element_type)};
     if constexpr (rank != 0) {
+      constexpr auto axes = A::rank();
 #pragma GCC unroll 8
-      for (decltype(A::rank()) axis = 0; axis != A::rank(); ++axis) {
+      for (decltype(A::rank()) axis = 0; axis != axes; ++axis) {
         all.extents[axis] = static_cast<std::size_t>(array.extent(axis));
         all.strides[axis] = static_cast<std::ptrdiff_t>(array.stride(axis)) * width;
       }

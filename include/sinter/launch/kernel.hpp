@@ -58,11 +58,11 @@ SINTER_INLINE std::size_t leading_normals(const std::byte* numbers, std::size_t 
   constexpr auto least = std::bit_cast<bits>(std::numeric_limits<T>::min());
   constexpr auto infinite = std::bit_cast<bits>(std::numeric_limits<T>::infinity());
   std::size_t done = 0;
-  const auto skip_groups = [&](auto group) {
-    for (; done + group <= count; done += group) {
+  const auto skip_groups = [&]<std::size_t Group>(mp_size_t<Group> /*size*/) {
+    for (; done + Group <= count; done += Group) {
       bits below_zero = 0;
 #pragma GCC unroll 4
-      for (std::size_t i = 0; i < group; ++i) {
+      for (std::size_t i = 0; i < Group; ++i) {
         bits x = 0;
         std::memcpy(&x, numbers + (done + i) * sizeof x, sizeof x);
         below_zero |= ((x & infinite) - least) | (infinite - 1 - (x & infinite));

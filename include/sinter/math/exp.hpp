@@ -88,8 +88,11 @@ template <int Power = 0>
 struct exp_anywhere {
   template <real_pack P>
   P operator()(const P& x) const {
+    using layout = format<scalar_t<P>>;
     const exp_reduction<P> reduced(saturated(x, exp_limit<scalar_t<P>>));
-    return scaled_in_halves(1 + reduced.growth(), Power == 0 ? reduced.k : reduced.k + Power);
+    // A product that underflows is very slow on some processors, even if it comes out as 0.
+    const P m = select(reduced.k < -(layout::bias + layout::digits), 0, 1 + reduced.growth());
+    return scaled_in_halves(m, Power == 0 ? reduced.k : reduced.k + Power);
   }
 };
 

@@ -269,7 +269,8 @@ TEST_CASE("a sum with nothing to add up is a store, among any number of them", "
 
   // Like any store, it can convert and scatter its elements on their way out.
   sinter::array<float, 2> out({5000, 2});
-  const auto call = sinter::compile({x}, {outputs.back()}).into(out(sinter::slice(), 1));
+  const auto call = sinter::compile({x}, {sum(x * x + 70, -1, sinter::keepdims)})
+                        .into(out(sinter::slice(), sinter::slice(1, 2)));
   CHECK(call.plan(column).passes == 1);
   call(column);
   CHECK((out(4999, 0) == 0 && out(4999, 1) == 79));

@@ -39,7 +39,7 @@ std::vector<T> edge_values() {
   using limits = std::numeric_limits<T>;
   std::vector<T> values{0, limits::quiet_NaN(), limits::signaling_NaN()};
   for (const T limit : {T{1}, limits::min(), limits::max(), math::exp_limit<T>, T{0x1p64},
-                        math::reduction_limit<T>}) {
+                        limits::max() / 2, math::reduction_limit<T>}) {
     values.insert(values.end(), {std::nextafter(limit, T{0}), limit,
                                  std::nextafter(limit, limits::infinity()), limit * T{1.125}});
   }

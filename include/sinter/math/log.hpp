@@ -24,7 +24,9 @@ struct log_reduction {
 
   SINTER_INLINE explicit log_reduction(const P& x) : shifted(add_bits(x, one - lowest)) {}
 
-  [[nodiscard]] SINTER_INLINE P k() const { return exponent_of(shifted); }
+  [[nodiscard]] SINTER_INLINE P k() const { return exponent_field(shifted); }
+  /// The same, and quicker on some targets, for an x below the greatest power of two.
+  [[nodiscard]] SINTER_INLINE P bounded_k() const { return exponent_of(shifted); }
   [[nodiscard]] SINTER_INLINE P m() const { return add_bits(shifted & fraction, lowest); }
 
   /// 2^-k, for k below the largest exponent but one.
@@ -101,11 +103,11 @@ struct log_anywhere {
 template <class Base, real_pack P>
 SINTER_INLINE P logarithm(const P& x) {
   using layout = format<scalar_t<P>>;
-  if (!all_between(x, layout::min(), layout::infinity())) [[unlikely]] {
+  if (!all_between(x, layout::min(), layout::power_of_two(layout::bias))) [[unlikely]] {
     return register_by_register(x, log_anywhere<Base>{});
   }
   const log_reduction<P> reduced(x);
-  return Base::of(reduced.k(), reduced.m() - 1);
+  return Base::of(reduced.bounded_k(), reduced.m() - 1);
 }
 
 template <real_pack P>
@@ -130,7 +132,7 @@ SINTER_INLINE P log1p(const P& x) {
   // Only the exponent comes from the rounded 1 + x. The fraction is formed from x itself.
   const log_reduction<P> reduced(1 + x);
   const P scale = reduced.inverse_scale();
-  const P result = base_e::of(reduced.k(), muladd(x, scale, scale - 1)) | sign_bit(x);
+  const P result = base_e::of(reduced.bounded_k(), muladd(x, scale, scale - 1)) | sign_bit(x);
   if (!all_between(1 + x, layout::min(), limit)) [[unlikely]] {
     const auto common = (x > -1) & (x < limit);
     return select(common, result, register_by_register(1 + x, log_anywhere<base_e>{}));

@@ -26,7 +26,17 @@ SINTER_INLINE P at_most(P x, typename P::value_type limit) {
 template <class T, std::size_t Lanes, std::size_t... I>
 using indexed_pack = pack<T, Lanes, std::index_sequence<I...>>;
 
-/// The exponent of a positive normal number.
+/// The bits of a positive number's exponent, less their bias. So an infinity has a finite one.
+template <real_pack P>
+SINTER_INLINE P exponent_field(const P& x) {
+  using T = typename P::value_type;
+  // They become the lowest bits of a number whose last place is 1.
+  constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
+  constexpr auto whole = static_cast<T>(bits_t<T>{1} << fraction_bits);
+  return ((x >> fraction_bits) | whole) - (whole + (std::numeric_limits<T>::max_exponent - 1));
+}
+
+/// The same, for a positive normal number.
 template <class T, std::size_t Lanes, std::size_t... I>
 SINTER_INLINE pack<T, Lanes> exponent_of(const indexed_pack<T, Lanes, I...>& x) {
   using one = typename pack<T, Lanes>::one;
@@ -35,10 +45,7 @@ SINTER_INLINE pack<T, Lanes> exponent_of(const indexed_pack<T, Lanes, I...>& x) 
       return {one::exponent(x.part[I])...};
     }
   }
-  // The biased exponent becomes the lowest bits of a number whose last place is 1.
-  constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
-  constexpr auto whole = static_cast<T>(bits_t<T>{1} << fraction_bits);
-  return ((x >> fraction_bits) | whole) - (whole + (std::numeric_limits<T>::max_exponent - 1));
+  return exponent_field(x);
 }
 
 /// x, moved in to within a limit of 0. What becomes of a NaN depends on the target.

@@ -64,7 +64,10 @@ void check_on_samples(const test::every_way& f, const values& inputs, std::size_
 }
 
 /// The op on the first inputs, if it takes their dtypes and gives a real number or a condition.
-values applied(const runtime::op_entry& op, const values& inputs) {
+values applied(const runtime::op_entry& op, values inputs) {
+  if (op.name == "exp_of_minus" && inputs[0].type() != dtype::boolean) {
+    inputs[0] = abs(inputs[0]); // It takes no negative number.
+  }
   const auto& nodes = runtime::access::arena_of(inputs[0]);
   const runtime::node_list operands = runtime::access::nodes_in(*nodes, inputs);
   std::vector<dtype> types;

@@ -107,9 +107,9 @@ private:
   /// Instructions run in a braced list, since Clang allows a fold expression only 256 terms.
   /// GCC keeps only a copy of the uniforms in registers, but the copy would delay a short call.
   template <std::size_t Lanes, std::size_t... K>
-  [[gnu::noinline]] static void loop(std::index_sequence<K...> /*body*/, uniforms& __restrict known,
-                                     std::size_t count, [[maybe_unused]] bool streams,
-                                     Sources... from, storage_t<Roots::info.type>*... to) {
+  [[gnu::noinline]] SINTER_FLATTEN static void
+  loop(std::index_sequence<K...> /*body*/, uniforms& __restrict known, std::size_t count,
+       [[maybe_unused]] bool streams, Sources... from, storage_t<Roots::info.type>*... to) {
     mp_if_c<Lanes == lanes.wide, uniforms, uniforms&> own = known;
     scalars local{sources(from...), own};
     for (std::size_t index = 0; index < count; index += Lanes) {
@@ -141,8 +141,8 @@ private:
 
   /// The additions are those of `folds::by_packs`.
   template <class T, std::size_t... K>
-  static void sum_leaves(std::index_sequence<K...> /*body*/, uniforms known, std::size_t count,
-                         Sources... from, T* to) {
+  SINTER_FLATTEN static void sum_leaves(std::index_sequence<K...> /*body*/, uniforms known,
+                                        std::size_t count, Sources... from, T* to) {
     constexpr std::size_t one = simd::register_lanes<T>;
     using sums = simd::pack<T, one>;
     scalars local{sources(from...), known};

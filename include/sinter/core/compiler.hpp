@@ -27,9 +27,12 @@ concept voiced = requires { sizeof(Complaint); } || true; // NOLINT(*-simplify-b
 } // namespace sinter::detail
 
 // Packs must dissolve into registers, whatever the inliner's budget. An unoptimized build would
-// only gain a stack frame of megabytes from that.
+// only gain a stack frame of megabytes from that. GCC ignores `flatten` on a function that is
+// always inlined, so a loop of such functions needs it too.
 #if defined(__OPTIMIZE__)
 #define SINTER_INLINE [[gnu::always_inline]] inline
+#define SINTER_FLATTEN [[gnu::flatten]]
 #else
 #define SINTER_INLINE inline
+#define SINTER_FLATTEN
 #endif

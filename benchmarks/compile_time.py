@@ -3,8 +3,8 @@
 
 usage: compile_time.py [--rounds N] [COMPILER...]
 
-A multiple of the baseline is of the least CPU times over the rounds, in which the files take turns. A file whose
-budget is in seconds is compiled once. CXXFLAGS adds flags.
+The files take turns, and a multiple of the baseline uses the least CPU time of each. The large files are compiled
+only once. CXXFLAGS takes the place of -march=native.
 """
 
 import argparse
@@ -13,12 +13,25 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 INCLUDE = Path(__file__).resolve().parent.parent / "include"
 
 
-def program(parameters, numbers, lines):
+class Case(NamedTuple):
+    name: str
+    source: str
+    is_large: bool = True
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def program(parameters: str, numbers: list[str], lines: list[str]) -> str:
     """A file that fuses these lines, and calls them on arrays; `numbers` name the parameters."""
     names = parameters.split()
     declared = ", ".join(("double " if n in numbers else "const std::vector<double>& ") + n for n in names)
@@ -33,7 +46,7 @@ def program(parameters, numbers, lines):
     ])
 
 
-def steps(count, step):
+def steps(count: int, step: Callable[[str, int], str]) -> list[str]:
     return [*(f"auto y{i + 1} = {step(f'y{i}', i)};" for i in range(count)), f"return y{count};"]
 
 
@@ -58,63 +71,55 @@ auto run(const char* text, const std::vector<double>& xs) {
 
 FUNCTIONS = ["sin", "tanh", "cos", "erf"]
 
-# Each has a budget: a multiple of the baseline, or seconds and megabytes.
+BASELINE = Case("xsimd alone", "#include <xsimd/xsimd.hpp>", is_large=False)
+
 CASES = [
-    ("a*x+y", program("a x y", ["a"], ["return a * x + y;"]), {"times": 2}),
-    ("Black-Scholes, five Greeks", program("S K T r v", ["r", "v"], [GREEKS]), {"times": 4}),
-    ("40 steps, each used 4 times (280 ops)",
-     program("y0", [], steps(40, lambda y, i: f"({y} * {y} + 0.3_c * {y}) / (1.5_c + exp({y})) - 0.1_c")),
-     {"seconds": 10}),
-    ("1,000 ops in one chain, 250 plain literals",
-     program("y0 w", [], steps(250, lambda y, i: f"{FUNCTIONS[i % 4]}({y} * {1 + i / 997:.6f} + w) * y0")),
-     {"seconds": 30, "megabytes": 2048}),
-    ("runtime graph, header-only", RUNTIME, {"seconds": 20}),
-    ("runtime graph, precompiled", "#define SINTER_PRECOMPILED\n" + RUNTIME, {"seconds": 5}),
+    BASELINE,
+    Case("a*x+y", program("a x y", ["a"], ["return a * x + y;"]), is_large=False),
+    Case("Black-Scholes, five Greeks", program("S K T r v", ["r", "v"], [GREEKS]), is_large=False),
+    Case("40 steps, each used 4 times (280 ops)",
+         program("y0", [], steps(40, lambda y, i: f"({y} * {y} + 0.3_c * {y}) / (1.5_c + exp({y})) - 0.1_c"))),
+    Case("1,000 ops in one chain, 250 plain literals",
+         program("y0 w", [], steps(250, lambda y, i: f"{FUNCTIONS[i % 4]}({y} * {1 + i / 997:.6f} + w) * y0"))),
+    Case("runtime graph, header-only", RUNTIME),
+    Case("runtime graph, precompiled", "#define SINTER_PRECOMPILED\n" + RUNTIME),
 ]
 
 
-def measure(command):
-    """CPU seconds and peak megabytes."""
-    _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
+def measure(command: list[str], case: Case) -> Cost:
+    """The CPU time and the peak memory of one compilation."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "case.cpp")
+        file.write_text(case.source + "\n")
+        _, status, usage = os.wait4(subprocess.Popen([*command, "-c", str(file), "-o", f"{folder}/case.o"]).pid, 0)
     if status != 0:
-        sys.exit(f"failed: {shlex.join(command)}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        sys.exit(f"failed on {case.name}: {shlex.join(command)}")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def cell(seconds, megabytes, baseline, budget):
-    figures = {"times": seconds / baseline, "seconds": seconds, "megabytes": megabytes}
-    text = f"{seconds:.1f} s, " + (f"{figures['times']:.1f}x" if "times" in budget else f"{megabytes:.0f} MB")
-    return text + (" (over)" if any(figures[key] > limit for key, limit in budget.items()) else "")
+def cells(command: list[str], rounds: int) -> list[str]:
+    runs: dict[Case, list[Cost]] = {case: [] for case in CASES}
+    for case in CASES + [case for case in CASES if not case.is_large] * (rounds - 1):
+        runs[case].append(measure(command, case))
+    least = {case: min(costs) for case, costs in runs.items()}
+    baseline = least.pop(BASELINE).seconds
+    return [f"{baseline:.1f} s",
+            *(f"{cost.seconds:.1f} s, " + (f"{cost.megabytes:.0f} MB" if case.is_large else f"{cost.seconds / baseline:.1f}x")
+              for case, cost in least.items())]
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("compilers", nargs="*", default=["g++", "clang++-14", "clang++-19"])
     options = parser.parse_args()
 
-    print("| compiler | xsimd alone | " + " | ".join(name for name, _, _ in CASES) + " |")
-    print("|---" * (len(CASES) + 2) + "|")
-    units = {"times": "x", "seconds": " s", "megabytes": " MB"}
-    budgets = (", ".join(f"{limit}{units[key]}" for key, limit in budget.items()) for _, _, budget in CASES)
-    print("| budget | | " + " | ".join(budgets) + " |")
-
-    with tempfile.TemporaryDirectory() as folder:
-        files = []
-        for text in ["#include <xsimd/xsimd.hpp>", *(source for _, source, _ in CASES)]:
-            files.append(Path(folder, f"{len(files)}.cpp"))
-            files[-1].write_text(text + "\n")
-        repeated = [files[0], *(file for file, case in zip(files[1:], CASES) if "times" in case[2])]
-        for compiler in options.compilers:
-            for target in [[], ["-march=native"]]:
-                command = [compiler, "-std=c++20", "-O2", "-g", *target, f"-I{INCLUDE}",
-                           *shlex.split(os.environ.get("CXXFLAGS", "")), "-o", f"{folder}/out.o", "-c"]
-                runs = {file: [] for file in files}
-                for file in files + repeated * (options.rounds - 1):
-                    runs[file].append(measure([*command, str(file)]))
-                (baseline, _), *results = map(min, runs.values())
-                cells = (cell(*result, baseline, case[2]) for result, case in zip(results, CASES))
-                print(f"| `{shlex.join([compiler, *target])}` | {baseline:.1f} s | " + " | ".join(cells) + " |", flush=True)
+    print("| compiler | " + " | ".join(case.name for case in CASES) + " |")
+    print("|---" * (len(CASES) + 1) + "|")
+    for compiler in options.compilers:
+        command = [compiler, "-std=c++20", "-O2", "-g", f"-I{INCLUDE}",
+                   *shlex.split(os.environ.get("CXXFLAGS", "-march=native"))]
+        print(f"| `{compiler}` | " + " | ".join(cells(command, options.rounds)) + " |", flush=True)
 
 
 if __name__ == "__main__":

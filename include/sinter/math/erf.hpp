@@ -28,7 +28,7 @@ SINTER_INLINE P erf(const P& x) {
 template <real_pack P>
 SINTER_INLINE P erfc_factor(const P& unbounded) {
   using table = coefficients<scalar_t<P>>;
-  const P x = lesser(unbounded, table::erfc_limit);
+  const P x = at_most(unbounded, table::erfc_limit);
   const P q = polynomial(x, table::erfc_denominator);
   // The result is q / (2 x q + p). Far out, q's rounding errors are the same above and below the
   // line. 2 x q must not be rounded on its own: there is no ULP to spare.

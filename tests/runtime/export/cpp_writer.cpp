@@ -46,7 +46,9 @@ sample every_op() {
     const std::string name(op->name);
     if (!op->is_cast && !op->is_shaped && others.find(' ' + name + ' ') == std::string::npos) {
       const bool takes_bits = name == "xor" || name.starts_with("shift");
-      const std::string operands(takes_bits ? "i, j" : "x, y, z", 3 * op->arity - 2);
+      const std::string any(takes_bits ? "i, j" : "x, y, z", 3 * op->arity - 2);
+      // Outside its domain, the bits of exp_of_minus depend on the width of a pack.
+      const std::string operands = name == "exp_of_minus" ? "abs(x)" : any;
       all.outputs.push_back(sinter::parse(g, runtime::io::joined({name, "(", operands, ")"})));
     }
   }

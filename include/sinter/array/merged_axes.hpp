@@ -89,7 +89,7 @@ SINTER_INLINE decltype(auto) port_of(const T& given) {
 /// The axes of these arrays in row-major order, or in `EitherOrder`. If they do not merge, its
 /// length is 0.
 template <bool EitherOrder, std::size_t... Rank>
-SINTER_INLINE merged_axes merged(const fixed_region<Rank>&... all) {
+SINTER_INLINE merged_axes merge_axes(const fixed_region<Rank>&... all) {
   merged_axes axes(false);
   if ((axes.add(all) && ...)) [[likely]] {
     return axes;
@@ -107,7 +107,7 @@ template <std::size_t Arguments, bool Totals, std::size_t... I, std::size_t... R
 SINTER_INLINE std::size_t dense_length(std::index_sequence<I...> /*positions*/,
                                        const fixed_region<Rank>&... ports) {
   const std::size_t length =
-      merged<true>((Totals && I >= Arguments ? fixed_region<Rank>{} : ports)...).length();
+      merge_axes<true>((Totals && I >= Arguments ? fixed_region<Rank>{} : ports)...).length();
   if (length == 0 || ((Totals && I >= Arguments && ports.rank() != 0) || ...)) {
     return 0;
   }

@@ -72,7 +72,7 @@ struct shaped_call {
   static auto results(const team& threads, const Inputs&... inputs) {
     if constexpr (can_be_dense) {
       // New arrays are row-major, and totals take either order.
-      const merged_axes axes = merged<!is_map>(port_of(inputs)...);
+      const merged_axes axes = merge_axes<!is_map>(port_of(inputs)...);
       if (threads.size == 1 && axes.length() != 0) {
         return filled<Result>(
             [&](const auto&... to) {

@@ -4,6 +4,7 @@
 // exact as written, since a later op may magnify any error in it.
 #pragma once
 
+#include <sinter/rewrite/builtin.hpp>
 #include <sinter/rules/prelude.hpp>
 
 #include <cstdint>

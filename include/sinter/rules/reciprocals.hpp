@@ -2,6 +2,7 @@
 // An exact quotient stays exact.
 #pragma once
 
+#include <sinter/rewrite/builtin.hpp>
 #include <sinter/rules/prelude.hpp>
 
 namespace sinter::detail::rules {

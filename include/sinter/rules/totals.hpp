@@ -4,6 +4,7 @@
 // not. So `stable` checks the result, and if need be adds up the written terms in a second pass.
 #pragma once
 
+#include <sinter/rewrite/builtin.hpp>
 #include <sinter/rules/prelude.hpp>
 
 #include <cstddef>

@@ -27,13 +27,13 @@ constexpr auto by_diff = [](auto S, auto K, auto T, auto r, auto v) {
 
 using column = std::vector<double>;
 
-struct book {
+struct option_book {
   column spot = column(options);
   column strike = column(options);
   column years = column(options);
   std::array<column, 6> results;
 
-  book() {
+  option_book() {
     fill_uniform(spot, 50, 150, 1);
     fill_uniform(strike, 50, 150, 2);
     fill_uniform(years, 0.1, 2, 3);
@@ -49,7 +49,7 @@ void add_mode(comparisons& table, const std::string& mode, auto optimizer) {
   const std::string name = "Greeks, " + mode;
   const auto derived = sinter::fuse(by_diff, optimizer);
   const auto closed = sinter::fuse(formula::greeks, optimizer);
-  const auto own = std::make_shared<book>();
+  const auto own = std::make_shared<option_book>();
   own->price(closed);
   const std::array<column, 6> wanted = own->results;
   own->price(derived);

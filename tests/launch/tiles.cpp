@@ -263,7 +263,8 @@ TEST_CASE("a sum with nothing to add up is a store, among any number of them", "
   const sinter::array<double, 2> column({5000, 1}, 3);
   const auto got = sinter::compile({x}, outputs, sinter::strict)(column);
   for (std::size_t i = 0; i < got.size(); ++i) {
-    const double wanted = i == 2 ? 3 : i < 2 ? 9 : 7 + static_cast<double>(i);
+    constexpr std::array<double, 3> first_ones{9, 9, 3};
+    const double wanted = i < first_ones.size() ? first_ones.at(i) : 7 + static_cast<double>(i);
     REQUIRE((test::doubles_in(got[i]) == test::doubles(5000, wanted)));
   }
 

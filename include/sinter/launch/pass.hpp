@@ -185,22 +185,22 @@ struct pass {
   void run_where_needed(std::byte* memory, const tile& rows) const {
     const std::size_t start = rows.first * row / gated_run;
     const std::size_t end = rows.end * row / gated_run;
-    const auto next_needed = [&](std::size_t first, std::size_t last) {
+    const auto next_needed = [&](std::size_t from) {
+      std::size_t count = end - from;
       for (const pass_reduction& each : reductions) {
-        last =
-            first + leading_normals(each.gate.type, each.gate.element(rows, first), last - first);
+        count = leading_normals(each.gate.type, each.gate.element(rows, from), count);
       }
-      return last;
+      return from + count;
     };
     for (const pass_reduction& each : reductions) {
       std::memset(each.target.element(rows, start), 0, (end - start) * bytes_of(each.target.type));
     }
     prefetcher none;
-    for (std::size_t first = next_needed(start, end); first != end;) {
+    for (std::size_t first = next_needed(start); first != end;) {
       // Results that are needed close together are computed in one go.
       std::size_t last = first + 1;
-      std::size_t next = next_needed(last, end);
-      for (; next != end && next < last + shortest_gap; next = next_needed(last, end)) {
+      std::size_t next = next_needed(last);
+      for (; next != end && next < last + shortest_gap; next = next_needed(last)) {
         last = std::min(next + shortest_gap, end);
       }
       for (std::size_t i = 0; i < reductions.size(); ++i) {

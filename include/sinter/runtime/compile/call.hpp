@@ -16,9 +16,7 @@ namespace sinter::detail::runtime::exec::inline SINTER_ISA {
 class scheduled_executable final : public executable {
 public:
   explicit scheduled_executable(std::shared_ptr<const compiled_code> code)
-      : code_(std::move(code)), map_(code_->schedule.is_map ? code_->kernels.data() : nullptr),
-        forms_{dense_forms(false), dense_forms(true)},
-        keys_{call_forms(forms_[0]).key, call_forms(forms_[1]).key} {}
+      : code_(std::move(code)), map_(code_->schedule.is_map ? code_->kernels.data() : nullptr) {}
 
   [[nodiscard]] std::vector<any_array> results(argument_list arguments,
                                                const call_options& options) const override {
@@ -174,8 +172,8 @@ private:
   /// The only kernel of a map, or else null.
   const loop_kernel* map_;
   /// For a call without axes, and for one with.
-  std::vector<port_form> forms_[2];
-  std::uint64_t keys_[2];
+  std::vector<port_form> forms_[2]{dense_forms(false), dense_forms(true)};
+  std::uint64_t keys_[2]{call_forms(forms_[0]).key, call_forms(forms_[1]).key};
 };
 
 } // namespace sinter::detail::runtime::exec::inline SINTER_ISA

@@ -137,8 +137,9 @@ private:
 
   /// False, with nothing written, if it is a case for the general call.
   template <class... Given, class... Targets, std::size_t... I>
-  SINTER_INLINE bool try_dense(const target_list<Targets...>& to,
-                               std::index_sequence<I...> /*outputs*/, const auto&... inputs) const {
+  [[nodiscard]] SINTER_INLINE bool try_dense(const target_list<Targets...>& to,
+                                             std::index_sequence<I...> /*outputs*/,
+                                             const auto&... inputs) const {
     using boost::hana::at_c;
     constexpr bool totals = ((rank_of<const Targets>() == 0) && ...);
     static constexpr port_form each[] = {argument_form<Given>()...,

@@ -8,6 +8,7 @@
 #include <sinter/sinter.hpp>
 
 #include <cmath>
+#include <limits>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -59,6 +60,14 @@ TEST_CASE("stable leaves alone what is NaN at an infinity, at 0 or below 0", "[r
     INFO(text);
     CHECK(std::isnan(test::runnable(sinter::parse(g, text), mode::stable)({x}).real()));
   }
+}
+
+TEST_CASE("a softmax keeps the digits of a subnormal share with a large weight", "[rules]") {
+  sinter::graph g;
+  const value share = sinter::parse(g, "w * exp(a) / (w * exp(a) + (1 - w) * exp(b))");
+  const double large = -730.7538764585521;
+  const long double got = test::runnable(share, mode::stable)({large, large, 3}).real();
+  CHECK(std::abs(got - -2.1584722768439936e-319) <= 2 * std::numeric_limits<double>::denorm_min());
 }
 
 TEST_CASE("Black-Scholes and its Greeks, from text", "[rules]") {

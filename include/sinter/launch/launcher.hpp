@@ -18,12 +18,11 @@ class launcher {
   /// For the layout, and for planning.
   scratch<12288> tables_;
 
-  static constexpr std::size_t stack_for_values = 8192;
-  static constexpr std::size_t stack_for_workspace = 24576;
+  static constexpr std::size_t most_values_on_stack = 8192;
 
 public:
-  /// The buffers that `run` has on the stack.
-  static constexpr std::size_t stack_for_run = stack_for_values + stack_for_workspace;
+  /// The bytes that `run` has on the stack. The workspace may take all that the values leave.
+  static constexpr std::size_t stack_for_run = 32768;
 
   Layout layout;
 
@@ -56,9 +55,16 @@ public:
   }
 
   [[gnu::noinline]] void run(bare_span<const output_region> outputs) {
-    scratch<stack_for_values> values;
-    prepare(outputs, [&](std::size_t bytes) { return values.reserve(bytes); });
-    list_.run(scratch<stack_for_workspace>(list_.tally.peak_bytes).next);
+    alignas(64) std::byte stack[stack_for_run];
+    std::size_t taken = 0;
+    borrowed_buffer<> values;
+    prepare(outputs, [&](std::size_t bytes) {
+      taken = bytes <= most_values_on_stack ? whole_lines(bytes) : 0;
+      return bytes <= taken ? stack : values.borrow(bytes);
+    });
+    borrowed_buffer<> workspace;
+    const std::size_t peak = list_.tally.peak_bytes;
+    list_.run(peak <= stack_for_run - taken ? stack + taken : workspace.borrow(peak));
   }
 
   call_plan plan(bare_span<const output_region> outputs) {

@@ -71,9 +71,11 @@ constexpr auto weighted(auto weight, auto term, auto shift) {
                     weight * shifted(term, shift));
 }
 
-/// x / sum. Where either is out of range, both are shifted so that the divisor is near 1.
+/// x / sum. Where either is out of range, both are shifted so that the divisor is near 1. If x has
+/// only underflowed, it is not made smaller still.
 constexpr auto softmax(auto x, auto sum, auto shift, auto rest) {
-  const auto whole = strictly(shift + floor(strictly(log(abs(rest)))));
+  const auto wanted = strictly(shift + floor(strictly(log(abs(rest)))));
+  const auto whole = where(isfinite(x) & is_normal(sum), min(wanted, 0_c), wanted);
   const auto rescued = strictly(shifted(x, whole) / shifted_further(shift, rest, whole));
   return with_slope_of(rarely_better(x / sum, ~(is_normal(x) & is_normal(sum)), rescued),
                        strictly(shifted(x, shift) / rest));

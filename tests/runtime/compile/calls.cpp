@@ -27,12 +27,12 @@ namespace {
 using doubles = std::vector<double>;
 
 /// a x + y, and x - y
-sinter::compiled_function triad() {
+sinter::compiled_function triad(const sinter::compile_options& options = {}) {
   sinter::graph g;
   const auto x = g.input("x");
   const auto y = g.input("y");
   const auto a = g.parameter("a");
-  return sinter::compile(g.inputs(), {a * x + y, x - y});
+  return sinter::compile(g.inputs(), {a * x + y, x - y}, sinter::stable, options);
 }
 
 template <class T = double>
@@ -285,15 +285,18 @@ TEST_CASE("nothing outside a range is touched, at any length and alignment", "[e
 }
 
 TEST_CASE("a call into given outputs does not allocate", "[exec]") {
-  const auto f = triad();
-  doubles xs = counting(1001);
-  doubles ys = xs;
+  doubles xs;
+  doubles ys;
   std::vector<float> narrow(1001);
-  CHECK(test::allocations_in([&] {
-          f.into(xs, ys)(xs, ys, 2);
-          f.into(ys, narrow)(arg("a") = 1, arg("y") = 2, arg("x") = xs);
-        }) == 0);
-  CHECK(narrow.back() == 3001);
+  for (const bool machine_code : {true, false}) {
+    const auto f = triad({.machine_code = machine_code});
+    xs = ys = counting(1001);
+    CHECK(test::allocations_in([&] {
+            f.into(xs, ys)(xs, ys, 2);
+            f.into(ys, narrow)(arg("a") = 1, arg("y") = 2, arg("x") = xs);
+          }) == 0);
+    CHECK(narrow.back() == 3001);
+  }
 
   // Scratch memory that is too large for the stack is allocated by a thread's first call.
   sinter::graph g;

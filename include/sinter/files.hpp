@@ -28,7 +28,7 @@ inline void save(const std::filesystem::path& path, const detail::runtime::value
   if (outputs.empty()) {
     throw argument_error("sinter: save needs at least one output");
   }
-  const detail::runtime::arena& nodes = *access::arena_of(outputs[0]);
+  detail::runtime::arena& nodes = *access::arena_of(outputs);
   const detail::runtime::node_list roots = access::nodes_in(nodes, outputs);
   try {
     detail::files::graph_writer().write(path, nodes, roots);

@@ -110,7 +110,7 @@ inline pipeline scoped_allocation(scoped_allocation_options options = {}) {
   }
   const auto merge = [options = std::move(options)](const std::vector<value>& roots,
                                                     std::vector<std::string>& notes) {
-    const shared_arena& nodes = access::arena_of(roots[0]);
+    const shared_arena& nodes = access::arena_of(roots);
     return access::wrap_all(
         nodes, with_groups_merged(*nodes, access::nodes_in(*nodes, roots), options, notes));
   };

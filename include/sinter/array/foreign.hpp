@@ -236,7 +236,16 @@ struct array_access<A> {
 // Any other range
 
 template <class A>
-  requires(!like_mdspan<A> && !like_eigen<A> && !like_xtensor<A> && contiguous<A>)
+concept plain_range = !like_mdspan<A> && !like_eigen<A> && !like_xtensor<A> && contiguous<A>;
+
+/// A std::array, a built-in array or one of Eigen's, whose extents are in its type.
+template <class T>
+concept fixed_size =
+    (std::is_bounded_array_v<T> || requires { std::tuple_size<T>::value; } ||
+     requires { requires T::PlainObject::SizeAtCompileTime > 0 && std::is_default_constructible_v<T>; }) &&
+    requires { array_access<T>::rank; };
+
+template <plain_range A>
 struct array_access<A> {
   using element_type = range_element_t<A>;
   static constexpr std::size_t rank = 1;
@@ -244,6 +253,28 @@ struct array_access<A> {
   SINTER_INLINE static fixed_region<1> locate(A& range) {
     const auto all = elements_in(range);
     return {as_bytes(all.data()), sizeof(element_type), {all.size()}, {sizeof(element_type)}};
+  }
+};
+
+/// A range of small arrays has their axes after its own.
+template <plain_range A>
+  requires fixed_size<range_element_t<A>>
+struct array_access<A> {
+  using inner = array_access<range_element_t<A>>;
+  using element_type = typename inner::element_type;
+  static constexpr std::size_t rank = 1 + inner::rank;
+
+  SINTER_INLINE static fixed_region<rank> locate(A& range) {
+    const auto all = elements_in(range);
+    static std::remove_const_t<range_element_t<A>> none{};
+    const auto first = inner::locate(all.empty() ? none : all[0]);
+    fixed_region<rank> whole{
+        all.empty() ? nullptr : first.data, first.width, {all.size()}, {sizeof none}};
+    for (std::size_t axis = 0; axis != inner::rank; ++axis) {
+      whole.extents[1 + axis] = first.extents[axis];
+      whole.strides[1 + axis] = first.strides[axis];
+    }
+    return whole;
   }
 };
 

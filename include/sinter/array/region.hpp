@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <numeric>
 
 namespace sinter::detail {
@@ -58,6 +59,18 @@ struct region {
     return all;
   }
 
+  /// With `added` axes of extent 1 in place of `removed` of its own, from `first` on.
+  [[nodiscard]] region with_axes(std::size_t first, std::size_t removed, std::size_t added) const {
+    region all{data, width};
+    for (std::size_t axis = 0; axis < rank() + added - removed; ++axis) {
+      const bool is_new = axis >= first && axis < first + added;
+      const std::size_t from = axis < first ? axis : axis + removed - added;
+      all.extents.push_back(is_new ? 1 : extents[from]);
+      all.strides[axis] = is_new ? 0 : strides[from];
+    }
+    return all;
+  }
+
   [[nodiscard]] region transposed() const {
     region all = *this;
     for (std::size_t axis = 0, other = extents.rank(); other-- > 0; ++axis) {
@@ -89,6 +102,13 @@ struct region {
 
   [[nodiscard]] bool is_row_major() const { return is_laid_out_as(dense(data, width, extents)); }
 };
+
+/// Fills an array without gaps with zeros.
+inline void clear(const region& array) {
+  if (array.extents.size() != 0) {
+    std::memset(array.data, 0, array.extents.size() * array.width);
+  }
+}
 
 /// That of an array that knows its own only at run time.
 inline constexpr std::size_t any_rank = SIZE_MAX;

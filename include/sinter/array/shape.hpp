@@ -3,6 +3,7 @@
 
 #include <sinter/core/array_kind.hpp>
 #include <sinter/core/errors.hpp>
+#include <sinter/core/index.hpp>
 #include <sinter/core/limits.hpp>
 
 #include <concepts>
@@ -13,18 +14,6 @@
 namespace sinter {
 namespace detail {
 
-/// Throws an `argument_error` with the text that printf would make.
-template <class... Parts>
-[[noreturn, gnu::cold]] void refuse(const char* format, Parts... parts) {
-  char text[640] = "sinter: ";
-  if constexpr (sizeof...(Parts) == 0) {
-    (void)std::snprintf(text + 8, sizeof text - 8, "%s", format);
-  } else {
-    (void)std::snprintf(text + 8, sizeof text - 8, format, parts...);
-  }
-  throw argument_error(text);
-}
-
 template <std::integral T>
 constexpr std::size_t as_extent(T given) {
   if (static_cast<std::int64_t>(given) < 0) {
@@ -32,24 +21,6 @@ constexpr std::size_t as_extent(T given) {
   }
   return static_cast<std::size_t>(given);
 }
-
-/// An index or an axis, which counts from the end if it is negative. An unsigned number that has
-/// wrapped around would pass for such a one, so it is refused.
-template <std::integral T>
-constexpr std::ptrdiff_t as_index(T given) {
-  const auto index = static_cast<std::ptrdiff_t>(given);
-  if ((index < 0) != (given < T{}) || static_cast<T>(index) != given) {
-    refuse("an index or axis of %zu is too large; an unsigned number may have wrapped around",
-           static_cast<std::size_t>(given));
-  }
-  return index;
-}
-
-/// A parameter that takes any type of integer through `as_index`.
-struct signed_index {
-  std::int64_t value;
-  constexpr signed_index(std::integral auto given) : value(as_index(given)) {}
-};
 
 /// For `extent(axis)` and `stride(axis)`, which count from the first axis.
 constexpr std::size_t existing_axis(std::size_t axis, std::size_t rank) {

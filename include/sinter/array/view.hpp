@@ -3,6 +3,7 @@
 
 #include <sinter/array/shape.hpp>
 #include <sinter/core/dtype.hpp>
+#include <sinter/core/slice.hpp>
 
 #include <algorithm>
 #include <array>
@@ -12,23 +13,6 @@
 #include <type_traits>
 
 namespace sinter {
-
-/// Python's `start:stop:step`. A negative bound counts from the end, and one beyond it is cut.
-struct slice {
-  /// In place of a bound: as far as the axis goes.
-  static constexpr std::ptrdiff_t none = PTRDIFF_MIN;
-
-  std::ptrdiff_t start = none;
-  std::ptrdiff_t stop = none;
-  std::ptrdiff_t step = 1;
-
-  constexpr slice() = default;
-
-  template <std::integral Start, std::integral Stop = std::ptrdiff_t,
-            std::integral Step = std::ptrdiff_t>
-  constexpr explicit slice(Start from, Stop to = none, Step by = 1)
-      : start(detail::as_index(from)), stop(detail::as_index(to)), step(detail::as_index(by)) {}
-};
 
 namespace detail {
 
@@ -63,24 +47,9 @@ struct selector {
   constexpr void take(new_axis /*tag*/) { keep(1, 0); }
 
   constexpr void take(slice part) {
-    if (part.step == 0 || part.step == slice::none) {
-      refuse("a slice cannot have a step of %td", part.step);
-    }
-    const auto extent = static_cast<std::ptrdiff_t>(*extents++);
-    const std::ptrdiff_t stride = *strides++;
-    const std::ptrdiff_t least = part.step < 0 ? -1 : 0;
-    const auto bound = [&](std::ptrdiff_t given, bool is_upper) {
-      if (given == slice::none) {
-        return is_upper ? least + extent : least;
-      }
-      return std::clamp(given < 0 ? given + extent : given, least, least + extent);
-    };
-    const std::ptrdiff_t first = bound(part.start, part.step < 0);
-    const std::ptrdiff_t way = bound(part.stop, part.step > 0) - first;
-    const bool is_empty = way == 0 || (way < 0) != (part.step < 0);
-    const std::ptrdiff_t count = is_empty ? 0 : (way - 2 * least - 1) / part.step + 1;
-    offset += is_empty ? 0 : first * stride;
-    keep(count, count > 1 ? stride * part.step : stride);
+    const sliced_axis taken(part, static_cast<std::ptrdiff_t>(*extents++));
+    offset += taken.first * *strides;
+    keep(taken.count, taken.step * *strides++);
   }
 
 private:

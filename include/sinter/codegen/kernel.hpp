@@ -24,15 +24,19 @@ struct loop_lanes {
   /// A short tape on floats of one width has a second loop, of one register, for the ends of its
   /// arrays: padding a wide pack would take longer than its work.
   std::size_t narrow = 0;
+  /// The width of all its numbers, or 0 if they have several.
+  std::size_t only_width = 0;
 
   constexpr loop_lanes(const loop_section& inside, std::initializer_list<dtype> results) {
     std::size_t width = 1;
     kinds highest = booleans;
+    bool is_mixed = false;
     bool is_short = inside.expensive == 0 && inside.length <= 24;
     const auto add = [&](dtype type) {
       const auto& held = about(about(type).held);
       is_short = is_short && (held.kind == booleans ||
                               (held.kind == reals && (width == 1 || width == held.width)));
+      is_mixed = is_mixed || (held.kind != booleans && highest != booleans && width != held.width);
       width = std::max(width, held.width);
       highest = std::max(highest, held.kind);
     };
@@ -40,6 +44,7 @@ struct loop_lanes {
     std::for_each(results.begin(), results.end(), add);
     const std::size_t one = simd::register_lanes<std::uint8_t> / width;
     wide = (highest == reals && inside.length <= 256 ? 4 : 2) * one;
+    only_width = is_mixed ? 0 : width;
     narrow = is_short && highest == reals ? one : wide;
   }
 };
@@ -245,6 +250,24 @@ public:
       loop<lanes.narrow>(typename planned::body{}, known, length, false, from..., to...);
     } else {
       run_long(known, length, from..., to...);
+    }
+  }
+
+  /// The prologue and the body on the lanes of one of the caller's registers, inline.
+  template <std::size_t Lanes>
+  SINTER_FLATTEN static void run_register(Sources... from, storage_t<Roots::info.type>*... to) {
+    uniforms known{};
+    scalars local{sources(from...), known};
+    prepare(typename planned::prologue{}, local);
+    if constexpr (Lanes * lanes.only_width >= simd::narrow_bytes) {
+      vectors<lane_format<storage_t<planned::program.carrier>, Lanes>> machine(local, 0);
+      [&]<std::size_t... K>(std::index_sequence<K...>) {
+        [[maybe_unused]] const bool done[] = {
+            (machine.run(typename planned::template nth_instruction<true, K>{}), true)..., true};
+      }(typename planned::body{});
+      (simd::store(to, machine.read(typename planned::template result<R>{})), ...);
+    } else {
+      run(known, Lanes, from..., to...);
     }
   }
 

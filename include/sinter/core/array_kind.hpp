@@ -18,9 +18,21 @@ enum class array_kind : std::uint8_t {
   reversed,
   taken,
   product,
+  aligned,
+  joined,
+  single,
+  matched,
+  // Selections: the shape of a part of an array, and which part it is. launch/selection.hpp
+  // computes them.
+  permuted,
+  sliced,
+  component,
+  leading,
+  trailing,
   // They pass a value on.
   pin,
   along,
+  beside,
   /// How many elements of one shape reduce to each of another.
   count,
   // Reductions, over the axes on which the result has no more than one element.
@@ -34,10 +46,18 @@ enum class array_kind : std::uint8_t {
   // Views
   reshape,
   transpose,
-  // These take whole arrays. For c = a b, the last two compute the adjoint of a from b and the
-  // adjoint of c, and the adjoint of b from a and the adjoint of c.
+  part,
+  // These take whole arrays; launch/whole_ops.hpp runs them.
   gather,
   scatter,
+  placed,
+  concatenate,
+  positions,
+  search_left,
+  search_right,
+  spline,
+  // So do these, which only a runtime graph has. For c = a b, the last two compute the adjoint of a
+  // from b and the adjoint of c, and the adjoint of b from a and the adjoint of c.
   matmul,
   matmul_left,
   matmul_right,
@@ -65,8 +85,18 @@ inline constexpr array_kind_info array_kinds[] = {
     {"shape_reversed", 0, 1},
     {"shape_taken", 0, 2, 1},
     {"shape_of_product", 0, 2},
+    {"shape_taken_along", 0, 2, 1},
+    {"shape_joined", 0, 2, 1},
+    {"shape_of_axis", 0, 1, 1},
+    {"shape_of_knots", 0, 2},
+    {"shape_permuted", 0, 2},
+    {"shape_sliced", 0, 2},
+    {"shape_of_component", 0, 2},
+    {"shape_leading", 0, 2},
+    {"shape_trailing", 0, 2},
     {"broadcast_to", 1, 1},
     {"indices_along", 1, 1, 1},
+    {"indices_beside", 1, 1, 1},
     {"count_to", 0, 2},
     {"sum_to", 1, 1},
     {"prod_to", 1, 1},
@@ -77,8 +107,15 @@ inline constexpr array_kind_info array_kinds[] = {
     {"all_to", 1, 1},
     {"reshape_to", 1, 1},
     {"transpose_to", 1, 1},
+    {"part_to", 1, 2},
     {"gather_to", 2, 1},
     {"scatter_to", 2, 1},
+    {"placed_to", 1, 2},
+    {"concatenate_to", 2, 1},
+    {"positions_to", 0, 1},
+    {"search_left_to", 2, 1},
+    {"search_right_to", 2, 1},
+    {"spline_solve_to", 2, 1},
     {"matmul_to", 2, 1},
     {"matmul_left_to", 2, 1},
     {"matmul_right_to", 2, 1},
@@ -91,16 +128,29 @@ constexpr const array_kind_info& about(array_kind kind) {
 }
 
 constexpr bool is_shape(array_kind kind) {
-  return kind >= array_kind::broadcast && kind <= array_kind::product;
+  return kind >= array_kind::broadcast && kind <= array_kind::trailing;
+}
+
+constexpr bool is_selection(array_kind kind) {
+  return kind >= array_kind::permuted && kind <= array_kind::trailing;
+}
+
+/// It ties indices to an axis, for `gather` or for `take_along_axis`.
+constexpr bool is_indexing(array_kind kind) {
+  return kind == array_kind::along || kind == array_kind::beside;
+}
+
+constexpr bool is_search(array_kind kind) {
+  return kind == array_kind::search_left || kind == array_kind::search_right;
 }
 constexpr bool is_pin(array_kind kind) {
-  return kind == array_kind::pin || kind == array_kind::along;
+  return kind == array_kind::pin || is_indexing(kind);
 }
 constexpr bool is_reduction(array_kind kind) {
   return kind >= array_kind::sum && kind <= array_kind::all;
 }
 constexpr bool is_view(array_kind kind) {
-  return kind == array_kind::reshape || kind == array_kind::transpose;
+  return kind >= array_kind::reshape && kind <= array_kind::part;
 }
 
 /// The constant for some axes is the axis, if there is one. For any other number it has this bit,

@@ -1,6 +1,7 @@
 // The exceptions Sinter throws.
 #pragma once
 
+#include <cstdio>
 #include <stdexcept>
 
 namespace sinter {
@@ -17,4 +18,19 @@ public:
   using std::runtime_error::runtime_error;
 };
 
+namespace detail {
+
+/// Throws an `argument_error` with the text that printf would make.
+template <class... Parts>
+[[noreturn, gnu::cold]] void refuse(const char* format, Parts... parts) {
+  char text[640] = "sinter: ";
+  if constexpr (sizeof...(Parts) == 0) {
+    (void)std::snprintf(text + 8, sizeof text - 8, "%s", format);
+  } else {
+    (void)std::snprintf(text + 8, sizeof text - 8, format, parts...);
+  }
+  throw argument_error(text);
+}
+
+} // namespace detail
 } // namespace sinter

@@ -15,6 +15,7 @@ using boost::mp11::mp_at_c;
 using boost::mp11::mp_back;
 using boost::mp11::mp_bool;
 using boost::mp11::mp_contains;
+using boost::mp11::mp_defer;
 using boost::mp11::mp_drop_c;
 using boost::mp11::mp_empty;
 using boost::mp11::mp_eval_if_c;

@@ -15,7 +15,7 @@
 
 namespace sinter::detail {
 
-/// ops/reductions.hpp and runtime/registry/array_ops.hpp add the derivatives.
+/// The header that defines an op's function adds its derivatives.
 template <array_kind Kind>
 struct array_slopes {};
 
@@ -36,13 +36,32 @@ constexpr dtype reduced_as(array_kind kind, dtype type) {
   return is_unsigned(type) ? dtype::uint64 : dtype::int64;
 }
 
+/// A search compares floats or 64-bit integers, and a spline is solved in floats.
+constexpr typing::signature table_signature(array_kind kind, typing::operand_types given) {
+  const dtype common = promote(given[0], given[1]);
+  const dtype type = kind == array_kind::spline
+                         ? reduced_as(array_kind::mean, part_of(common))
+                         : reduced_as(array_kind::sum, part_of(common));
+  return {{type, type, given[2]},
+          kind == array_kind::spline ? type : dtype::int64,
+          is_complex(common) ? type_error::needs_real : type_error::none};
+}
+
 constexpr typing::signature array_signature(array_kind kind, typing::operand_types given) {
   using enum array_kind;
   typing::signature typed{{given.front(), given[given.size() / 2], given.back()}, given[0]};
-  if (about(kind).values == 0) {
+  if (kind == positions) {
+    typed.result = dtype::int64;
+  } else if (about(kind).values == 0) {
     typed.result = kind == count ? dtype::weak_real : dtype::boolean;
-  } else if (kind == along) {
-    typed.operands[0] = typed.result = dtype::int64;
+  } else if (is_search(kind) || kind == spline) {
+    typed = table_signature(kind, given);
+  } else if (kind == concatenate) {
+    typed.operands[0] = typed.operands[1] = typed.result = in_memory(promote(given[0], given[1]));
+  } else if (is_indexing(kind)) {
+    // A huge uint64 must not wrap into range.
+    typed.operands[0] = typed.result =
+        about(given[0]).held == dtype::uint64 ? dtype::uint64 : dtype::int64;
     typed.error = is_integer(given[0]) ? type_error::none : type_error::needs_integer;
   } else if (is_reduction(kind)) {
     typed.operands[0] = typed.result = reduced_as(kind, given[0]);
@@ -69,7 +88,8 @@ constexpr behaviour array_behaviour(array_kind kind) {
   if (kind == sum || kind == mean) {
     return {op_class::total};
   }
-  if (kind == pin || kind == min || kind == max || is_view(kind) || kind == gather) {
+  if (kind == pin || kind == min || kind == max || is_view(kind) || kind == gather ||
+      kind == concatenate) {
     return {op_class::choice};
   }
   return {op_class::opaque, kind == count ? nonnegative : bounds{}};

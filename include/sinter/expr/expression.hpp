@@ -20,8 +20,8 @@ struct expression_base {
   }
 
   __attribute__((unavailable(
-      "sinter: an expression is not a double; give helpers `auto` parameters and make them "
-      "constexpr, and call log(x) and cast<float>(x), not std::log(x) and float(x)."))) constexpr
+      "sinter: an expression is not a double; make helpers constexpr templates or give them "
+      "`auto` parameters, and call log(x) and cast<float>(x), not std::log(x) and float(x)."))) constexpr
   operator double() const {
     return 0;
   }
@@ -41,10 +41,11 @@ concept operands = (operand<Ts> && ...) && (expression<Ts> || ...);
 
 /// Where an expression keeps its structure. An op's result is in its operands' last domain.
 enum class domain : std::uint8_t {
-  closed,  ///< All in the type.
-  draft,   ///< In the type, but for the values of plain literals.
-  pattern, ///< In the type, with variables.
-  runtime, ///< In a graph.
+  closed,   ///< All in the type.
+  draft,    ///< In the type, but for the values of plain literals.
+  pattern,  ///< In the type, with variables.
+  recorded, ///< In the records of a `var`.
+  runtime,  ///< In a graph.
 };
 
 /// A plain number is a draft.
@@ -56,6 +57,15 @@ inline constexpr domain domain_of<T> = T::home;
 
 template <class T>
 concept closed = expression<T> && domain_of<T> == domain::closed;
+
+template <class X>
+concept runtime_value = expression<X> && domain_of<X> == domain::runtime;
+
+template <class X>
+concept recorded = expression<X> && domain_of<X> == domain::recorded;
+
+template <class X>
+concept compile_time_expression = operand<X> && domain_of<X> <= domain::draft;
 
 constexpr domain last_domain(domain a, domain b = {}, domain c = {}) {
   const domain later = a > b ? a : b;
@@ -97,12 +107,12 @@ template <class X>
 struct assigned_to {
   static_assert(sizeof(X) == 0,
                 "sinter: each step of a formula has a type of its own, so it cannot be assigned "
-                "to; for p += q, write `auto next = p + q`.");
+                "to; for p += q, write `auto next = p + q`, or make the parameters sinter::var.");
 };
 
-/// True of what is not a runtime value, with an error.
+/// True of what is neither a `var` nor a runtime value, with an error.
 template <class X>
-concept unassignable = expression<X> && domain_of<X> != domain::runtime && voiced<assigned_to<X>>;
+concept unassignable = expression<X> && domain_of<X> < domain::recorded && voiced<assigned_to<X>>;
 
 } // namespace detail
 

@@ -58,11 +58,17 @@ struct strict_op : Op {
 template <class F, class Optimizer>
 struct runtime_composition;
 
-/// A runtime value is checked when it is known.
+/// A `var` or a runtime value is checked when it is known.
 template <class X>
 concept independent_variable =
-    domain_of<X> == domain::runtime ||
-    (closed<X> && (X::info.kind == role::argument || X::info.kind == role::symbol));
+    domain_of<X> >= domain::recorded || (closed<X> && is_variable(X::info));
+
+template <bool IsVariable>
+struct variable_of_derivative {
+  static_assert(IsVariable,
+                "sinter: a derivative in x needs x to be an argument of the formula, or a symbol; "
+                "for an intermediate value, make it the argument of a nested fused function.");
+};
 
 } // namespace detail
 
@@ -77,9 +83,7 @@ inline constexpr detail::pattern<detail::only_if_op, detail::truth<true>, detail
 /// The derivative of `e` with respect to `x`, element by element.
 template <operand E, expression X>
 constexpr auto diff(E e, X x) {
-  static_assert(detail::independent_variable<X>,
-                "sinter: diff(e, x) needs x to be an argument of the formula, or a symbol; for an "
-                "intermediate value, make it the argument of a nested fused function.");
+  static_assert(detail::voiced<detail::variable_of_derivative<detail::independent_variable<X>>>);
   return apply_op<detail::diff_op>(e, x);
 }
 

@@ -202,6 +202,14 @@ constexpr bool is_reduced_from(const term& part, const term& whole) {
   return kind_of(part) == array_kind::kept && part.operands[0]->id == whole.id;
 }
 
+/// Whether a derivative can be taken in it: an input, or one component of an input's vectors.
+constexpr bool is_variable(const term& node) {
+  if (kind_of(node) == array_kind::part) {
+    return node.operands[0]->arity == 0 && kind_of(*node.operands[2]) == array_kind::component;
+  }
+  return node.kind == role::argument || node.kind == role::symbol;
+}
+
 /// The order of commutative operands: as people write leaves, then by digest.
 constexpr bool precedes(const term& a, const term& b) {
   if (a.kind != b.kind) {

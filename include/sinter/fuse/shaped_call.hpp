@@ -82,10 +82,17 @@ struct shaped_call {
             [&](std::size_t /*result*/) { return is_map ? axes.extents() : shape{}; }, positions{});
       }
     }
-    const std::array<region, sizeof...(Inputs)> regions{located(inputs)...};
+    return with_launcher(threads, [](auto& call) {
+      return filled<Result>([&](const auto&... to) { call.run(outputs_of(Roots{}, to...)); },
+                            [&](std::size_t result) { return call.shape_of(result); }, positions{});
+    }, inputs...);
+  }
+
+  /// Calls `use` on a launcher that knows the shapes of the results.
+  static auto with_launcher(const team& threads, const auto& use, const auto&... inputs) {
+    const std::array<region, sizeof...(inputs)> regions{located(inputs)...};
     launcher<> call(stages::schedule, stages::code, regions.data(), threads);
-    return filled<Result>([&](const auto&... to) { call.run(outputs_of(Roots{}, to...)); },
-                          [&](std::size_t result) { return call.shape_of(result); }, positions{});
+    return use(call);
   }
 
 private:

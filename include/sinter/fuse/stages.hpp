@@ -5,6 +5,7 @@
 #include <sinter/launch/dense.hpp>
 #include <sinter/launch/scheduler.hpp>
 #include <sinter/launch/shapes.hpp>
+#include <sinter/launch/whole_ops.hpp>
 
 #include <array>
 #include <cstddef>
@@ -207,28 +208,31 @@ struct staged {
     return std::array{reduction_at<I>()...};
   }(std::make_index_sequence<schedule.sinks.size()>{});
 
-  static constexpr stage_code code{kernels.data(), reductions.data()};
+  template <std::size_t Stage>
+  static constexpr whole_op whole_op_at() {
+    if constexpr (constexpr stage own = schedule.stages[Stage]; own.is < array_kind::gather) {
+      return nullptr;
+    } else {
+      return whole_op_for<own.is, schedule.element_type(own)>();
+    }
+  }
+
+  static constexpr auto whole_ops = []<std::size_t... I>(std::index_sequence<I...>) {
+    return std::array{whole_op_at<I>()...};
+  }(std::make_index_sequence<schedule.stages.size()>{});
+
+  static constexpr stage_code code{kernels.data(), reductions.data(), whole_ops.data()};
 };
 
-/// The rank of a result, or `bad_rank` if an array lacks an axis that it is reduced along.
-inline constexpr std::size_t bad_rank = max_rank + 1;
-
+/// `ranks` are those of the inputs.
 constexpr std::size_t rank_of_result(const array_schedule& schedule, const std::size_t* ranks,
                                      std::size_t result) {
-  const list<shape> all(1 + schedule.inputs + schedule.shapes.size());
-  shape* next = all.begin() + 1;
-  for (; next != all.begin() + 1 + schedule.inputs; ++next, ++ranks) {
-    while (next->rank() < *ranks) {
-      next->push_back(1);
-    }
-  }
+  list<std::size_t> all(1 + schedule.inputs);
+  std::copy_n(ranks, schedule.inputs, all.begin() + 1);
   for (const shape_step& step : schedule.shapes) {
-    if (step.is != array_kind::broadcast && !has_axes(all[step.first].rank(), step.constant)) {
-      return bad_rank;
-    }
-    *next++ = shape_rules<>::after(step, all[step.first], all[step.second]);
+    all.add(rank_after(step, all[step.first], all[step.second]));
   }
-  return all[schedule.results[result].shape].rank();
+  return all[schedule.results[result].shape];
 }
 
 } // namespace sinter::detail::inline SINTER_ISA

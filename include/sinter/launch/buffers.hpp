@@ -126,7 +126,7 @@ private:
       const std::size_t count = slices[i].where.extents.size();
       const std::size_t start = count == 0 ? used : aligned(used);
       slices[i].base = index_of(slices[own.first]);
-      slices[i].shift = start * width;
+      slices[i].shift = static_cast<std::ptrdiff_t>(start * width);
       used = start + count;
     }
     slices[own.first].reserved = whole_lines(std::max<std::size_t>(own.elements * width, 1));

@@ -38,16 +38,32 @@ using block_converter = void (*)(std::byte* to, dtype wanted, const std::byte* f
 
 class launch_list;
 
+/// What a stage that takes whole arrays works on; see launch/whole_ops.hpp.
+struct whole_arrays {
+  const stage& op;
+  const region& result;
+  /// Its operands. If it has none, both are the result.
+  const region& first;
+  const region& second;
+  dtype second_type;
+  /// As many bytes as the result has, for a spline.
+  std::byte* workspace;
+};
+
+using whole_op = void (*)(const whole_arrays&);
+
 struct stage_code {
   /// One for each stage, and one for each sink.
   const loop_kernel* kernels = nullptr;
   const reduction_kernel* const* reductions = nullptr;
+  /// One for each stage.
+  const whole_op* whole_ops = nullptr;
 
   // Only the runtime engine has the rest.
 
   block_converter convert = nullptr;
   const void* context = nullptr;
-  /// Adds the entries for a stage that takes whole arrays, such as a matrix product or a bucket.
+  /// Adds the entries for a matrix product or a bucket.
   void (*add_array_stage)(const void* context, const stage& own, launch_list& list) = nullptr;
 };
 

@@ -43,7 +43,11 @@ public:
   /// Makes the list, once. `allocate(bytes)` returns the memory for the values, or null if the list
   /// will not be run. The outputs must outlive the list.
   const launch_list& prepare(bare_span<const output_region> outputs, const auto& allocate) {
-    require_fit(layout, outputs, tables_);
+    if (!is_checked_) {
+      require_fit(
+          outputs, [&](std::size_t i) -> const shape& { return shape_of(i); },
+          layout.schedule.fills_outputs, tables_);
+    }
     const tiling<Layout> tiles(layout, outputs, threads_, tables_);
     const memory_plan<Layout> plan(layout, tiles, outputs, tables_);
     value_bytes_ = plan.shared_bytes + tiles.most_workers * plan.tile_bytes;
@@ -67,6 +71,12 @@ public:
     list_.run(peak <= stack_for_run - taken ? stack + taken : workspace.borrow(peak));
   }
 
+  /// For outputs that the caller has checked. A result is repeated to fill its own.
+  void run_checked(bare_span<const output_region> outputs) {
+    is_checked_ = true;
+    run(outputs);
+  }
+
   call_plan plan(bare_span<const output_region> outputs) {
     call_plan all = prepare(outputs, [](std::size_t) -> std::byte* { return nullptr; }).tally;
     all.peak_bytes += value_bytes_;
@@ -77,9 +87,8 @@ private:
   void assign_addresses(std::byte* shared, std::byte* tiles) {
     for (placement& own : layout.slots.subspan(layout.schedule.inputs)) {
       const placement& base = layout.slots[own.base];
-      own.where.data = base.has_offset
-                           ? (base.tile_rows != 0 ? tiles : shared) + base.offset + own.shift
-                           : base.where.data;
+      std::byte* const memory = base.tile_rows != 0 ? tiles : shared;
+      own.where.data = (base.has_offset ? memory + base.offset : base.where.data) + own.shift;
     }
   }
 
@@ -101,6 +110,7 @@ private:
   scratch<8192> entries_;
   launch_list list_;
   std::size_t value_bytes_ = 0;
+  bool is_checked_ = false;
 };
 
 } // namespace sinter::detail::inline SINTER_ISA

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <sinter/array/scratch.hpp>
+#include <sinter/launch/array_checks.hpp>
 #include <sinter/launch/loop_order.hpp>
 #include <sinter/launch/shapes.hpp>
 
 #include <algorithm>
-#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -35,9 +35,11 @@ struct placement {
   std::uint32_t next_pass = no_index;
   inner_order order = inner_order::as_given;
 
-  // These two are for launch/buffers.hpp: where it starts in that memory, and the bytes of the
-  // buffer that it heads.
-  std::size_t shift = 0;
+  /// Where it starts in the memory of its base.
+  std::ptrdiff_t shift = 0;
+  /// It is made right in its part of a concatenation.
+  bool is_in_place = false;
+  /// For launch/buffers.hpp: the bytes of the buffer that it heads.
   std::size_t reserved = 0;
 
   // These two are for launch/tiles.hpp. If only a tile of it is ever in memory, that has so many
@@ -58,7 +60,7 @@ struct placement {
   std::size_t offset = 0;
 };
 
-template <class Rules = shape_rules<>>
+template <class Rules = shape_rules<>, class Checks = array_checks<>>
 class call_layout {
 public:
   const array_schedule& schedule;
@@ -106,6 +108,7 @@ public:
       require_broadcast(slots[result.slot].where.extents, shapes[result.shape]);
       slots[slots[result.slot].base].death = now_ + 1;
     }
+    make_operands_in_place();
   }
 
   /// Visits the first sink of each pass. A loop has a pass for each domain and order of axes among
@@ -122,6 +125,19 @@ public:
     return array.is_laid_out_as(region::dense(nullptr, array.width, array.extents, reversed));
   }
 
+  /// The part of an array that an op on a selection takes or fills.
+  [[nodiscard]] array_part selection_of(const stage& op, const region& whole) const {
+    const shape_step& step = schedule.shapes[static_cast<std::size_t>(op.axis) - 1 - schedule.inputs];
+    return {step.is, whole, shapes[step.second]};
+  }
+
+  /// The part of a concatenation that an operand fills.
+  [[nodiscard]] array_part corner_of(const stage& op, std::size_t operand) const {
+    return {operand == 0 ? array_kind::leading : array_kind::trailing,
+            slots[schedule.sinks[op.first_sink].slot].where,
+            slots[schedule.operands_of(op)[operand].slot].where.extents};
+  }
+
 private:
   /// Returns 1 for a row-major array, -1 for a column-major one, and 0 if it is both.
   static int order_of(const region& array) {
@@ -133,12 +149,6 @@ private:
       first = first == 0 ? last : first;
     }
     return static_cast<int>(first > last) - static_cast<int>(first < last);
-  }
-
-  static void require_broadcast(const shape& from, const shape& to) {
-    if (!broadcasts_to(from, to)) {
-      refuse_shapes("shape %s cannot be broadcast to %s", from, to);
-    }
   }
 
   placement& add(slot_index slot, bool is_reversed) {
@@ -222,80 +232,67 @@ private:
 
   void lay_out_array_op(const stage& op, const sink& result) {
     placement& own = add(result.slot, false);
-    const shape& to = own.where.extents;
-    if (op.is == array_kind::count) {
+    if (op.operands == 0) {
       return;
     }
     const placement& first = slots[schedule.operands_of(op)[0].slot];
-    if (op.is >= array_kind::gather) {
-      check_whole(op, first.where.extents, slots[schedule.operands_of(op)[1].slot].where.extents,
-                  to);
-    } else if (see_as(op.is, first.where, own.where)) {
-      own.base = first.base;
-      own.is_view = true;
-      slots[own.base].death = std::max(slots[own.base].death, own.death);
+    const placement& last = slots[schedule.operands_of(op)[op.operands - 1].slot];
+    if (op.is == array_kind::placed) {
+      Checks::require(first.where.extents, selection_of(op, own.where).part.extents);
+    } else if (op.is >= array_kind::gather) {
+      Checks::check_whole(op, first.where.extents, last.where.extents, own.where.extents);
+    } else if (op.is == array_kind::part) {
+      const array_part taken = selection_of(op, first.where);
+      Checks::require(own.where.extents, taken.part.extents);
+      own.where = taken.part;
+      make_view(own, first, taken.shift);
+    } else if (Checks::see_as(op.is, first.where, own.where)) {
+      make_view(own, first, 0);
     }
   }
 
-  /// Whether the same memory can be seen in the view's shape. If so, it gets its strides.
-  static bool see_as(array_kind is, const region& from, region& view) {
-    if (is == array_kind::pin) {
-      require_broadcast(from.extents, view.extents);
-      view = from.stretched(view.extents);
-      return true;
-    }
-    if (is == array_kind::transpose ? from.transposed().extents != view.extents
-                                    : from.extents.size() != view.extents.size()) {
-      refuse_shapes("shape %s cannot be reshaped to %s", from.extents, view.extents);
-    }
-    if (is == array_kind::transpose) {
-      view = from.transposed();
-      return true;
-    }
-    // Axes of extent 1 may come and go, whatever the strides.
-    region same = view;
-    std::size_t source = 0;
-    for (std::size_t axis = 0; axis < view.extents.rank(); ++axis) {
-      while (source < from.extents.rank() && from.extents[source] == 1) {
-        ++source;
-      }
-      if (view.extents[axis] != 1) {
-        if (source == from.extents.rank() || from.extents[source] != view.extents[axis]) {
-          return from.is_row_major();
-        }
-        same.strides[axis] = from.strides[source++];
-      }
-    }
-    view = same;
-    return true;
+  void make_view(placement& own, const placement& of, std::ptrdiff_t shift) {
+    own.base = of.base;
+    own.shift = of.shift + shift;
+    own.is_view = true;
+    slots[own.base].death = std::max(slots[own.base].death, own.death);
   }
 
-  /// Checks the shapes of a gather, a scatter or a product, since a graph from a text or a file may
-  /// give an op any shape for its result.
-  static void check_whole(const stage& op, const shape& a, const shape& b, const shape& to) {
-    const auto require = [](const shape& given, const shape& wanted) {
-      if (given != wanted) {
-        refuse_shapes("an array op has shape %s where it needs %s", given, wanted);
+  /// Going backwards, it reaches a concatenation before those that are its operands.
+  void make_operands_in_place() {
+    for (std::size_t i = schedule.stages.size(); i-- > 0;) {
+      const stage& op = schedule.stages[i];
+      for (std::size_t k = 0; op.is == array_kind::concatenate && k < 2; ++k) {
+        const placement& whole = slots[schedule.sinks[op.first_sink].slot];
+        const array_part corner = corner_of(op, k);
+        place(schedule.operands_of(op)[k].slot, corner.part, whole.base, whole.shift + corner.shift);
       }
-    };
-    const auto is_huge = [](const shape& extents) {
-      return std::max(from_last(extents, 0), from_last(extents, 1)) > INT_MAX;
-    };
-    if (op.is >= array_kind::matmul && (is_huge(a) || is_huge(b))) {
-      refuse_shapes("BLAS counts in int, and so cannot multiply shapes %s and %s", a, b);
     }
-    switch (op.is) {
-    case array_kind::gather:
-      return require(to, Rules::taken(a, b, op.axis));
-    case array_kind::scatter:
-      return require(a, Rules::taken(to, b, op.axis));
-    case array_kind::matmul:
-      return require(to, Rules::product(a, b));
-    case array_kind::matmul_left:
-      return require(a, Rules::product(to, b));
-    default:
-      return require(b, Rules::product(a, to));
+  }
+
+  /// Moves a value that has one reader into the memory of another, if its stage can write it there.
+  bool place(slot_index slot, const region& where, slot_index base, std::ptrdiff_t shift) {
+    placement& own = slots[slot];
+    if (slot < schedule.inputs || schedule.slots[slot].readers != 1) {
+      return false;
     }
+    const stage& maker = schedule.stages[own.birth - 1];
+    bool is_written = own.is_stored || maker.is == array_kind::concatenate;
+    if (own.is_view && (maker.is == array_kind::pin || maker.is == array_kind::reshape)) {
+      const slot_index source = schedule.operands_of(maker)[0].slot;
+      region seen = region::dense(nullptr, where.width, slots[source].where.extents);
+      is_written = seen.extents.size() == where.extents.size() &&
+                   Checks::see_as(array_kind::reshape, where, seen) &&
+                   place(source, seen, base, shift);
+    }
+    if (is_written) {
+      own.where = where;
+      own.base = base;
+      own.shift = shift;
+      own.is_in_place = true;
+      slots[base].birth = std::min(slots[base].birth, own.birth);
+    }
+    return is_written;
   }
 
   /// Whether each port of the loop at hand already has a place in memory.

@@ -38,8 +38,12 @@ public:
       layout_.for_each_pass(own, [&](std::uint32_t first) { add_pass(own, first); });
     } else if (own.is == array_kind::count) {
       add_count(result);
-    } else if (own.is >= array_kind::gather) {
+    } else if (own.is >= array_kind::matmul) {
       code_.add_array_stage(code_.context, own, list_);
+    } else if (own.is == array_kind::concatenate || own.is == array_kind::placed) {
+      add_assembly(own);
+    } else if (own.is >= array_kind::gather) {
+      add_whole_op(own, where(result.slot));
     } else if (!layout_.slots[result.slot].is_view) {
       add_reshape(where(result.slot), where(schedule_.operands_of(own)[0].slot));
     }
@@ -246,6 +250,40 @@ private:
     list_.add([to = where(result.slot).data, real = static_cast<double>(count)](std::byte*) {
       std::memcpy(to, &real, sizeof real);
     });
+  }
+
+  /// Copies the operands into their parts of the result, unless they were made there.
+  void add_assembly(const stage& op) {
+    for (std::size_t k = 0; k < op.operands; ++k) {
+      const placement& given = layout_.slots[schedule_.operands_of(op)[k].slot];
+      if (given.is_in_place) {
+        continue;
+      }
+      list_.count_pass(given.where.extents.size());
+      list_.add([&layout = layout_, &op, &given, k](std::byte*) {
+        const region& whole = layout.slots[layout.schedule.sinks[op.first_sink].slot].where;
+        if (op.is == array_kind::placed) {
+          clear(whole);
+        }
+        copy_region(
+            (op.is == array_kind::placed ? layout.selection_of(op, whole) : layout.corner_of(op, k))
+                .located(),
+            given.where);
+      });
+    }
+  }
+
+  void add_whole_op(const stage& op, const region& result) {
+    const auto run = [code = code_.whole_ops[&op - schedule_.stages.data()], &layout = layout_, &op,
+                      &result](std::byte* workspace) {
+      const const_span<stage_port> given = layout.schedule.operands_of(op);
+      const bool has_operands = !given.empty();
+      code({op, result, has_operands ? layout.slots[given[0].slot].where : result,
+            has_operands ? layout.slots[given[1].slot].where : result,
+            has_operands ? given[1].type : dtype::int64, workspace});
+    };
+    list_.count_pass(result.extents.size());
+    list_.add(run, op.is == array_kind::spline ? result.extents.size() * result.width : 0);
   }
 
   /// One that cannot be a view copies the elements in row-major order.

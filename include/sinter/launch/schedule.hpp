@@ -31,6 +31,8 @@ struct slot_info {
   shape_index shape = 0;
   /// The number, counted from 1, of the last stage that reads it.
   std::uint32_t last_read = 0;
+  /// How many stages and results need it.
+  std::uint32_t readers = 0;
 };
 
 /// An operand or a result of a stage's kernel.
@@ -74,8 +76,11 @@ struct stage {
   bool has_effects;
   /// It may throw for a reason other than shapes, before it writes anything.
   bool may_refuse;
-  /// That of a gather or a scatter. For a bucket, it is the step of its call.
+  /// That of a gather or a scatter. For a bucket it is the step of its call, and for an op on a
+  /// selection the index of that shape.
   std::int64_t axis;
+  /// The indices of a gather or a scatter are those of `take_along_axis`.
+  bool is_aligned = false;
 };
 
 struct result_info {
@@ -121,6 +126,11 @@ struct array_schedule : basic_schedule<const_span> {
   [[nodiscard]] constexpr const_span<stage_port> operands_of(const stage& at) const {
     return ports.subspan(at.first_port, at.operands);
   }
+  /// That of the elements that an array op works on.
+  [[nodiscard]] constexpr dtype element_type(const stage& op) const {
+    return op.operands == 0 ? dtype::int64 : ports[op.first_port].type;
+  }
+
   [[nodiscard]] constexpr const_span<sink> sinks_of(const stage& at) const {
     return sinks.subspan(at.first_sink, at.sinks);
   }

@@ -41,6 +41,7 @@ public:
       const mark& result = marks_[nodes[roots[i]].value];
       schedule.results.add(
           {result.stored != no_index ? result.stored : result.own, marks_[roots[i + count]].shape});
+      ++schedule.slots[schedule.results[i - inputs].slot].readers;
     }
   }
 
@@ -85,7 +86,7 @@ private:
             slots.constants == 0 ? 0 : index_value(last.payload, last.type);
         marks_[i].shape =
             add_shape({kind(i), shape_at(i, 0), shape_at(i, slots.shapes - 1), constant});
-      } else if (slots.values != 0) {
+      } else if (slots.shapes != 0 && kind(i) != array_kind::count) {
         marks_[i].shape = shape_at(i, slots.values);
       }
     }
@@ -113,8 +114,13 @@ private:
 
   // Loops
 
-  constexpr std::uint32_t add_operand(step_index i, slot_index slot) {
+  constexpr void note_read(slot_index slot) {
     schedule.slots[slot].last_read = schedule.stages.size() + 1;
+    ++schedule.slots[slot].readers;
+  }
+
+  constexpr std::uint32_t add_operand(step_index i, slot_index slot) {
+    note_read(slot);
     return schedule.ports.add({steps[i].node->type, varies(i), slot, i});
   }
 
@@ -203,7 +209,7 @@ private:
     (folds ? marks_[work.step].own : marks_[work.step].stored) = slot;
     const step_index gate = folds ? this->gate_of(work.step) : no_step;
     if (gate != no_step) {
-      schedule.slots[slot_of(gate)].last_read = schedule.stages.size() + 1;
+      note_read(slot_of(gate));
     }
     schedule.sinks.add({slot, port, work.is, folds ? shape_at(work.step, 0) : source, source,
                         gate == no_step ? no_index : slot_of(gate)});
@@ -223,9 +229,9 @@ private:
     }
     const slot_index slot =
         schedule.slots.add({steps[i].node->type, is == array_kind::count ? 0 : target});
-    const bool has_indices = is == array_kind::gather || is == array_kind::scatter;
+    const bool may_refuse = is == array_kind::gather || is == array_kind::scatter || is_search(is);
     schedule.stages.add({is, first, schedule.ports.size() - first, 0, schedule.sinks.size(), 1, 0,
-                         false, has_indices, axis});
+                         false, may_refuse, axis});
     schedule.sinks.add({slot, 0, array_kind::none, domain, target});
     return slot;
   }
@@ -233,7 +239,11 @@ private:
   /// An operand that is pinned is first seen through a view of that shape.
   constexpr void add_array_op(step_index i) {
     slot_index operands[2]{};
-    std::int64_t axis = 0;
+    const bool selects = kind(i) == array_kind::part || kind(i) == array_kind::placed;
+    if (selects && !is_selection(kind(steps[i].operands[2]))) {
+      refuse("the last operand of part_to or placed_to must say which part it is");
+    }
+    std::int64_t axis = selects ? shape_at(i, 2) : 0;
     for (std::size_t k = 0; k < width(i); ++k) {
       const step_index given = steps[i].operands[k];
       const step_index value = operand(i, k);
@@ -241,7 +251,7 @@ private:
       if (given != value) {
         operands[k] = add_stage(array_kind::pin, given, {operands + k, 1}, 0, marks_[given].shape);
       }
-      if (kind(given) == array_kind::along) {
+      if (is_indexing(kind(given)) && !selects) {
         const term& constant = *steps[given].node->operands[2];
         axis = index_value(constant.payload, constant.type);
       }
@@ -249,6 +259,8 @@ private:
     const bool counts = kind(i) == array_kind::count;
     marks_[i].own = add_stage(kind(i), i, {operands, width(i)}, shape_at(i, 0),
                               counts ? shape_at(i, 1) : marks_[i].shape, axis);
+    schedule.stages[schedule.stages.size() - 1].is_aligned =
+        width(i) == 2 && kind(steps[i].operands[1]) == array_kind::beside;
   }
 
   /// launch/buffers.hpp says what its slots are. A slice has no stage.

@@ -3,7 +3,9 @@
 
 #include <sinter/array/shape.hpp>
 #include <sinter/launch/schedule.hpp>
+#include <sinter/launch/selection.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -21,9 +23,39 @@ constexpr bool has_axes(std::size_t rank, std::int64_t code) {
   return code >= -count && code < count;
 }
 
+/// The rank of a result, if an array lacks an axis that it is reduced along.
+inline constexpr std::size_t bad_rank = max_rank + 1;
+
+/// The rank of a shape, from those of its operands. The call finds any other mistake.
+constexpr std::size_t rank_after(const shape_step& step, std::size_t a, std::size_t b) {
+  using enum array_kind;
+  if (a == bad_rank || b == bad_rank ||
+      ((step.is == kept || step.is == dropped) && !has_axes(a, step.constant))) {
+    return bad_rank;
+  }
+  std::size_t left = step.constant < several_axes ? a - 1 : 0;
+  switch (step.is) {
+  case broadcast:
+    return std::max(a, b);
+  case dropped:
+    for (std::size_t axis = 0; step.constant >= several_axes && axis < a; ++axis) {
+      left += (step.constant >> axis | step.constant >> (7 + a - axis)) % 2 == 0 ? 1 : 0;
+    }
+    return left;
+  case extended:
+    return std::min(a + 1, max_rank);
+  case fitted:
+    return b;
+  case taken:
+    return std::clamp<std::size_t>(a + b, 1, max_rank + 1) - 1;
+  default:
+    return a;
+  }
+}
+
 template <class Shape = shape>
 struct shape_rules {
-  static constexpr Shape after(const shape_step& step, const Shape& a, const Shape& b) {
+  static Shape after(const shape_step& step, const Shape& a, const Shape& b) {
     Shape result;
     switch (step.is) {
     case array_kind::broadcast:
@@ -33,7 +65,7 @@ struct shape_rules {
       return reduced(a, step.constant, step.is == array_kind::kept);
     case array_kind::extended:
       result = a;
-      result.push_back(step.constant == -1 ? open_extent : as_extent(step.constant));
+      result.push_back(static_cast<std::size_t>(step.constant));
       return result;
     case array_kind::fitted:
       return fitted(a, b);
@@ -44,8 +76,26 @@ struct shape_rules {
       return result;
     case array_kind::taken:
       return taken(a, b, step.constant);
-    default:
+    case array_kind::product:
       return product(a, b);
+    case array_kind::aligned:
+      return aligned(a, b, step.constant);
+    case array_kind::joined:
+      return joined(a, b, step.constant);
+    case array_kind::single:
+      result = reduced(a, several_axes | ((1 << a.rank()) - 1), true);
+      result[axis_of(a, step.constant)] = a[axis_of(a, step.constant)];
+      return result;
+    case array_kind::matched:
+      if (a != b || a.rank() != 1 || a[0] == 0) {
+        refuse_shapes("the knots have shape %s, and their values %s; both need one axis, of one "
+                      "length that is not 0",
+                      a, b);
+      }
+      return a;
+    default:
+      (void)a.size();
+      return array_part(step.is, {nullptr, 0, a}, b).part.extents;
     }
   }
 
@@ -73,6 +123,7 @@ struct shape_rules {
         }
         result[open = axis] = 1;
       }
+      (void)as_extent(result[axis]);
     }
     const std::size_t known = result.size();
     if (open != max_rank && known != 0) {
@@ -92,6 +143,27 @@ struct shape_rules {
         result.push_back(extent);
       }
     }
+    return result;
+  }
+
+  /// That of `take_along_axis`.
+  static Shape aligned(const Shape& from, const Shape& indices, std::int64_t along) {
+    if (from.rank() != indices.rank()) {
+      refuse_shapes("take_along_axis needs as many axes in the indices, of shape %s, as in the "
+                    "array, of shape %s",
+                    indices, from);
+    }
+    return broadcast(reduced(from, along, true), indices);
+  }
+
+  static Shape joined(const Shape& a, const Shape& b, std::int64_t along) {
+    const std::size_t axis = axis_of(a, along);
+    if (a.rank() != b.rank() || reduced(a, along, true) != reduced(b, along, true)) {
+      refuse("shapes %s and %s cannot be concatenated along axis %zu", +shape_text(a).text,
+             +shape_text(b).text, axis);
+    }
+    Shape result = a;
+    result[axis] = as_extent(a[axis]) + as_extent(b[axis]);
     return result;
   }
 
@@ -119,7 +191,7 @@ struct shape_rules {
   }
 
   /// `all` has room for every shape, and has those of a number and of the inputs.
-  static constexpr void infer(const array_schedule& schedule, Shape* all) {
+  static void infer(const array_schedule& schedule, Shape* all) {
     Shape* next = all + 1 + schedule.inputs;
     for (const shape_step& step : schedule.shapes) {
       *next++ = after(step, all[step.first], all[step.second]);

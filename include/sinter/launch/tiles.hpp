@@ -161,7 +161,8 @@ private:
       return true;
     }
     return base.access == row_access::same_rows && order.has_axis(given.where.extents, 0) &&
-           (!given.is_view || (layout_.is_dense(given.where) && layout_.is_dense(base.where)));
+           (!given.is_view || (layout_.is_dense(given.where) && layout_.is_dense(base.where) &&
+                               given.where.extents.size() == base.where.extents.size()));
   }
 
   void shrink_temporaries(const stage_group& group) {

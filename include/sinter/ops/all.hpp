@@ -5,12 +5,16 @@
 #include <sinter/ops/arithmetic.hpp>
 #include <sinter/ops/comparison.hpp>
 #include <sinter/ops/complex.hpp>
+#include <sinter/ops/derivatives.hpp>
 #include <sinter/ops/division.hpp>
 #include <sinter/ops/erf.hpp>
 #include <sinter/ops/exponential.hpp>
 #include <sinter/ops/gamma.hpp>
 #include <sinter/ops/hyperbolic.hpp>
 #include <sinter/ops/identity.hpp>
+#include <sinter/ops/indexing.hpp>
+#include <sinter/ops/interpolation.hpp>
+#include <sinter/ops/linear_algebra.hpp>
 #include <sinter/ops/logic.hpp>
 #include <sinter/ops/logistic.hpp>
 #include <sinter/ops/reciprocals.hpp>
@@ -21,4 +25,6 @@
 #include <sinter/ops/selection.hpp>
 #include <sinter/ops/shifts.hpp>
 #include <sinter/ops/sign.hpp>
+#include <sinter/ops/statistics.hpp>
 #include <sinter/ops/trigonometric.hpp>
+#include <sinter/ops/views.hpp>

@@ -109,14 +109,19 @@ struct axis_set {
 
 struct keep_axes {};
 
-template <array_kind Kind>
-constexpr auto reduced(auto x, axis_set axes, auto... keeps) {
-  auto kept = apply_array<Kind>(x, apply_array<array_kind::kept>(x, axes.code));
+/// A reduction that has kept its axes, or else the same without them.
+constexpr auto keeping_or_dropping(auto kept, auto x, int axes, auto... keeps) {
   if constexpr (sizeof...(keeps) != 0) {
     return kept;
   } else {
-    return apply_array<array_kind::reshape>(kept, apply_array<array_kind::dropped>(x, axes.code));
+    return apply_array<array_kind::reshape>(kept, apply_array<array_kind::dropped>(x, axes));
   }
+}
+
+template <array_kind Kind>
+constexpr auto reduced(auto x, axis_set axes, auto... keeps) {
+  return keeping_or_dropping(apply_array<Kind>(x, apply_array<array_kind::kept>(x, axes.code)), x,
+                             axes.code, keeps...);
 }
 
 template <class... Tags>
@@ -209,8 +214,7 @@ constexpr auto reduce_all(X x, detail::axis_set axes, Keep... keep) {
 /// The gradient of a cost that is one number. It has the shape of x.
 template <expression E, expression X>
 constexpr auto grad(E cost, X x) {
-  static_assert(detail::independent_variable<X>,
-                "sinter: grad(cost, x) needs x to be an argument of the formula, or a symbol.");
+  static_assert(detail::voiced<detail::variable_of_derivative<detail::independent_variable<X>>>);
   return apply_op<detail::grad_op>(cost, x);
 }
 

@@ -102,6 +102,12 @@ constexpr auto abs(detail::plain x) {
   return apply_op<Op>(x.value);
 }
 
+/// Templates for floats often use C's name.
+template <expression X>
+constexpr auto fabs(X x) {
+  return abs(x);
+}
+
 /// min(max(x, low), high)
 template <class X, class Low, class High>
   requires detail::operands<X, Low, High>

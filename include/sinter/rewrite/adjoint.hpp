@@ -34,6 +34,11 @@ constexpr dtype as_real(dtype type) {
   return is_integer(type) ? promote(type, dtype::weak_real) : type;
 }
 
+/// Indices stay as they are.
+constexpr dtype type_for_slopes(const term& operand) {
+  return is_indexing(kind_of(operand)) ? operand.type : as_real(operand.type);
+}
+
 /// An adjoint is widened to the dtype of the node that it reaches. In float16, a count of 70,000
 /// would overflow.
 constexpr dtype widened_for(dtype adjoint, dtype node) {
@@ -55,7 +60,7 @@ constexpr bool has_relative_adjoint(const term& node, const term& adjoint) {
 }
 
 /// Whether the adjoints of its operands start a new domain, which is the shape of each operand.
-constexpr bool has_own_domain(const term& node) { return kind_of(node) > array_kind::along; }
+constexpr bool has_own_domain(const term& node) { return kind_of(node) > array_kind::beside; }
 
 constexpr bool ends_domain(const term& node) {
   return node.arity == 0 || !node.varying || has_own_domain(node);
@@ -65,10 +70,32 @@ constexpr bool ends_domain(const term& node) {
 /// operands.
 constexpr bool moves_elements(const term& node) { return kind_of(node) > array_kind::all; }
 
+/// Whether a mask on its result is pulled back like the adjoint, as it is through an op that only
+/// moves elements or adds them up.
+constexpr bool moves_mask(const term& node) {
+  return moves_elements(node) &&
+         (kind_of(node) <= array_kind::concatenate || kind_of(node) == array_kind::slice);
+}
+
+/// Whether it leaves out some elements of a computed operand. Those need a mask, since their own
+/// derivatives may be NaN.
+constexpr bool skips_elements(const term& node) {
+  const bool selects = kind_of(node) == array_kind::part &&
+                       (kind_of(*node.operands[2]) == array_kind::sliced ||
+                        kind_of(*node.operands[2]) == array_kind::component);
+  return (selects || kind_of(node) == array_kind::gather) && node.operands[0]->arity != 0;
+}
+
+constexpr bool needs_moved_mask(const term& node, bool is_masked) {
+  return skips_elements(node) || (is_masked && moves_mask(node));
+}
+
 /// No derivative passes through a condition, from a real number to an integer, or into an operand
 /// that is only an annotation.
 constexpr bool carries_slope(const term& user, std::size_t slot) {
-  if (user.op->array != array_kind::none && slot >= about(user.op->array).values) {
+  if (user.op->array != array_kind::none &&
+      (slot >= about(user.op->array).values || is_indexing(user.op->array) ||
+       is_search(user.op->array))) {
     return false;
   }
   if (class_of(user) == (slot == 0 ? op_class::twin : op_class::identity)) {
@@ -107,10 +134,10 @@ constexpr void list_uses(const step* steps, step_index size, std::uint32_t* firs
   }
 }
 
-/// Whether `diff` can pass through all of these steps.
+/// Whether `diff` can pass through these steps, down to the last, which is its variable.
 constexpr bool are_elementwise(const step* steps, const step_index* order, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
-    if (has_own_domain(*steps[order[i]].node)) {
+    if (has_own_domain(*steps[order[i]].node) && i + 1 != count) {
       return false;
     }
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/core/label.hpp>
+#include <sinter/expr/fold.hpp>
 #include <sinter/expr/structure.hpp>
 #include <sinter/rewrite/drift.hpp>
 
@@ -51,50 +52,6 @@ constexpr bool is_sum_of_exponentials(const term& x) {
 /// Constant folding may round a function differently from its kernel.
 constexpr drift drift_by_folding(const term& node) {
   return node.op->exact ? drift::none : drift::rounded;
-}
-
-struct folded {
-  bool done = false;
-  std::uint64_t bits = 0;
-};
-
-template <class Op>
-using operand_slots = std::make_index_sequence<operand_count(own_traits{Op::traits})>;
-
-/// The value of a node of this op, if its operands are constants. Complex ones are left to the
-/// kernel.
-template <class Op>
-constexpr folded fold(const term& node, bool only_exact) {
-  if ((!op_of<Op>.exact && !is_integer(node.type) && (only_exact || op_of<Op>.is_strict)) ||
-      is_complex(node.type)) {
-    return {};
-  }
-  return [&]<std::size_t... I>(std::index_sequence<I...>) -> folded {
-    const term* const x[] = {&operand_at(node, I)...};
-    if (((x[I]->kind != role::constant || is_complex(x[I]->type)) || ...)) {
-      return {};
-    }
-    if constexpr (op_of<Op>.is_cast) {
-      return {!is_checked(x[0]->type, node.type),
-              converted_bits(x[0]->payload, x[0]->type, node.type)};
-    }
-    if constexpr (requires { Op::fold_integers(int128{I}...); }) {
-      if (has_integer_bits(node.type)) {
-        const int128 value = Op::fold_integers(integer_value(x[I]->payload, x[I]->type)...);
-        return {true, wrapped_bits(static_cast<std::uint64_t>(value), node.type)};
-      }
-    }
-    if constexpr (requires { Op::can_fold(x[I]->value()...); }) {
-      if (!Op::can_fold(x[I]->value()...)) {
-        return {};
-      }
-    }
-    if constexpr (requires { Op::fold(x[I]->value()...); }) {
-      return {true, result_bits(Op::fold(x[I]->value()...), node.type)};
-    } else {
-      return {};
-    }
-  }(operand_slots<Op>{});
 }
 
 /// In the patterns of an op, operand i is variable i. Its derivatives also use a variable for the

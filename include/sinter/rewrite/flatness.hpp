@@ -105,8 +105,7 @@ public:
   constexpr void run(step_index size) const {
     int inputs = 0;
     for (step_index i = 0; i < size; ++i) {
-      const role kind = steps[i].node->kind;
-      if (kind == role::argument || kind == role::symbol) {
+      if (is_variable(*steps[i].node)) {
         facts[i].inputs = input_set{1} << (inputs < 63 ? inputs++ : 63);
       }
       for (std::uint32_t slot = 0; slot < operand_count(*steps[i].node); ++slot) {

@@ -205,9 +205,7 @@ namespace detail {
 /// Prints each of several formulas, and a line break after it.
 template <class... Xs>
 std::ostream& operator<<(std::ostream& out, const output_list<Xs...>& all) {
-  [&]<std::size_t... I>(std::index_sequence<I...>) {
-    ((out << all.template get<I>() << '\n'), ...);
-  }(std::index_sequence_for<Xs...>{});
+  for_each_output(all, [&](const auto& each) { out << each << '\n'; });
   return out;
 }
 

@@ -31,12 +31,20 @@ constexpr auto compose(std::index_sequence<I...> /*positions*/, const Xs&... xs)
     }
   };
   return [&]<class... Bodies>(mp_list<Bodies...>) {
-    if constexpr (formula::is_single) {
+    if constexpr (formula::is_single && sizeof...(Bodies) == 1) {
       return call(Bodies{}...);
     } else {
       return outputs(call(Bodies{})...);
     }
   }(typename formula::roots{});
 }
+
+template <class F, class Optimizer, class... Xs>
+auto compose_list(type_list<Xs...>*)
+    -> listed<decltype(compose<F, Optimizer>(std::index_sequence_for<Xs...>{}, Xs{}...))>;
+
+template <class F, class Optimizer, std::size_t Count, std::size_t K, class List>
+extern mp_at_c<decltype(compose_list<F, Optimizer>(static_cast<unlinked<List>*>(nullptr))), K>
+    replayed<nested_op<F, Optimizer, Count, K>, List>;
 
 } // namespace sinter::detail

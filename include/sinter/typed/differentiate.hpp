@@ -144,7 +144,7 @@ template <class Value, dtype Type, class... Xs, std::size_t... I, class... Resul
           std::size_t... K>
 auto bind_for_slopes(type_list<Xs...>*, std::index_sequence<I...>, type_list<Results...>*,
                      std::index_sequence<K...>)
-    -> type_list<mp_list<variable<I>, converted<Xs, as_real(Xs::info.type)>>...,
+    -> type_list<mp_list<variable<I>, converted<Xs, type_for_slopes(Xs::info)>>...,
                  mp_list<adjoint_variable<sizeof...(Xs)>,
                          converted<Value, widened_for(Value::info.type, Type)>>,
                  mp_list<result_variable<sizeof...(Xs), K>, converted<Results, as_real(Type)>>...>;

@@ -60,14 +60,28 @@ template <class Value, class Mask, class Flat>
 struct unmasked<adjoint<Value, Mask, Flat>, true>
     : mp_identity<adjoint<typename apply_mask<adjoint<Value, Mask, Flat>>::type, truth<true>>> {};
 
-/// A mask goes the way of its derivative through a reshape, the only op here that moves elements.
-template <class Slope, class Above, class User, class Operand>
+/// Binds a mask in place of the adjoint.
+template <class Mask, class Binding>
+using with_mask = mp_if<std::is_same<mp_front<Binding>, adjoint_variable<max_arity>>,
+                        mp_list<mp_front<Binding>, Mask>, Binding>;
+
+template <class Mask, class... Bindings>
+auto bound_to_mask(type_list<Bindings...>*) -> type_list<with_mask<Mask, Bindings>...>;
+
+/// Through an op that moves elements, a mask goes the way of its derivative.
+template <class Slope, class Above, class User, std::size_t Slot>
 struct remasked : mp_identity<Slope> {};
 
-template <class Slope, class Value, class Mask, class Flat, class User, class Operand>
-  requires(moves_elements(User::info) && !std::is_same_v<Mask, truth<true>>)
-struct remasked<adjoint<Slope, truth<true>>, adjoint<Value, Mask, Flat>, User, Operand>
-    : mp_identity<adjoint<Slope, reduced_to<array_kind::reshape, Mask, User, Operand>>> {};
+template <class Slope, class Flat, class Value, class Mask, class Before, class User,
+          std::size_t Slot>
+  requires(needs_moved_mask(User::info, !std::is_same_v<Mask, truth<true>>))
+struct remasked<adjoint<Slope, truth<true>, Flat>, adjoint<Value, Mask, Before>, User, Slot> {
+  using bound = decltype(pullback_bindings<Value, User, unfolded<User>>);
+  using type = adjoint<Slope,
+                       substituted<typename mp_at_c<flows<head_of<User>>, Slot>::slope,
+                                   decltype(bound_to_mask<Mask>(static_cast<bound*>(nullptr)))>,
+                       Flat>;
+};
 
 template <class Root>
 struct gradient_sweep {
@@ -96,7 +110,7 @@ struct gradient_sweep {
       using slope = typename remasked<
           decltype(pull_back<given, user, unfolded<user>, use.slot, !is_complex(Root::info.type),
                              typename plain::template flat_at<First, Variable>>),
-          typename above::adjoint_type, user, node_at<tape, I>>::type;
+          typename above::adjoint_type, user, use.slot>::type;
       return spread_adjoint<slope, mp_eval_if_c<!has_own_domain(user::info), typename above::domain,
                                                 shape_as_written, node_at<tape, I>>>{};
     }

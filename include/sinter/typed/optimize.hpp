@@ -39,9 +39,6 @@ Report report_of(Before /*roots*/, optimization<After, mp_list<Notes...>> /*resu
   return record;
 }
 
-template <class X>
-concept compile_time_expression = operand<X> && domain_of<X> <= domain::draft;
-
 } // namespace detail
 
 /// Several formulas, optimized together.

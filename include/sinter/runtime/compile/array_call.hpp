@@ -3,7 +3,7 @@
 
 #include <sinter/launch/launcher.hpp>
 #include <sinter/runtime/compile/buckets.hpp>
-#include <sinter/runtime/compile/whole_ops.hpp>
+#include <sinter/runtime/compile/products.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -50,7 +50,7 @@ public:
         numbers_(memory_.take<scalar>(code.schedule.inputs).data()),
         launcher_(
             code.schedule,
-            {code.kernels.data(), code.reductions.data(), convert_block, &code, add_array_stage},
+            {code.kernels.data(), code.reductions.data(), code.whole_ops.data(), convert_block, &code, add_array_stage},
             regions_of(inputs), threads),
         outputs_(memory_.take<output_region>(code.ports.outputs.size())) {
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
@@ -109,7 +109,7 @@ public:
 
 private:
   static void add_array_stage(const void* code, const stage& own, launch_list& list) {
-    (own.is == array_kind::bucket ? add_bucket : add_whole_op)(
+    (own.is == array_kind::bucket ? add_bucket : add_product)(
         *static_cast<const compiled_code*>(code), own, list);
   }
 

@@ -52,7 +52,7 @@ SINTER_RUNTIME compiled_function compile_values(const std::vector<value>& inputs
   if (outputs.empty()) {
     throw argument_error("sinter: compile needs at least one output");
   }
-  const std::shared_ptr<arena>& nodes = access::arena_of(outputs[0]);
+  const std::shared_ptr<arena>& nodes = access::arena_of(inputs, outputs);
   return compile_nodes(nodes, access::nodes_in(*nodes, inputs), access::nodes_in(*nodes, outputs),
                        &optimizer, record, options, native);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/launch/dense.hpp>
+#include <sinter/launch/whole_ops.hpp>
 #include <sinter/runtime/compile/bucket_list.hpp>
 #include <sinter/runtime/compile/loop_compiler.hpp>
 #include <sinter/runtime/compile/signature.hpp>
@@ -61,6 +62,19 @@ inline const reduction_kernel* reduction_kernel_for(array_kind kind, dtype type)
   }
 }
 
+/// Returns null for a stage that has no such function.
+inline whole_op whole_op_of(array_kind kind, dtype type) {
+  return mp_with_index<strong_dtypes>(index_of(is_weak(type) ? about(type).held : type), [&](auto i) {
+    using enum array_kind;
+    const auto among = [&]<array_kind... Kinds>() {
+      whole_op found = nullptr;
+      ((found = kind == Kinds ? whole_op_for<Kinds, static_cast<dtype>(i.value)>() : found), ...);
+      return found;
+    };
+    return among.template operator()<gather, scatter, positions, search_left, search_right, spline>();
+  });
+}
+
 struct compiled_code {
   signature ports;
   basic_schedule<list> lists;
@@ -76,6 +90,7 @@ struct compiled_code {
   /// Empty if no loop is.
   std::string why_interpreted{};
   std::vector<const reduction_kernel*> reductions{};
+  std::vector<whole_op> whole_ops{};
   /// The array constants, which the schedule has as inputs after the caller's.
   std::vector<std::shared_ptr<const any_array>> tables{};
   void (*gemm)(const matrix_product&) = nullptr;
@@ -85,6 +100,9 @@ struct compiled_code {
       : ports(std::move(given)), lists(std::move(stages)) {
     for (const sink& each : schedule.sinks) {
       reductions.push_back(reduction_kernel_for(each.fold, schedule.slots[each.slot].type));
+    }
+    for (const stage& each : schedule.stages) {
+      whole_ops.push_back(whole_op_of(each.is, schedule.element_type(each)));
     }
   }
 };

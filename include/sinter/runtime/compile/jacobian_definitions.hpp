@@ -50,13 +50,14 @@ SINTER_RUNTIME jacobian_function compile_jacobian(const detail::runtime::value_l
                                                   const pipeline& optimizer) {
   using namespace detail;
   using namespace detail::runtime;
-  arena& given = *access::arena_of(y);
+  arena& given = *access::arena_of(x);
+  const node_ref result = access::node_in(given, y);
   const node_list listed = access::nodes_in(given, inputs);
-  given.require_variable(entry_of<diff_op>(), access::node_of(y), access::node_in(given, x));
+  given.require_variable(entry_of<diff_op>(), result, access::node_in(given, x));
   if (is_complex(y.type()) || is_complex(x.type())) {
     given.refuse("compile_jacobian needs a real y and x; take the parts of a complex one");
   }
-  if (std::ranges::any_of(in_order(node_list{access::node_of(y)}), is_collective)) {
+  if (std::ranges::any_of(in_order(node_list{result}), is_collective)) {
     given.refuse("compile_jacobian cannot have an all_reduce, as ranks may need different numbers "
                  "of sweeps; compute that first, and make it an input");
   }
@@ -74,7 +75,7 @@ SINTER_RUNTIME jacobian_function compile_jacobian(const detail::runtime::value_l
     return access::wrap_all(nodes, transplant(*nodes, given, roots, nodes->inputs()));
   };
   std::vector<value> own = copied(listed);
-  const std::vector<value> ends = copied({access::node_of(y), access::node_of(x)});
+  const std::vector<value> ends = copied({result, access::node_of(x)});
   const dtype type = in_memory(promote(y.type(), dtype::weak_real));
   const value seed = access::wrap(nodes, nodes->input(jacobian_function::seed_name, type, true));
   const value dual = access::wrap(nodes, nodes->input("", type, true));

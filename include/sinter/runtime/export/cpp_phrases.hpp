@@ -15,23 +15,6 @@
 
 namespace sinter::detail::runtime::io {
 
-/// The op's name for a message. An internal shape op is named after the function that made it.
-inline std::string_view written_name(const op_entry& op) {
-  switch (op.array) {
-  case array_kind::extended:
-    return "reshape";
-  case array_kind::reversed:
-    return "transpose";
-  case array_kind::taken:
-  case array_kind::along:
-    return "gather or scatter_add";
-  case array_kind::product:
-    return "matmul";
-  default:
-    return op.name;
-  }
-}
-
 /// Why `fuse` cannot compute a node that is not among the inputs; empty if it can.
 inline std::string why_not_cpp(const arena& nodes, node_ref node) {
   if (node->kind != role::operation) {
@@ -45,12 +28,11 @@ inline std::string why_not_cpp(const arena& nodes, node_ref node) {
     return joined({op.owner != nullptr ? "the routine " : "the op ", legible(op.name),
                    " cannot be written as C++, as it is not one of the library's"});
   }
-  const bool is_in_fuse = op.array <= array_kind::dropped || op.array == array_kind::pin ||
-                          (op.array >= array_kind::count && op.array <= array_kind::reshape);
-  return is_in_fuse && !is_a<after_op>(*node)
-             ? ""
-             : joined(
-                   {written_name(op), " cannot be written as C++, as only a runtime graph has it"});
+  const bool is_product = op.array == array_kind::product || op.array >= array_kind::matmul;
+  return is_product || is_a<after_op>(*node)
+             ? joined({is_product ? "matmul" : op.name,
+                       " cannot be written as C++, as only a runtime graph has it"})
+             : "";
 }
 
 inline bool reduces_all_axes(node_ref node) {

@@ -139,7 +139,7 @@ SINTER_RUNTIME std::string to_dot(const detail::runtime::value_list& all) {
   if (all.empty()) {
     return "digraph {\n}\n";
   }
-  const arena& nodes = *access::arena_of(all[0]);
+  arena& nodes = *access::arena_of(all);
   return io::drawing(nodes, access::nodes_in(nodes, all)).text();
 }
 

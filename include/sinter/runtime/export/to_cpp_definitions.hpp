@@ -20,7 +20,7 @@ SINTER_RUNTIME std::string to_cpp(const detail::runtime::value_list& inputs,
   if (outputs.empty()) {
     throw argument_error("sinter: to_cpp needs at least one output");
   }
-  const auto& nodes = access::arena_of(outputs[0]);
+  const auto& nodes = access::arena_of(inputs, outputs);
   const node_list arguments = access::nodes_in(*nodes, inputs);
   node_list roots = exec::storable(*nodes, arguments, access::nodes_in(*nodes, outputs));
   const node_list shapes = exec::shapes_as_written(*nodes, roots);

@@ -165,7 +165,7 @@ private:
     const runtime::op_entry& op = op_meant_by(listed, type);
     node_ref operands[max_operands]{};
     std::generate_n(operands, operand_count(op), [&] { return value(); });
-    if (op.stands_for_graph && operands[1]->kind != role::argument) {
+    if (op.stands_for_graph && !is_variable(*operands[1])) {
       malformed("the variable of a derivative is not an input");
     }
     const node_ref node = op.part == op_form::call

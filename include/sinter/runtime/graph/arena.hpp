@@ -5,6 +5,7 @@
 
 #include <sinter/array/any_array.hpp>
 #include <sinter/core/numbers.hpp>
+#include <sinter/expr/var.hpp>
 #include <sinter/runtime/graph/routine_entry.hpp>
 #include <sinter/runtime/graph/shaping.hpp>
 #include <sinter/runtime/graph/sources.hpp>
@@ -55,6 +56,8 @@ public:
   void (*gemm)(const matrix_product&) = nullptr;
   /// The number of collectives written so far in each name scope.
   std::map<std::string, std::uint64_t> collectives;
+  /// Null until a `var` holds one of its nodes.
+  std::shared_ptr<const graph_link> link_for_vars;
 
   /// Throws a `refusal` that cites the source location of the node being made.
   [[noreturn]] void refuse(const std::string& cause) const;
@@ -132,6 +135,14 @@ public:
 
   /// Throws unless `diff` or `grad` can take these operands.
   void require_variable(const op_entry& op, node_ref e, node_ref x);
+
+  /// The same as `make`, after the checks for what a user has written.
+  node_ref make_as_written(const op_entry& op, const operand_refs& operands) {
+    if (op.position == library_position<diff_op> || op.position == library_position<grad_op>) {
+      require_variable(op, operands[0], operands[1]);
+    }
+    return make(op, operands);
+  }
 
   template <class Op>
   node_ref make(std::same_as<node_ref> auto... operands) {

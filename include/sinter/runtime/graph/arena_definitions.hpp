@@ -111,7 +111,7 @@ SINTER_RUNTIME node_ref arena::make(const op_entry& op, operand_refs operands, b
 SINTER_RUNTIME node_ref arena::shape_of(node_ref node) { return shapes_.shape_of(*this, node); }
 
 SINTER_RUNTIME void arena::require_variable(const op_entry& op, node_ref e, node_ref x) {
-  if (x->kind != role::argument) {
+  if (!is_variable(*x)) {
     refuse(std::string(op.name) +
            "(e, x) needs x to be an input or a parameter; for an intermediate value, take the "
            "derivative in a new input, and then replace that");

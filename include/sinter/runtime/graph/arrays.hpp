@@ -1,72 +1,76 @@
-// The array ops that only a runtime graph has: reshape, transpose, gather and scatter.
+// The array ops and derivatives whose arguments are lists of a length known only at run time.
 #pragma once
 
 #include <sinter/runtime/graph/graph.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
-#include <limits>
+#include <span>
 #include <utility>
 #include <vector>
 
 namespace sinter {
 namespace detail::runtime {
 
-/// Ties indices to an axis. A uint64 is clamped, so that a huge one cannot wrap into range.
-inline value indices_along(const value& indices, std::int64_t axis) {
-  const value limited = about(indices.type()).held == dtype::uint64
-                            ? min(indices, std::numeric_limits<std::int64_t>::max())
-                            : indices;
-  return apply_array<array_kind::along>(limited, indices, axis);
+inline value integers_in(graph g, std::span<const std::int64_t> all) {
+  value list = g.convert(no_axes{});
+  for (const std::int64_t next : all) {
+    list = extended_by(list, next);
+  }
+  return list;
+}
+
+inline std::vector<std::int64_t> integers_of(std::initializer_list<signed_index> given) {
+  std::vector<std::int64_t> all;
+  for (const signed_index each : given) {
+    all.push_back(each.value);
+  }
+  return all;
+}
+
+inline value joined_values(std::span<const value> parts, std::int64_t axis) {
+  const std::size_t half = parts.size() / 2;
+  return half == 0 ? parts[0]
+                   : joined_along(joined_values(parts.first(half), axis),
+                                  joined_values(parts.subspan(half), axis), axis);
 }
 
 } // namespace detail::runtime
 
-/// The elements in row-major order, in another shape. One extent may be -1, for whatever is left.
-inline graph::value reshape(graph::value x, const std::vector<std::int64_t>& extents) {
+// These take the integers in a std::vector, or in braces.
+
+template <std::same_as<graph::value> X>
+graph::value reshape(X x, const std::vector<std::int64_t>& extents) {
   using enum detail::array_kind;
-  graph::value wanted = x.owner().convert(detail::no_axes{});
-  for (const std::int64_t extent : extents) {
-    wanted = detail::apply_array<extended>(wanted, extent);
-  }
+  const graph::value wanted = detail::runtime::integers_in(x.owner(), extents);
   return detail::apply_array<reshape>(x, detail::apply_array<fitted>(x, wanted));
 }
 
-inline graph::value reshape(graph::value x, std::initializer_list<detail::signed_index> extents) {
-  std::vector<std::int64_t> all;
-  for (const detail::signed_index extent : extents) {
-    all.push_back(extent.value);
+template <std::same_as<graph::value> X>
+graph::value reshape(X x, std::initializer_list<detail::signed_index> extents) {
+  return reshape(std::move(x), detail::runtime::integers_of(extents));
+}
+
+template <std::same_as<graph::value> X>
+graph::value transpose(X x, const std::vector<std::int64_t>& axes) {
+  using enum detail::array_kind;
+  const graph::value order =
+      detail::apply_array<permuted>(x, detail::runtime::integers_in(x.owner(), axes));
+  return detail::apply_array<part>(x, order, order);
+}
+
+template <std::same_as<graph::value> X>
+graph::value transpose(X x, std::initializer_list<detail::signed_index> axes) {
+  return transpose(std::move(x), detail::runtime::integers_of(axes));
+}
+
+inline graph::value concatenate(const std::vector<graph::value>& parts,
+                                detail::signed_index axis = 0) {
+  if (parts.empty()) {
+    throw argument_error("sinter: concatenate needs at least one array");
   }
-  return reshape(std::move(x), all);
-}
-
-/// Reverses the order of the axes.
-inline graph::value transpose(graph::value x) {
-  using enum detail::array_kind;
-  return detail::apply_array<transpose>(x, detail::apply_array<reversed>(x));
-}
-
-/// NumPy's `take`: the axes of the indices take the place of one of x. A negative index counts from
-/// the end.
-inline graph::value gather(graph::value x, graph::value indices, detail::signed_index axis = 0) {
-  using enum detail::array_kind;
-  return detail::apply_array<gather>(x, detail::runtime::indices_along(indices, axis.value),
-                                     detail::apply_array<taken>(x, indices, axis.value));
-}
-
-/// Adds each value to the element of x that `gather` would read for its index. Values with the same
-/// index accumulate.
-template <detail::runtime::graph_operand Values>
-graph::value scatter_add(graph::value x, graph::value indices, Values values,
-                         detail::signed_index axis = 0) {
-  using enum detail::array_kind;
-  // Multiplying by a scalar 1 promotes a plain number or a condition, and keeps the shape.
-  const dtype counted = x.type() == dtype::boolean ? dtype::int64 : x.type();
-  const graph::value typed = values * x.owner().constant(1, counted);
-  const graph::value spread =
-      detail::pinned(typed, detail::apply_array<taken>(x, indices, axis.value));
-  return x + detail::apply_array<scatter>(spread,
-                                          detail::runtime::indices_along(indices, axis.value), x);
+  return detail::runtime::joined_values(parts, axis.value);
 }
 
 /// The derivatives of one value in several variables. They share one reverse sweep.

@@ -38,7 +38,8 @@ public:
 
   node_ref derivative(node_ref x, dtype type) {
     const step_index source = graph_.find(*x);
-    variable_ = source == no_step ? 0 : facts_[source].inputs;
+    // A component also has the bit of its input, which is a lower one.
+    variable_ = source == no_step ? 0 : std::bit_floor(facts_[source].inputs);
     const std::vector<step_index> order = new_dependents_of(source);
     if (!is_grad_ && std::ranges::any_of(order, [&](step_index i) {
           return is_collective(graph_.steps[i].node);
@@ -158,20 +159,6 @@ private:
             both(a.flat, b.flat)};
   }
 
-  /// Whether the mask is pulled back like the adjoint, as it is through an op that only moves
-  /// elements or adds them up.
-  static bool moves_mask(const term& user) {
-    return moves_elements(user) &&
-           (kind_of(user) < array_kind::matmul || kind_of(user) == array_kind::slice);
-  }
-
-  /// The mask to pull back through `user`, or null if there is none. A gather needs one to mask the
-  /// elements that it skips, unless it reads directly from a leaf.
-  [[nodiscard]] node_ref moved_mask(node_ref user, adjoint above) const {
-    const bool skips = kind_of(*user) == array_kind::gather && user->operands[0]->arity != 0;
-    return skips || (above.mask != everywhere_ && moves_mask(*user)) ? above.mask : nullptr;
-  }
-
   /// The condition under which the user does not depend on this operand. `slope` is the adjoint
   /// that was pulled back to the operand.
   node_ref flat_if(edge use, bool is_masked, node_ref slope) {
@@ -208,7 +195,7 @@ private:
       return {};
     }
     const node_ref user = graph_.steps[use.user].node;
-    const node_ref moved = moved_mask(user, above);
+    const node_ref moved = needs_moved_mask(*user, above.mask != everywhere_) ? above.mask : nullptr;
     const bool is_masked = above.mask != everywhere_ || above.flat != nowhere_;
     if (is_collective(user)) {
       nodes_.sources.current = vertex_at(user).from;
@@ -242,7 +229,7 @@ private:
         has_own_domain(*user) ? nodes_.shape_of(user->operands[use.slot]) : above.domain;
     node_ref bound[max_operands + 1 + max_results]{};
     const auto real = [&](node_ref x) {
-      return kind_of(*x) == array_kind::along ? x : nodes_.convert(x, as_real(x->type));
+      return nodes_.convert(x, type_for_slopes(*x));
     };
     for (std::size_t slot = 0; slot < operand_count(*user); ++slot) {
       bound[slot] = real(&operand_at(*user, slot));

@@ -6,8 +6,10 @@
 #include <sinter/runtime/graph/convert.hpp>
 #include <sinter/runtime/graph/value.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -29,6 +31,8 @@ template <graph_operand X>
 node_ref node_in(arena& nodes, const X& x) {
   if constexpr (std::same_as<X, value>) {
     return access::node_in(nodes, x);
+  } else if constexpr (recorded<X>) {
+    return replayed_in(nodes, x);
   } else {
     const auto written = as_draft(x);
     static_assert(voiced<literal_limit<is_overfull<shape_of<X>>>>);
@@ -54,7 +58,31 @@ inline const std::shared_ptr<arena>& arena_of(const graph& g);
 value applied(const op_entry& op, const operand_refs& operands, const std::shared_ptr<arena>& nodes,
               site where);
 
+/// For operands of which no value has a graph.
+value applied_to_constants(const op_entry& op, std::initializer_list<var> operands);
+
+template <class X>
+concept may_be_var = domain_of<X> >= domain::recorded || !shape_of<X>::info.symbolic;
+
+template <class Op>
+const term* replay_op(void* nodes, const term* const* operands) {
+  operand_refs all{};
+  std::copy_n(operands, op_of<Op>.arity, all.begin());
+  return static_cast<arena*>(nodes)->make(entry_of<Op>(), all);
+}
+
 } // namespace detail::runtime
+
+namespace detail {
+
+/// The library's own ops are found by their digests instead.
+template <class Op>
+  requires(runtime::library_position<Op> == runtime::library_size) && requires { Op::traits; }
+constexpr replay_function replay_for(op_tag<Op>* /*op*/) {
+  return runtime::replay_op<Op>;
+}
+
+} // namespace detail
 
 template <>
 struct detail::builder<detail::domain::runtime> {
@@ -62,6 +90,11 @@ struct detail::builder<detail::domain::runtime> {
   static runtime::value apply(const Xs&... xs) {
     using runtime::access;
     const runtime::value& witness = access::witness(xs...);
+    if constexpr ((runtime::may_be_var<Xs> && ...)) {
+      if (!access::has_graph(witness)) {
+        return runtime::applied_to_constants(runtime::entry_of<Op>(), {var(xs)...});
+      }
+    }
     const auto& nodes = access::arena_of(witness);
     const runtime::site where = access::locate(witness);
     const runtime::operand_refs operands{runtime::node_in(*nodes, xs)...};
@@ -99,6 +132,11 @@ public:
   value convert(const X& x, site where = site()) {
     locate(where);
     return access::wrap(nodes_, detail::runtime::node_in(*nodes_, x), where);
+  }
+
+  template <detail::tensor T>
+  value convert(const T& all, site where = site()) {
+    return convert(value(all, where), where);
   }
 
   template <class... Xs>
@@ -147,10 +185,13 @@ inline const std::shared_ptr<detail::runtime::arena>& detail::runtime::arena_of(
 inline graph graph::value::owner() const { return graph(access::arena_of(*this)); }
 
 // These overloads take values by copy, to record the caller's line. The templates for two operands
-// of one type take references, and so cannot.
+// of one type take references, and so cannot. Only argument-dependent lookup finds them, so that
+// two numbers do not become values.
+namespace detail::runtime {
 
 inline graph::value min(graph::value x, graph::value y) { return apply_op<detail::min_op>(x, y); }
 inline graph::value max(graph::value x, graph::value y) { return apply_op<detail::max_op>(x, y); }
+} // namespace detail::runtime
 
 /// x, but whatever uses it runs after the others have been computed, for the same element.
 template <class X, std::same_as<graph::value>... Earlier>

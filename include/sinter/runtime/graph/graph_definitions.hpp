@@ -18,6 +18,36 @@
 namespace sinter {
 namespace detail::runtime {
 
+SINTER_RUNTIME arena& value::nodes() const {
+  if (nodes_ == nullptr) {
+    if (!is_constant_) {
+      throw argument_error("sinter: this value is empty, as it was moved from");
+    }
+    auto own = std::make_shared<arena>();
+    node_ = own->pinned(replayed_in(*own, constant_));
+    nodes_ = std::move(own);
+  }
+  return *nodes_;
+}
+
+SINTER_RUNTIME bool value::is(const value& other) const {
+  if (!is_constant_ && !other.is_constant_) {
+    return nodes_ == other.nodes_ && node_ == other.node_;
+  }
+  arena& both = is_constant_ ? other.nodes() : nodes();
+  return access::node_in(both, *this) == access::node_in(both, other);
+}
+
+SINTER_RUNTIME node_ref access::node_in(arena& nodes, const value& x) {
+  if (x.is_constant_) {
+    return replayed_in(nodes, x.constant_);
+  }
+  if (&x.nodes() != &nodes) {
+    throw argument_error("sinter: values of two different graphs cannot be combined");
+  }
+  return x.node_;
+}
+
 SINTER_RUNTIME std::optional<double> value::number() const {
   return node()->kind == role::constant ? std::optional(node_->value().rounded(dtype::float64))
                                         : std::nullopt;
@@ -70,7 +100,7 @@ SINTER_RUNTIME std::vector<value> access::wrap_all(std::shared_ptr<arena> nodes,
   return all.empty() ? std::vector<value>{} : wrap(std::move(nodes), all[0]).values(all);
 }
 
-SINTER_RUNTIME node_list access::nodes_in(const arena& nodes, std::span<const value> all) {
+SINTER_RUNTIME node_list access::nodes_in(arena& nodes, std::span<const value> all) {
   node_list result(all.size());
   std::ranges::transform(all, result.begin(), [&](const value& x) { return node_in(nodes, x); });
   return result;
@@ -88,10 +118,7 @@ SINTER_RUNTIME name_scope::name_scope(std::shared_ptr<arena> nodes, std::string_
 
 SINTER_RUNTIME value applied(const op_entry& op, const operand_refs& operands,
                              const std::shared_ptr<arena>& nodes, site where) {
-  if (op.position == library_position<diff_op> || op.position == library_position<grad_op>) {
-    nodes->require_variable(op, operands[0], operands[1]);
-  }
-  return access::wrap(nodes, nodes->make(op, operands), where);
+  return access::wrap(nodes, nodes->make_as_written(op, operands), where);
 }
 
 } // namespace detail::runtime

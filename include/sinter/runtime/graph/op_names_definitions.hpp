@@ -29,7 +29,8 @@ inline constexpr std::pair<std::string_view, std::string_view> ops_of_functions[
     {"sum", "sum_to"}, {"prod", "prod_to"}, {"mean", "mean_to"}, {"reduce_min", "min_to"},
     {"reduce_max", "max_to"}, {"reduce_any", "any_to"}, {"reduce_all", "all_to"},
     {"reshape", "reshape_to"}, {"transpose", "transpose_to"}, {"gather", "gather_to"},
-    {"scatter_add", "scatter_to"}, {"matmul", "matmul_to"}};
+    {"scatter_add", "scatter_to"}, {"matmul", "matmul_to"}, {"sliced", "part_to"},
+    {"concatenate", "concatenate_to"}, {"take_along_axis", "gather_to"}, {"searchsorted", "search_left_to"}};
 // clang-format on
 
 inline std::mutex declarations_guard;

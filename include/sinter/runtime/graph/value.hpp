@@ -2,8 +2,10 @@
 // lambdas work on it. runtime/graph/graph_definitions.hpp defines what is only declared here.
 #pragma once
 
+#include <sinter/expr/vec.hpp>
 #include <sinter/runtime/graph/arena.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -24,13 +26,24 @@ class value : public expression_base {
 public:
   static constexpr domain home = domain::runtime;
 
-  /// An empty value, which can only be assigned to.
+  /// The number 0.
   value() = default;
+
+  /// A constant belongs to no graph, and joins any whose values it meets.
+  template <compile_time_expression X>
+  value(const X& constant) : constant_(constant) {}
+
+  value(const var& x, site where = site());
+
+  /// An array whose last axes are those of the vec or mat.
+  template <tensor T>
+  value(const T& all, site where = site()) : value(stacked(all, where)) {}
 
   /// Records the caller's location. An operator cannot have a default argument for that, but it
   /// takes its operands by value, and so calls this constructor.
   value(const value& other, site where = site())
-      : nodes_(other.nodes_), node_(other.node_), site_(other.site_), copied_(other.copied_) {
+      : expression_base(other), nodes_(other.nodes_), node_(other.node_), constant_(other.constant_),
+        site_(other.site_), copied_(other.copied_), is_constant_(other.is_constant_) {
     if (!where.is_in_library()) {
       site_ = where;
       copied_ = true;
@@ -42,9 +55,7 @@ public:
   ~value() = default;
 
   /// Whether they are the same value of the same graph. `==` would make a comparison.
-  [[nodiscard]] bool is(const value& other) const {
-    return nodes_ == other.nodes_ && node_ == other.node_;
-  }
+  [[nodiscard]] bool is(const value& other) const;
 
   [[nodiscard]] dtype type() const { return node()->type; }
 
@@ -108,23 +119,33 @@ private:
   friend struct access;
 
   value(std::shared_ptr<arena> nodes, node_ref node, site where)
-      : nodes_(std::move(nodes)), node_(nodes_->pinned(node)), site_(where) {}
+      : nodes_(std::move(nodes)), node_(nodes_->pinned(node)), site_(where), is_constant_(false) {}
 
-  [[nodiscard]] arena& nodes() const {
-    if (nodes_ == nullptr) {
-      throw argument_error("sinter: this value is empty; it was never assigned, or was moved from");
+  /// A constant that is asked for its graph gets one of its own.
+  [[nodiscard]] arena& nodes() const;
+
+  template <class T>
+  static value stacked(const T& all, site where) {
+    std::vector<var> components(T::size());
+    for (std::size_t k = 0; k < T::size(); ++k) {
+      components[k] = all.component(k);
     }
-    return *nodes_;
+    return stacked(components, T::extents, where);
   }
+
+  static value stacked(std::span<const var> components, std::span<const std::size_t> extents, site where);
   [[nodiscard]] node_ref node() const { return (void)nodes(), node_; }
 
   [[nodiscard]] std::vector<value> values(std::span<const node_ref> all) const;
 
-  std::shared_ptr<arena> nodes_;
-  node_ref node_ = nullptr;
+  mutable std::shared_ptr<arena> nodes_;
+  mutable node_ref node_ = nullptr;
+  /// What it is, if it belongs to no graph.
+  var constant_;
   /// Where user code last copied it, or else the location of the op that made it.
   site site_{"", 0};
   bool copied_ = false;
+  bool is_constant_ = true;
 };
 
 /// Gives the engine access to the node of a value, and wraps nodes as values.
@@ -141,14 +162,25 @@ struct access {
   }
 
   /// Returns the node of a value, or throws if it belongs to another arena.
-  static node_ref node_in(const arena& nodes, const value& x) {
-    if (&x.nodes() != &nodes) {
-      throw argument_error("sinter: values of two different graphs cannot be combined");
-    }
-    return x.node_;
+  static node_ref node_in(arena& nodes, const value& x);
+
+  /// That of the first value that is not a constant without a graph. There must be some value.
+  static const std::shared_ptr<arena>& arena_of(std::span<const value> all) {
+    const auto found = std::ranges::find(all, false, &value::is_constant_);
+    return arena_of(found == all.end() ? all.front() : *found);
   }
 
-  static node_list nodes_in(const arena& nodes, std::span<const value> all);
+  /// The same, but that the inputs decide if the outputs are all constants.
+  static const std::shared_ptr<arena>& arena_of(std::span<const value> inputs,
+                                                std::span<const value> outputs) {
+    return arena_of(inputs.empty() || std::ranges::any_of(outputs, has_graph) ? outputs : inputs);
+  }
+
+  static bool has_graph(const value& x) { return !x.is_constant_; }
+
+  static const var& constant_in(const value& x) { return x.constant_; }
+
+  static node_list nodes_in(arena& nodes, std::span<const value> all);
 
   /// Picks the operand that best locates the op: the last that user code copied, or else the first.
   template <class... Xs>
@@ -156,7 +188,7 @@ struct access {
     const value* best = nullptr;
     const auto consider = [&]<class X>(const X& x) {
       if constexpr (std::same_as<X, value>) {
-        best = best == nullptr || x.copied_ ? &x : best;
+        best = best == nullptr || best->is_constant_ || (x.copied_ && !x.is_constant_) ? &x : best;
       }
     };
     (consider(xs), ...);
@@ -166,6 +198,17 @@ struct access {
   /// Makes this value's source location the one that new nodes get.
   static site locate(const value& x);
 };
+
+// runtime/graph/vars.hpp defines these.
+
+/// A `var` that holds the value.
+var as_var(const value& x);
+
+/// The node that a `var` holds, or that its constant makes.
+node_ref replayed_in(arena& nodes, const var& x);
+
+/// Component k, in row-major order, of the vecs or mats in an array.
+var component_of(const value& array, std::span<const std::size_t> extents, std::size_t k);
 
 } // namespace detail::runtime
 

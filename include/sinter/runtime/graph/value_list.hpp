@@ -3,6 +3,7 @@
 
 #include <sinter/runtime/graph/graph.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <initializer_list>
 #include <utility>
@@ -17,13 +18,29 @@ struct value_list : std::vector<value> {
   value_list(std::initializer_list<value> all) : vector(all) {}
   value_list(std::vector<value> all) : vector(std::move(all)) {}
 
+  template <class X>
+    requires recorded<X> || tensor<X>
+  value_list(const X& one, site where = site()) : vector{value(one, where)} {}
+
   template <class... Xs>
-    requires graph_operands<Xs...>
-  value_list(const output_list<Xs...>& all) {
+    requires(((graph_operand<Xs> || tensor<Xs>) && ...) && !(compile_time_expression<Xs> && ...))
+  value_list(const output_list<Xs...>& all, site where = site()) {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
-      graph g = access::witness(all.template get<I>()...).owner();
-      (this->push_back(g.convert(all.template get<I>())), ...);
+      (this->push_back(own_value(all.template get<I>(), where)), ...);
+      graph g = std::ranges::max(*this, {}, access::has_graph).owner();
+      (((*this)[I] = compile_time_expression<Xs> ? g.convert(all.template get<I>()) : (*this)[I]), ...);
     }(std::index_sequence_for<Xs...>{});
+  }
+
+private:
+  /// A compile-time expression may have symbols, and so waits until the graph is known.
+  template <class X>
+  static value own_value([[maybe_unused]] const X& x, [[maybe_unused]] site where) {
+    if constexpr (compile_time_expression<X>) {
+      return {};
+    } else {
+      return value(x, where);
+    }
   }
 };
 

@@ -1,6 +1,7 @@
 // A fused function in a runtime graph: as a nested formula, or as a routine that runs its own loop.
 #pragma once
 
+#include <sinter/expr/parameters.hpp>
 #include <sinter/runtime/graph/routine.hpp>
 #include <sinter/runtime/graph/traverse.hpp>
 #include <sinter/runtime/optimize/optimize.hpp>
@@ -23,17 +24,36 @@ class fused;
 namespace detail {
 namespace runtime {
 
-/// The results of a formula, on the inputs of a routine's body.
+/// The results of a formula, on the inputs of a routine's body. Those are the components of its
+/// arguments.
 template <class F, std::size_t... I>
 node_list traced_on(const shared_arena& nodes, std::index_sequence<I...> /*positions*/) {
-  const auto results = conjure<F>()(access::wrap(nodes, nodes->inputs()[I])...);
-  if constexpr (is_outputs<std::remove_const_t<decltype(results)>>) {
-    return [&]<std::size_t... K>(std::index_sequence<K...>) {
-      return node_list{node_in(*nodes, results.template get<K>())...};
-    }(std::make_index_sequence<std::tuple_size_v<decltype(results)>>{});
+  node_list roots;
+  if constexpr (recorded_formula<F>) {
+    const auto results = run_on_components<F>(
+        component_list<sizeof...(I)>{{access::wrap(nodes, nodes->inputs()[I])...}});
+    for (std::size_t k = 0; k < components_in<result_of<F>>; ++k) {
+      roots.push_back(node_in(*nodes, results.at[k]));
+    }
   } else {
-    return {node_in(*nodes, results)};
+    for_each_output(outputs(conjure<F>()(access::wrap(nodes, nodes->inputs()[I])...)),
+                    [&](const auto& each) { roots.push_back(node_in(*nodes, each)); });
   }
+  return roots;
+}
+
+/// The call of a fused function on so many operands.
+template <class F, class Optimizer, std::size_t Count>
+node_ref composite_call(arena& nodes, const node_list& operands) {
+  const auto composite = composite_for(operands);
+  const shared_arena& inner = composite->body_nodes;
+  for (node_ref root : traced_on<F>(inner, std::make_index_sequence<Count>{})) {
+    if constexpr (Optimizer::is_strict) {
+      root = transplant(*inner, *inner, run(Optimizer{}, inner, {root}), inner->inputs(), true)[0];
+    }
+    add_result(*composite, root);
+  }
+  return nodes.call(composite, operands);
 }
 
 template <class T>
@@ -71,25 +91,54 @@ struct runtime_composition {
   template <class... Xs>
   static auto call(const Xs&... xs) {
     using namespace runtime;
-    using returned = std::invoke_result_t<const F&, mp_front<mp_list<value, Xs>>...>;
     const value& witness = access::witness(xs...);
     const shared_arena& nodes = access::arena_of(witness);
     const site where = access::locate(witness);
-    const node_list operands{node_in(*nodes, xs)...};
-
-    const auto composite = composite_for(operands);
-    const shared_arena& inner = composite->body_nodes;
-    for (node_ref root : traced_on<F>(inner, std::index_sequence_for<Xs...>{})) {
-      if constexpr (Optimizer::is_strict) {
-        root =
-            transplant(*inner, *inner, run(Optimizer{}, inner, {root}), inner->inputs(), true)[0];
-      }
-      add_result(*composite, root);
+    if constexpr (recorded_formula<F>) {
+      return call_recorded(nodes, where, xs...);
+    } else {
+      using returned = std::invoke_result_t<const F&, mp_front<mp_list<value, Xs>>...>;
+      return outputs_of_call<mp_size<typename result_list<returned>::type>::value, is_outputs<returned>>(
+          nodes, composite_call<F, Optimizer, sizeof...(Xs)>(*nodes, {node_in(*nodes, xs)...}), where);
     }
-    return outputs_of_call<mp_size<typename result_list<returned>::type>::value,
-                           is_outputs<returned>>(nodes, nodes->call(composite, operands), where);
+  }
+
+private:
+  /// A vec or a mat among the results becomes one array.
+  template <class... Xs>
+  static auto call_recorded(const runtime::shared_arena& nodes, runtime::site where, const Xs&... xs) {
+    using namespace runtime;
+    constexpr std::size_t count = components_in<parameters_of<F>>;
+    component_list<components_in<result_of<F>>> results;
+    if constexpr (constexpr bool fits = mp_size<parameters_of<F>>::value == sizeof...(Xs);
+                  voiced<argument_count<fits>> && fits) {
+      const auto arguments = components_of(parameters_of<F>{}, access::wrap(nodes, node_in(*nodes, xs), where)...);
+      node_list operands;
+      for (std::size_t i = 0; i < count; ++i) {
+        operands.push_back(node_in(*nodes, arguments.at[i]));
+      }
+      const node_ref call = composite_call<F, Optimizer, count>(*nodes, operands);
+      for (std::size_t k = 0; k < components_in<result_of<F>>; ++k) {
+        results.at[k] = access::wrap(nodes, nodes->output(call, k), where);
+      }
+    }
+    const auto as_value = [&](const auto& each) { return value(each, where); };
+    if constexpr (is_outputs<result_of<F>>) {
+      return transformed(results.template take<result_of<F>>(), as_value);
+    } else {
+      return as_value(results.template take<result_of<F>>());
+    }
   }
 };
+
+template <class F, class Optimizer, std::size_t Count, std::size_t K>
+constexpr replay_function replay_for(op_tag<nested_op<F, Optimizer, Count, K>>* /*op*/) {
+  return [](void* own, const term* const* list) {
+    auto& nodes = *static_cast<runtime::arena*>(own);
+    return nodes.output(
+        runtime::composite_call<F, Optimizer, Count>(nodes, runtime::operands_in_list(*list)), K);
+  };
+}
 
 } // namespace detail
 

@@ -23,7 +23,7 @@ inline std::vector<value> optimized(const std::vector<value>& subject, const pip
   if (subject.empty()) {
     return {};
   }
-  const shared_arena& nodes = access::arena_of(subject[0]);
+  const shared_arena& nodes = access::arena_of(subject);
   return access::wrap_all(nodes, run(optimizer, nodes, access::nodes_in(*nodes, subject), record));
 }
 

@@ -20,7 +20,7 @@ std::vector<value> values_under(const std::vector<value>& outputs, const auto& w
   if (outputs.empty()) {
     return {};
   }
-  const auto& nodes = access::arena_of(outputs[0]);
+  const auto& nodes = access::arena_of(outputs);
   node_list all = in_order(access::nodes_in(*nodes, outputs));
   std::erase_if(all, [&](node_ref node) { return is_hidden(node) || !wanted(node); });
   return access::wrap_all(nodes, all);
@@ -44,7 +44,7 @@ SINTER_RUNTIME std::vector<graph::value> dependencies(const detail::runtime::val
   using namespace detail::runtime;
   for (const std::string& name : ops) {
     outputs.empty() ? refuse_misspelt_op_name(name)
-                    : require_op_name(name, *access::arena_of(outputs[0]));
+                    : require_op_name(name, *access::arena_of(outputs));
   }
   return values_under(outputs, [&](node_ref node) {
     return ops.empty() || std::ranges::find(ops, op_name(node)) != ops.end();
@@ -81,7 +81,7 @@ SINTER_RUNTIME std::vector<graph::value> replace(const detail::runtime::value_li
   if (outputs.empty()) {
     return {};
   }
-  const auto& nodes = access::arena_of(outputs[0]);
+  const auto& nodes = access::arena_of(outputs);
   nodes->sources.locate(where.file, where.line);
   std::vector<node_pair> pairs;
   images given;

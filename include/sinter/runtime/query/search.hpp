@@ -188,7 +188,7 @@ SINTER_RUNTIME std::vector<match_result> find_all(const detail::runtime::value_l
   if (outputs.empty()) {
     return {};
   }
-  match_search search(wanted, access::arena_of(outputs[0]), outputs);
+  match_search search(wanted, access::arena_of(outputs), outputs);
   std::vector<match_result> all;
   for (const value& x : dependencies(outputs)) {
     if (std::optional<match_result> found = search.run(x)) {

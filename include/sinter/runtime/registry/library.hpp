@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sinter/ops/all.hpp>
-#include <sinter/runtime/registry/array_ops.hpp>
+#include <sinter/runtime/registry/products.hpp>
 
 #include <cstddef>
 #include <utility>

@@ -59,7 +59,7 @@ block_kernel kernel_of(const term& node);
 
 /// The runtime description of an op. Every op node of a runtime graph points to one.
 struct op_entry : op_info {
-  folded (*fold)(const term&, bool only_exact) = nullptr;
+  folding_function fold = nullptr;
   const form* lower = nullptr;
   /// One for each operand. They are null if the op has no derivative.
   const flow_entry* flows = nullptr;

@@ -42,13 +42,8 @@ node_ref derivative_of(arena& nodes, operand_list operands) {
 
 inline bool is_whole_number(node_ref x) { return x->kind == role::constant && is_integer(x->type); }
 
-/// Reduces the first operand along the axes that follow it, or along all axes if none do.
-template <array_kind Kind>
-node_ref reduction_of(arena& nodes, operand_list operands) {
-  const node_ref x = operands[0];
-  if (operands.size() == 1) {
-    return nodes.make(entry_of(Kind), {x, nodes.constant(no_axes::info.type, 0)});
-  }
+/// The axes that follow the first operand.
+inline axis_set axes_among(arena& nodes, operand_list operands) {
   axis_set axes;
   for (const node_ref axis : operands.subspan(1)) {
     if (!is_whole_number(axis)) {
@@ -56,7 +51,17 @@ node_ref reduction_of(arena& nodes, operand_list operands) {
     }
     axes.add(index_value(axis->payload, axis->type), operands.size() == 2);
   }
-  const node_ref code = nodes.constant(dtype::weak_integer, weak_bits(axes.code));
+  return axes;
+}
+
+/// Reduces the first operand along the axes that follow it, or along all axes if none do.
+template <array_kind Kind>
+node_ref reduction_of(arena& nodes, operand_list operands) {
+  const node_ref x = operands[0];
+  if (operands.size() == 1) {
+    return nodes.make(entry_of(Kind), {x, nodes.constant(no_axes::info.type, 0)});
+  }
+  const node_ref code = nodes.constant(dtype::weak_integer, weak_bits(axes_among(nodes, operands).code));
   const node_ref kept =
       nodes.make(entry_of(Kind), {x, nodes.make(entry_of(array_kind::kept), {x, code})});
   return nodes.make(entry_of(array_kind::reshape),

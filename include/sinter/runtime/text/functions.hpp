@@ -1,7 +1,7 @@
 // The functions that text can call: each of the library's ops under its own name, and this table.
 #pragma once
 
-#include <sinter/runtime/text/function_bodies.hpp>
+#include <sinter/runtime/text/array_functions.hpp>
 #include <sinter/runtime/text/names.hpp>
 #include <sinter/runtime/text/symbols.hpp>
 
@@ -24,11 +24,11 @@ enum class argument_kind : std::uint8_t {
   reals,
   /// Among them, `=` compares.
   conditions,
-  /// One array, and then axes, which may follow `axis=`.
+  /// Arrays, and then axes, which may follow `axis=`.
   axes
 };
 
-/// One of `op`, `formula` and `build` makes the node. If all are null, the function is unavailable.
+/// One of `op`, `formula`, `build` and `on_values` makes the node. If all are null, the function is unavailable.
 struct function_entry {
   /// The fewest arguments that it takes, and the most.
   std::size_t arity = 1;
@@ -37,6 +37,7 @@ struct function_entry {
   argument_kind takes = argument_kind::values;
   const op_entry* op = nullptr;
   const form* formula = nullptr;
+  array_function on_values = nullptr;
 };
 
 /// `names` are in lower case, separated by spaces. A name with a family prefix (see
@@ -63,6 +64,10 @@ inline constexpr function_entry reducing{1, Most, reduction_of<Kind>, axes};
 
 template <array_kind Kind, node_ref (*OfCells)(arena&, operand_list)>
 inline constexpr function_entry totalling{1, any_number, range_or_cells<Kind, OfCells>};
+
+constexpr function_entry with_arrays(std::size_t fewest, std::size_t most, array_function function) {
+  return {.arity = fewest, .most = most, .takes = axes, .on_values = function};
+}
 
 inline constexpr function_row function_rows[] = {
     {"add", {}, folding<add_op>},
@@ -94,8 +99,19 @@ inline constexpr function_row function_rows[] = {
 
     {"matmul",
      formula(apply_array<array_kind::matmul>(a, b, apply_array<array_kind::product>(a, b)))},
-    {"transpose",
-     formula(apply_array<array_kind::transpose>(a, apply_array<array_kind::reversed>(a)))},
+    {"reshape", {}, with_arrays(2, 1 + max_rank, on_arrays::reshape)},
+    {"transpose", {}, with_arrays(1, 1 + max_rank, on_arrays::transpose)},
+    {"sliced", {}, with_arrays(2, 5, on_arrays::sliced)},
+    {"concatenate", {}, with_arrays(2, any_number, on_arrays::concatenate)},
+    {"gather", {}, with_arrays(2, 3, on_arrays::gather)},
+    {"take_along_axis", {}, with_arrays(2, 3, on_arrays::take_along_axis)},
+    {"argmax", {}, with_arrays(1, 2, on_arrays::argmax)},
+    {"argmin", {}, with_arrays(1, 2, on_arrays::argmin)},
+    {"variance", {}, with_arrays(1, any_number, on_arrays::variance)},
+    {"searchsorted", {}, {.arity = 2, .on_values = on_arrays::searchsorted<side::left>}},
+    {"searchsorted_right", {}, {.arity = 2, .on_values = on_arrays::searchsorted<side::right>}},
+    {"interp", {}, {.arity = 3, .most = 5, .on_values = on_arrays::interp}},
+    {"interp_cubic", {}, {.arity = 3, .on_values = on_arrays::interp_cubic}},
 
     {"square", formula(square(a))},
     {"reciprocal", formula(reciprocal(a))},
@@ -163,6 +179,7 @@ inline constexpr function_row function_rows[] = {
     {"np.max np.amax", {}, reducing<array_kind::max, 2>},
     {"np.any", {}, reducing<array_kind::any, 2>},
     {"np.all", {}, reducing<array_kind::all, 2>},
+    {"np.var", {}, with_arrays(1, 2, on_arrays::variance)},
     {"np.add", {}, {2, 2, numpy_add}},
     {"np.reciprocal", {}, {.build = numpy_reciprocal}},
     {"np.multiply", formula(a* b)},
@@ -187,7 +204,7 @@ inline constexpr function_row function_rows[] = {
     {"sheet.int", formula(floor(a))},
 
     // These mean something other than Sinter's functions of the same name, so they are unavailable.
-    {"math.remainder np.diff np.identity"},
+    {"math.remainder np.diff np.identity np.concatenate"},
 };
 
 /// C's float functions. Each is an alias of the function without the final `f`.
@@ -254,8 +271,9 @@ inline const function_entry* find_function(std::string_view name, std::string_vi
     return family.empty() ? nullptr : find_function(name);
   }
   const function_entry& entry = found->second;
-  return entry.op != nullptr || entry.formula != nullptr || entry.build != nullptr ? &entry
-                                                                                   : nullptr;
+  const bool is_available = entry.op != nullptr || entry.formula != nullptr ||
+                            entry.build != nullptr || entry.on_values != nullptr;
+  return is_available ? &entry : nullptr;
 }
 
 /// Whether a function of this family takes an integer as a double. JavaScript and spreadsheets have

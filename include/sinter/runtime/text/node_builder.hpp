@@ -131,9 +131,8 @@ public:
            called.entry.takes == argument_kind::reals ? operands : operands.first(0)) {
         x = is_integer(x->type) && !is_weak(x->type) ? nodes_.convert(x, dtype::float64) : x;
       }
-      if (called.own != nullptr) {
-        const held_place here(nodes_.sources);
-        return access::node_in(nodes_, called.own->body(access::wrap_all(owner_, operands)));
+      if (called.own != nullptr || called.entry.on_values != nullptr) {
+        return call_on_values(called, operands);
       }
       if (called.entry.op != nullptr && called.entry.op->part == op_form::call) {
         if (called.entry.op->call_results != 1) {
@@ -157,6 +156,13 @@ public:
 
 private:
   using name_map = std::map<std::string, node_ref, std::less<>>;
+
+  node_ref call_on_values(const callee& called, operand_list operands) {
+    const held_place here(nodes_.sources);
+    const std::vector<value> values = access::wrap_all(owner_, operands);
+    return access::node_in(nodes_, called.own != nullptr ? called.own->body(values)
+                                                         : called.entry.on_values({nodes_, operands, values}));
+  }
 
   void locate(text_place at) { nodes_.sources.locate(source_.name, at.line, at.column); }
 

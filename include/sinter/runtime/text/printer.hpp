@@ -245,7 +245,7 @@ SINTER_RUNTIME std::string to_text(const std::vector<graph::value>& all) {
   if (all.empty()) {
     return {};
   }
-  arena& nodes = *access::arena_of(all[0]);
+  arena& nodes = *access::arena_of(all);
   const node_list roots = access::nodes_in(nodes, all);
   io::printer text(nodes, roots);
   std::size_t number = 0;

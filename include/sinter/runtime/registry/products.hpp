@@ -1,35 +1,9 @@
-// The derivatives of the array ops that only a runtime graph has.
+// The derivatives of the matrix products, which only a runtime graph has.
 #pragma once
 
 #include <sinter/ops/reductions.hpp>
 
 namespace sinter::detail {
-
-template <>
-struct array_slopes<array_kind::transpose> {
-  static constexpr auto pullback(auto g, auto /*result*/, auto x, auto to) {
-    return slopes(apply_array<array_kind::transpose>(pinned(g, to), x), no_slope);
-  }
-};
-
-/// Indices have no derivative.
-template <>
-struct array_slopes<array_kind::along> {
-  static constexpr auto pullback(auto... /*all*/) { return slopes(no_slope, no_slope, no_slope); }
-};
-
-template <array_kind Inverse>
-struct indexed_slopes {
-  static constexpr auto pullback(auto g, auto /*result*/, auto x, auto indices, auto to) {
-    return slopes(apply_array<Inverse>(pinned(g, to), indices, x), no_slope, no_slope);
-  }
-};
-
-template <>
-struct array_slopes<array_kind::gather> : indexed_slopes<array_kind::scatter> {};
-
-template <>
-struct array_slopes<array_kind::scatter> : indexed_slopes<array_kind::gather> {};
 
 // The three products are the partial derivatives of one trilinear form in a, b and c, so the
 // pullback of each uses the other two.

@@ -1,4 +1,4 @@
-// The stages that take whole arrays: gather, scatter and matrix products.
+// The stages that multiply matrices.
 #pragma once
 
 #include <sinter/launch/launch_list.hpp>
@@ -37,80 +37,6 @@ private:
   std::byte* memory_;
 };
 
-/// Calls `move(row of the indexed array, row of the other, elements in a row)`, in the indices'
-/// order. Throws first if an index is out of range.
-void for_indexed_rows(const region& indexed, const region& indices, std::int64_t along,
-                      std::byte* other, const auto& move) {
-  const std::size_t axis = axis_of(indexed.extents, along);
-  std::size_t sizes[2]{1, 1};
-  for (std::size_t i = 0; i < indexed.extents.rank(); ++i) {
-    sizes[i < axis ? 0 : 1] *= i == axis ? 1 : indexed.extents[i];
-  }
-  const auto extent = static_cast<std::int64_t>(indexed.extents[axis]);
-  const std::size_t count = indices.extents.size();
-  const auto index_at = [&](std::size_t i) {
-    return folds<array_kind::min, std::int64_t>::at(indices.data, i);
-  };
-  for (std::size_t i = 0; i < count; ++i) {
-    if (index_at(i) < -extent || index_at(i) >= extent) {
-      refuse("index %lld is outside axis %zu of an array of shape %s",
-             static_cast<long long>(index_at(i)), axis, +shape_text(indexed.extents).text);
-    }
-  }
-  const std::size_t row = sizes[1] * indexed.width;
-  for (std::size_t outer = 0; outer < sizes[0] && row * count != 0; ++outer) {
-    for (std::size_t i = 0; i < count; ++i, other += row) {
-      const auto index = static_cast<std::size_t>(index_at(i) + (index_at(i) < 0 ? extent : 0));
-      move(indexed.data + (outer * indexed.extents[axis] + index) * row, other, sizes[1]);
-    }
-  }
-}
-
-inline void clear(const region& array) {
-  if (array.extents.size() != 0) {
-    std::memset(array.data, 0, array.extents.size() * array.width);
-  }
-}
-
-/// A sum of conditions is their `or`.
-inline auto adder_for(dtype type) {
-  switch (is_integer(type) ? at_least(dtype::uint8, about(type).width) : type) {
-  case dtype::boolean:
-    return reduction_kernel_for(array_kind::any, type)->combine;
-  case dtype::uint8:
-    return &folds<array_kind::sum, std::uint8_t>::combine;
-  case dtype::uint16:
-    return &folds<array_kind::sum, std::uint16_t>::combine;
-  case dtype::uint32:
-    return &folds<array_kind::sum, std::uint32_t>::combine;
-  default:
-    return reduction_kernel_for(array_kind::sum, type)->combine;
-  }
-}
-
-inline void scatter(const stage& op, dtype type, const region& values, const region& indices,
-                    const region& result) {
-  const auto add = adder_for(type);
-  // The first round only checks the indices, so that a refusal writes nothing.
-  for_indexed_rows(result, indices, op.axis, values.data, [](auto... /*rows*/) {});
-  clear(result);
-  for_indexed_rows(result, indices, op.axis, values.data,
-                   [&](std::byte* to, const std::byte* from, std::size_t count) {
-                     add(to, to, from, count, 1);
-                   });
-}
-
-/// An array with an axis of extent 1 put in before one of its own, or at the end.
-inline region with_axis(const region& given, std::size_t at) {
-  region wider{given.data, given.width};
-  for (std::size_t axis = 0; axis <= given.extents.rank(); ++axis) {
-    const std::size_t from = axis < at ? axis : axis - 1;
-    wider.strides[axis] = axis == at ? 0 : given.strides[from];
-    wider.extents.push_back(axis == at ? 1 : given.extents[from]);
-  }
-  return wider;
-}
-
 /// How BLAS sees the last two axes. Its leading dimension is 0 if it cannot.
 inline matrix_product::factor factor_of(const region& matrices, bool transposes) {
   for (const std::size_t turned : {0U, 1U}) {
@@ -132,12 +58,12 @@ inline matrix_product::factor factor_of(const region& matrices, bool transposes)
 /// Gives vectors among a, b and c = a b a second axis, so that all three are stacks of matrices.
 inline std::array<region, 3> as_matrices(region a, region b, region c) {
   if (b.extents.rank() == 1) {
-    b = with_axis(b, 1);
-    c = with_axis(c, c.extents.rank());
+    b = b.with_axes(1, 0, 1);
+    c = c.with_axes(c.rank(), 0, 1);
   }
   if (a.extents.rank() == 1) {
-    a = with_axis(a, 0);
-    c = with_axis(c, c.extents.rank() - 1);
+    a = a.with_axes(0, 0, 1);
+    c = c.with_axes(c.rank() - 1, 0, 1);
   }
   return {a, b, c};
 }
@@ -232,7 +158,7 @@ inline void multiply(const compiled_code& code, array_kind is, dtype type, const
 }
 
 /// Returns the bytes that it works in. Without `memory`, it does nothing else.
-inline std::size_t run_whole_op(const compiled_code& code, const call_layout<>& layout,
+inline std::size_t run_product(const compiled_code& code, const call_layout<>& layout,
                                 const stage& op, std::byte* memory) {
   const slot_index slot = layout.schedule.sinks[op.first_sink].slot;
   const dtype type = layout.schedule.slots[slot].type;
@@ -240,29 +166,16 @@ inline std::size_t run_whole_op(const compiled_code& code, const call_layout<>& 
   const region& first = layout.slots[layout.schedule.operands_of(op)[0].slot].where;
   const region& second = layout.slots[layout.schedule.operands_of(op)[1].slot].where;
   operand_copies copies(memory);
-  if (op.is >= array_kind::matmul) {
-    multiply(code, op.is, type, first, second, result, copies, memory != nullptr);
-    return copies.room;
-  }
-  const region values = copies.unless(first.is_row_major(), first);
-  const region indices = copies.unless(second.is_row_major(), second);
-  if (memory != nullptr && op.is == array_kind::scatter) {
-    scatter(op, type, values, indices, result);
-  } else if (memory != nullptr) {
-    for_indexed_rows(values, indices, op.axis, result.data,
-                     [&](const std::byte* from, std::byte* to, std::size_t count) {
-                       std::memcpy(to, from, count * result.width);
-                     });
-  }
+  multiply(code, op.is, type, first, second, result, copies, memory != nullptr);
   return copies.room;
 }
 
-inline void add_whole_op(const compiled_code& code, const stage& op, launch_list& list) {
+inline void add_product(const compiled_code& code, const stage& op, launch_list& list) {
   call_layout<>& layout = list.layout;
   list.count_pass(layout.slots[layout.schedule.sinks[op.first_sink].slot].where.extents.size());
   list.add(
-      [&code, &layout, &op](std::byte* workspace) { run_whole_op(code, layout, op, workspace); },
-      run_whole_op(code, layout, op, nullptr));
+      [&code, &layout, &op](std::byte* workspace) { run_product(code, layout, op, workspace); },
+      run_product(code, layout, op, nullptr));
 }
 
 } // namespace sinter::detail::runtime::exec::inline SINTER_ISA

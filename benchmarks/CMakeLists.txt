@@ -24,17 +24,25 @@ if(TARGET sinter::mpi)
 endif()
 
 add_executable(sinter-bench-models
-  models/main.cpp models/eigen.cpp models/greeks.cpp models/logistic.cpp models/memory.cpp
+  models/main.cpp models/bonds.cpp models/eigen.cpp models/fast_loops.cpp models/greeks.cpp models/logistic.cpp models/memory.cpp
   models/pairs.cpp models/rows.cpp models/safeguards.cpp models/small_arrays.cpp models/threads.cpp)
 target_link_libraries(sinter-bench-models PRIVATE
   sinter_program sinter::runtime benchmark::benchmark Eigen3::Eigen)
+target_include_directories(sinter-bench-models PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+# The option is for compiling only: linking with it would flush everyone's subnormals.
+set_source_files_properties(models/fast_loops.cpp PROPERTIES COMPILE_OPTIONS -ffast-math)
+find_path(SINTER_CERES ceres/jet.h)
+if(SINTER_CERES)
+  target_sources(sinter-bench-models PRIVATE models/bundle.cpp models/jets.cpp)
+  target_include_directories(sinter-bench-models SYSTEM PRIVATE ${SINTER_CERES})
+  target_compile_definitions(sinter-bench-models PRIVATE BENCH_HAS_CERES)
+endif()
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(TARGET OpenMP::OpenMP_CXX)
   target_link_libraries(sinter-bench-models PRIVATE OpenMP::OpenMP_CXX)
 endif()
 if(TARGET sinter::blas)
   target_sources(sinter-bench-models PRIVATE models/network.cpp)
-  target_include_directories(sinter-bench-models PRIVATE ${PROJECT_SOURCE_DIR}/examples)
   target_compile_definitions(sinter-bench-models PRIVATE BENCH_HAS_BLAS)
   target_link_libraries(sinter-bench-models PRIVATE sinter::blas)
 endif()

@@ -1,6 +1,7 @@
-foreach(example IN ITEMS black_scholes blend_images error_plot logistic_loss logistic_regression
-    own_op own_rule)
-  add_executable(${example} ${example}.cpp)
+foreach(path IN ITEMS black_scholes blend_images error_plot logistic_loss logistic_regression
+    own_op own_rule vectors/bond_book vectors/bundle_adjustment vectors/n_body)
+  get_filename_component(example ${path} NAME)
+  add_executable(${example} ${path}.cpp)
   target_link_libraries(${example} PRIVATE sinter_program)
   if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
     add_test(NAME example.${example} COMMAND ${example})

@@ -100,9 +100,15 @@ combine_sources(sinter-tests runtime UNOPTIMIZED
   ops/columns.cpp ops/definitions.cpp ops/every_op.cpp ops/tables.cpp scoped_allocation.cpp
   rules/as_written.cpp rules/at_zero.cpp rules/over_axes.cpp rules/reciprocals.cpp rules/totals.cpp
   rules/evaluation.cpp rules/rewrites.cpp rules/rule_list.cpp rules/slopes.cpp rules/tables.cpp ${rules_with_mpfr})
+combine_sources(sinter-tests vectors UNOPTIMIZED
+  vectors/arguments.cpp vectors/array_ops.cpp vectors/linear_algebra.cpp vectors/tables.cpp vectors/text_and_files.cpp
+  vectors/var.cpp)
+if(eigen_INCLUDE_DIR)
+  list(APPEND with_libraries vectors/eigen.cpp)
+endif()
 combine_sources(sinter-tests libraries UNOPTIMIZED array/foreign.cpp ${with_libraries})
 
-foreach(tag IN ITEMS array conformance core diff exec expr fuse graph hardening io jit kernel math native nest ops promise rewrite rules schedule typed)
+foreach(tag IN ITEMS array conformance core diff exec expr fuse graph hardening io jit kernel math native nest ops promise rewrite rules schedule typed vectors)
   add_test(NAME unit.${tag} COMMAND sinter-tests [${tag}] --warn NoAssertions)
   string(APPEND other_tags "~[${tag}]")
 endforeach()

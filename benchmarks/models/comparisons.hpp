@@ -25,6 +25,8 @@ using comparisons = std::vector<comparison>;
 void add_threads(comparisons& table);
 void add_rows(comparisons& table);
 void add_pairs(comparisons& table);
+void add_bundle_adjustment(comparisons& table);
+void add_bonds(comparisons& table);
 void add_small_arrays(comparisons& table);
 void add_safeguards(comparisons& table);
 void add_greeks(comparisons& table);

@@ -41,6 +41,12 @@ int main(int argc, char** argv) try {
 #endif
   bench::add_rows(table);
   bench::add_pairs(table);
+#ifdef BENCH_HAS_CERES
+  bench::add_bundle_adjustment(table);
+#else
+  std::cout << "Built without Ceres, so bundle adjustment is not measured.\n";
+#endif
+  bench::add_bonds(table);
   bench::add_small_arrays(table);
   bench::add_safeguards(table);
   bench::add_greeks(table);

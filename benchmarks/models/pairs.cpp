@@ -2,6 +2,8 @@
 // loops.
 #include "../timing.hpp"
 #include "comparisons.hpp"
+#include "peers.hpp"
+#include "vectors/gravity.hpp"
 
 #include <sinter/runtime.hpp>
 #include <sinter/sinter.hpp>
@@ -23,7 +25,7 @@ using points = sinter::array<double, 2>;
 
 constexpr auto nearest = [](auto p, auto c) { return sum(reduce_min(sum(square(p - c), -1), -1)); };
 
-constexpr double softening = 1e-3;
+using example::softening;
 
 constexpr auto forces = [](auto here, auto there, auto mass) {
   auto r = there - here;
@@ -128,6 +130,28 @@ void add_bodies(comparisons& table, std::size_t count) {
           {[=] { forces_by_loops(data->x, data->mass, data->force); },
            [=] { sinter::fuse(forces).into(data->force)(here, data->x, mass); },
            [=] { compiled.into(data->force)(here, data->x, mass); }});
+
+  const std::string title = "n-body by vec<3>, " + std::to_string(count);
+  const auto by_vectors = sinter::compile(g.inputs(), example::gravity(in[0], in[1], in[2]));
+  add_job(table, title, count * count, data->force,
+          {[=] { forces_by_loops(data->x, data->mass, data->force); },
+           [=] { sinter::fuse(example::gravity).into(data->force)(here, data->x, data->mass); },
+           [=] { by_vectors.into(data->force)(here, data->x, data->mass); }});
+
+  const auto apart = std::make_shared<std::array<points, 2>>(std::array{points({3, count}), points({3, count})});
+  for (std::size_t k = 0; k < 3 * count; ++k) {
+    (*apart)[0][k] = data->x(k % count, k / count);
+  }
+  const auto expert = [=] {
+    gravity_by_fast_loops(count, (*apart)[0].data(), data->mass.data(), softening, (*apart)[1].data());
+  };
+  expert();
+  for (std::size_t k = 0; k < 3 * count; ++k) {
+    const double wanted = data->force(k % count, k / count);
+    require_near(title, (*apart)[1][k], wanted, 1e-10 * (1 + std::abs(wanted)));
+  }
+  enter(title + "/expert", count * count, expert);
+  table.push_back({title + ": fuse / -ffast-math on separate x, y and z", title + "/fuse", title + "/expert"});
 }
 
 } // namespace

@@ -71,6 +71,8 @@ struct record : term {
   bool is_listed = false;
   record_list* list = nullptr;
   record* next = nullptr;
+  /// Its own address. GCC cannot delete through one that has been cast to a term's and back.
+  record* self = nullptr;
 
   constexpr record(role is, dtype of, std::uint64_t bits)
       : term{.kind = is,
@@ -113,7 +115,7 @@ public:
       made.is_listed = true;
       made.list = this;
       made.next = last_;
-      last_ = &made;
+      last_ = made.self;
       ++size_;
       for (std::size_t i = 0; i < made.arity; ++i) {
         adopt(record::of(*made.operands[i]));
@@ -151,6 +153,7 @@ constexpr record& kept_record(const record& wanted) {
     return lasting_record(wanted);
   }
   auto* const made = new record(wanted);
+  made->self = made;
   for (std::size_t i = 0; i < made->arity; ++i) {
     if (const record& operand = record::of(*made->operands[i]); operand.is_listed) {
       operand.list->adopt(*made);

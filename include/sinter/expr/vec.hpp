@@ -52,7 +52,7 @@ class vec {
 public:
   using is_sinter_tensor = void;
   using value_type = var;
-  static constexpr std::size_t extents[] = {N};
+  static constexpr std::size_t extents[1] = {N};
 
   /// Zeros.
   constexpr vec() = default;
@@ -131,7 +131,7 @@ class mat : detail::row_list<C, std::make_index_sequence<R>> {
 
 public:
   using is_sinter_tensor = void;
-  static constexpr std::size_t extents[] = {R, C};
+  static constexpr std::size_t extents[2] = {R, C};
 
   /// Zeros.
   constexpr mat() = default;

@@ -4,7 +4,6 @@
 
 #include <sinter/expr/vec.hpp>
 #include <sinter/ops/arithmetic.hpp>
-#include <sinter/ops/complex.hpp>
 #include <sinter/ops/reductions.hpp>
 #include <sinter/ops/selection.hpp>
 
@@ -178,7 +177,8 @@ constexpr auto cross(const vec<N>& first, const vec<M>& second) {
 /// The Euclidean length.
 template <std::size_t N>
 constexpr var norm(const vec<N>& a) {
-  return sqrt(real(dot(a, componentwise([](const auto& x) { return conj(x); }, a))));
+  const vec<N> sizes = componentwise([](const auto& x) { return abs(x); }, a);
+  return sqrt(dot(sizes, sizes));
 }
 
 template <std::size_t R, std::size_t C>

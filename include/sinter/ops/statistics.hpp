@@ -2,7 +2,6 @@
 #pragma once
 
 #include <sinter/core/index.hpp>
-#include <sinter/ops/complex.hpp>
 #include <sinter/ops/reductions.hpp>
 
 #include <cstdint>
@@ -41,7 +40,7 @@ constexpr auto first_extreme_along(auto x, signed_index axis, auto... keeps) {
 constexpr auto variance_to(auto x, auto to, ddof lost) {
   const auto deviation = x - apply_array<array_kind::mean>(x, to);
   const auto count = count_to(x, to);
-  const auto squares = pinned(real(deviation * conj(deviation)), x);
+  const auto squares = pinned(square(abs(deviation)), x);
   return apply_array<array_kind::mean>(squares, to) * (count / max(count - lost.value, 0_c));
 }
 

@@ -56,7 +56,9 @@ TEST_CASE("misuse of a runtime graph names its cause", "[graph]") {
   CHECK(refuses("already has a value named x", [&] { (x + 1).named("x"); }));
   CHECK(refuses("must not be empty", [&] { (void)g.input(""); }));
   CHECK(refuses("14 dtypes", [&] { (void)g.input("z", dtype::weak_real); }));
-  CHECK(refuses("is empty", [&] { (void)(sinter::graph::value() + x); }));
+  sinter::graph::value moved = x;
+  const sinter::graph::value kept = std::move(moved);
+  CHECK(refuses("is empty", [&] { (void)(moved + kept); })); // NOLINT(*-use-after-move)
   CHECK(refuses("x is float64 in the graph, and float32",
                 [&] { (void)g.convert(sinter::symbol<"x", float>); }));
   CHECK(g.inputs().size() == 1);

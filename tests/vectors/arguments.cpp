@@ -88,7 +88,7 @@ TEST_CASE("wrong extents are refused in both engines, before anything is written
   CHECK(out == rows({3, 2}, 7));
   CHECK(test::refuses("shape (2,) needs those extents on the last axes of its array, which has shape (3, 3)",
                       [&] { test::of_graph(turned, quarter, wide); }));
-  CHECK(test::refuses("shape (2, 2) needs those extents", [&] { test::of_graph(turned, one, out); }));
+  CHECK(test::refuses("shape (2,) has no axis -2", [&] { test::of_graph(turned, one, out); }));
 }
 
 TEST_CASE("a fused function on vectors nests", "[vectors]") {

@@ -48,7 +48,7 @@ TEST_CASE("transposes and slices of any strides agree with views", "[vectors]") 
           const value taken = sliced(transpose(x, {1, -1, 0}), part, 1);
           const value later = sliced(transpose(x * 1.5, {1, -1, 0}), part, 1);
           return std::vector{taken, later - 1.5 * taken,
-                             concatenate({sliced(x, slice(0, 2), 2), sliced(x + 0.0, slice(2, 3), 2), sliced(x, slice(3), 2)}, 2)};
+                             sinter::concatenate({sliced(x, slice(0, 2), 2), sliced(x + 0.0, slice(2, 3), 2), sliced(x, slice(3), 2)}, 2)};
         },
         array);
     REQUIRE(test::same_bits(got[0], sinter::any_array(wanted)));
@@ -111,7 +111,7 @@ TEST_CASE("the array ops have first and second derivatives", "[vectors]") {
   const value& y = in[1];
   const test::results at{test::random_array({2, 3}, 1), test::random_array({1, 3}, 2)};
   for (const value& e : {transpose(reshape(x * y, {2, 1, 3}), {2, 0, 1}), sliced(x * y, slice(2, 0, -1), 1),
-                         concatenate({exp(x), y, x}), take_along_axis(x * y, argmax(x, 0, sinter::keepdims), 0),
+                         sinter::concatenate({exp(x), y, x}), take_along_axis(x * y, argmax(x, 0, sinter::keepdims), 0),
                          take_along_axis(y, argmin(x, 1, sinter::keepdims)), variance(x * y, 1), variance(x, sinter::ddof(1)),
                          value(sinter::vec<3>(x) * sinter::vec<3>(y)[1])}) {
     const value cost = sum(sin(e));

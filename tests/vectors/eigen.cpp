@@ -40,7 +40,7 @@ TEST_CASE("a range of Eigen's fixed sizes is an array, and one of them a paramet
 
 TEST_CASE("a value of a graph is a scalar for Eigen", "[vectors]") {
   sinter::graph g;
-  const Eigen::Matrix<value, 3, 1> x(g.input("x"), g.input("y"), g.input("z"));
+  const Eigen::Matrix<value, 3, 1> x{g.input("x"), g.input("y"), g.input("z")};
   const value y = strain(x);
   const auto got = sinter::compile(g.inputs(), {y, diff(y, x[1])})(0.3, -0.2, 0.4);
   const auto at = [](double middle) { return strain(Eigen::Vector3d(0.3, middle, 0.4)); };

@@ -24,7 +24,7 @@ TEST_CASE("text has the array ops under their C++ names", "[vectors]") {
       {"sliced(x, 1)", sliced(x, sinter::slice(1))},
       {"sliced(x, -1, 0, -2, axis=1)", sliced(x, sinter::slice(-1, 0, -2), 1)},
       {"concatenate(x, y)", concatenate(x, y)},
-      {"concatenate(x, y, x, axis=-1)", concatenate({x, y, x}, -1)},
+      {"concatenate(x, y, x, axis=-1)", sinter::concatenate({x, y, x}, -1)},
       {"gather(x, i)", gather(x, i)},
       {"np.take_along_axis(x, i, axis=0)", take_along_axis(x, i, 0)},
       {"np.argmax(x, axis=1) + argmin(x)", argmax(x, 1) + argmin(x)},

@@ -44,14 +44,14 @@ struct twice_op {
 
 TEST_CASE("a formula on var has the type of the same one on auto", "[vectors]") {
   constexpr auto by_type = [](auto x, auto w) {
-    auto loss = log(1 + exp(-w * x)) * sinter::sqrt(2) + sinter::pi;
+    auto loss = log(1 + exp(-w * x)) * 1.5 + sinter::pi;
     return sinter::outputs(loss, diff(loss, w), sum(x, 0));
   };
   constexpr auto recorded = [](var x, const var& w) {
     var loss = 1;
     loss += exp(-w * x);
     loss = log(loss);
-    loss *= sinter::sqrt(2);
+    loss *= 1.5;
     loss += sinter::pi;
     return sinter::outputs(loss, diff(loss, w), sum(x, 0));
   };

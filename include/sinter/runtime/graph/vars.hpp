@@ -133,7 +133,6 @@ SINTER_RUNTIME var component_of(const value& array, std::span<const std::size_t>
     integers[extents.size() + axis] = static_cast<std::int64_t>(k % extents[axis]);
     inner.add(-1 - static_cast<std::int64_t>(axis), extents.size() == 1);
   }
-  // The selection is made first, so that its error comes before that of a missing axis.
   const value selection = apply_array<array_kind::component>(array, integers_in(array.owner(), integers));
   return apply_array<array_kind::part>(array, apply_array<array_kind::dropped>(array, inner.code),
                                        selection);

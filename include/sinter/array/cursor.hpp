@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sinter/array/region.hpp>
+#include <sinter/array/transposing.hpp>
 #include <sinter/core/dtype.hpp>
 #include <sinter/simd/pack.hpp>
 
@@ -61,6 +62,27 @@ void move_runs(std::byte* block, std::byte* array, const std::ptrdiff_t* strides
   }
 }
 
+/// Several arrays whose elements are interleaved, as the components of vectors are, and the
+/// distance from the block of each to that of the next.
+struct interleaving {
+  std::ptrdiff_t arrays = 1;
+  std::ptrdiff_t pitch = 0;
+};
+
+/// `move_runs` for interleaved arrays, which starts at the first of them.
+template <class Bits>
+void move_interleaved(rows_in_memory blocks, rows_in_memory elements, std::ptrdiff_t leap,
+                      std::ptrdiff_t arrays, std::ptrdiff_t count, std::size_t runs, bool writes) {
+  for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(runs); ++i) {
+    const rows_in_memory block = blocks.from(0, i * count * std::ptrdiff_t{sizeof(Bits)});
+    if (const rows_in_memory run = elements.from(0, i * leap); writes) {
+      transpose_into<Bits>(run, block, arrays, count);
+    } else {
+      transpose_into<Bits>(block, run, count, arrays);
+    }
+  }
+}
+
 /// A region with its axes merged: those of extent 1 are dropped, and neighbours without a gap
 /// become one. It is not empty, and an index counts its elements in row-major order.
 template <class Step = std::ptrdiff_t>
@@ -97,6 +119,13 @@ public:
 
   [[nodiscard]] bool is_dense() const { return last_ == 0 && strides_[0] == width_; }
 
+  /// Whether each of its elements lies right after that of another array.
+  [[nodiscard]] bool follows(const cursor& other) const {
+    return data_ == other.data_ + width_ && width_ == other.width_ && last_ == other.last_ &&
+           std::equal(extents_, extents_ + last_ + 1, other.extents_) &&
+           std::equal(strides_, strides_ + last_ + 1, other.strides_);
+  }
+
   /// After how many elements it repeats itself; 0 if it does not.
   [[nodiscard]] std::size_t period() const {
     std::size_t count = strides_[last_] == 0 ? 1 : 0;
@@ -119,11 +148,14 @@ public:
     return data_ + (locate(start, indices) + shift);
   }
 
-  void read(std::byte* block, std::size_t start, std::size_t count, Step shift = 0) const {
-    move(block, start, count, shift, false);
+  /// Only elements of 4 or 8 bytes can be moved together with those that follow them.
+  void read(std::byte* block, std::size_t start, std::size_t count, Step shift = 0,
+            interleaving with = {}) const {
+    move(block, start, count, shift, with, false);
   }
-  void write(std::byte* block, std::size_t start, std::size_t count, Step shift = 0) const {
-    move(block, start, count, shift, true);
+  void write(std::byte* block, std::size_t start, std::size_t count, Step shift = 0,
+             interleaving with = {}) const {
+    move(block, start, count, shift, with, true);
   }
 
 private:
@@ -139,7 +171,7 @@ private:
   }
 
   [[gnu::noinline]] void move(std::byte* block, std::size_t start, std::size_t count, Step shift,
-                              bool writes) const {
+                              interleaving with, bool writes) const {
     constexpr decltype(&move_runs<1>) movers[] = {move_runs<1>, move_runs<2>, move_runs<4>,
                                                   move_runs<8>, move_runs<16>};
     const auto mover = movers[__builtin_ctzll(static_cast<unsigned long long>(width_))];
@@ -148,7 +180,13 @@ private:
       const std::size_t run = std::min(count, extents_[0] - indices[0]);
       const std::size_t runs =
           last_ == 0 || run != extents_[0] ? 1 : std::min(count / run, extents_[1] - indices[1]);
-      mover(block, data_ + offset, strides_, run, runs, writes);
+      if (with.arrays == 1) {
+        mover(block, data_ + offset, strides_, run, runs, writes);
+      } else {
+        (width_ == 4 ? move_interleaved<std::uint32_t> : move_interleaved<std::uint64_t>)(
+            {block, with.pitch}, {data_ + offset, strides_[0]}, strides_[1], with.arrays,
+            static_cast<Step>(run), runs, writes);
+      }
       block += static_cast<Step>(run * runs) * width_;
       count -= run * runs;
       if (runs > 1) {

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <sinter/codegen/planner.hpp>
+#include <sinter/codegen/shortcut.hpp>
 #include <sinter/typed/flatten.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 namespace sinter::detail::inline SINTER_ISA {
@@ -112,10 +114,11 @@ extern only_where<place<Plan, I>, Plan::program.statements[K].wanted,
                   instruction_at<Plan, Plan::program.statements[K].nested.first + J>...>*
     expand<Plan, K, I, std::index_sequence<J...>>;
 
-template <class Tape>
+/// `Version` is the tape's own steps and roots, or its shortcut.
+template <class Tape, class Version = Tape>
 struct plan {
   using tape = Tape;
-  static constexpr const step* steps = Tape::value.steps;
+  static constexpr const step* steps = Version::value.steps;
   static constexpr auto program = plan_loop<Tape::value.size>(steps);
 
   template <bool InBody, std::size_t... K>
@@ -135,7 +138,30 @@ struct plan {
   using body = std::make_index_sequence<program.sections[1].code.size>;
 
   template <std::size_t Root>
-  using result = place<plan, Tape::value.roots[Root]>;
+  using result = place<plan, Version::value.roots[Root]>;
 };
+
+template <class Tape>
+struct shortcut_of {
+  static constexpr shortcut<Tape::value.size, std::extent_v<decltype(Tape::value.roots)>> value{
+      Tape::value.steps, Tape::value.roots};
+  static constexpr std::size_t cost = usual_cost(value.steps, Tape::value.size, value.has_body);
+  static constexpr std::size_t whole_cost =
+      usual_cost(Tape::value.steps, Tape::value.size, value.has_body);
+
+  template <std::size_t... K>
+  static auto list_tests(std::index_sequence<K...>)
+      -> type_list<place<plan<Tape, shortcut_of>, value.tests[K]>...>;
+};
+
+/// A second version costs time to compile, so it must save a third, and many instructions.
+template <class Tape>
+concept has_shortcut = Tape::value.size > 128 &&
+                       shortcut_of<Tape>::whole_cost >= shortcut_of<Tape>::cost + 64 &&
+                       2 * shortcut_of<Tape>::whole_cost >= 3 * shortcut_of<Tape>::cost;
+
+template <class Tape>
+using tests_of_shortcut = decltype(shortcut_of<Tape>::list_tests(
+    std::make_index_sequence<shortcut_of<Tape>::value.test_count>{}));
 
 } // namespace sinter::detail::inline SINTER_ISA

@@ -78,7 +78,8 @@ class kernel;
 
 template <class... Roots, class... Sources, std::size_t... R>
 class kernel<mp_list<Roots...>, mp_list<Sources...>, std::index_sequence<R...>> {
-  using planned = plan<tape_of<Roots...>>;
+  using tape = tape_of<Roots...>;
+  using planned = plan<tape>;
   static constexpr const auto& inside = planned::program.sections[1];
 
   using sources = boost::hana::basic_tuple<Sources...>;
@@ -89,6 +90,9 @@ public:
 
 private:
   using scalars = scalar_machine<uniforms, sources>;
+
+  /// Inlining exp and its like saves a fifth of their time, and costs a copy of each to compile.
+  static constexpr std::size_t most_inlined = 12;
 
   static constexpr loop_lanes lanes{inside, {Roots::info.type...}};
 
@@ -103,17 +107,21 @@ private:
     }
   }
 
-  template <class Format>
-  using vectors =
-      vector_machine<Format, inside.expensive, scalars, typename planned::template banks<true>>;
+  /// Beside a shortcut, the whole tape seldom runs, and so calls its expensive ops.
+  template <class Format, class Plan = planned>
+  using vectors = vector_machine<Format,
+                                 (Plan::program.sections[1].expensive > most_inlined ||
+                                  (has_shortcut<tape> && std::is_same_v<Plan, planned>)),
+                                 scalars, typename Plan::template banks<true>>;
 
   /// `count` is a multiple of `Lanes`. Each op does the same to every lane, so an element's bits
   /// cannot depend on where it is. All loads precede all stores.
   /// Instructions run in a braced list, since Clang allows a fold expression only 256 terms.
   /// GCC keeps only a copy of the uniforms in registers, but the copy would delay a short call.
-  template <std::size_t Lanes, std::size_t... K>
-  [[gnu::noinline]] SINTER_FLATTEN static void
-  loop(std::index_sequence<K...> /*body*/, uniforms& __restrict known, std::size_t count,
+  /// It returns `count`, or where a shortcut has failed.
+  template <class Plan, std::size_t Lanes, std::size_t... K>
+  [[gnu::noinline]] SINTER_FLATTEN static std::size_t
+  sweep(std::index_sequence<K...> /*body*/, uniforms& __restrict known, std::size_t count,
        [[maybe_unused]] bool streams, Sources... from, storage_t<Roots::info.type>*... to) {
     mp_if_c<Lanes == lanes.wide, uniforms, uniforms&> own = known;
     scalars local{sources(from...), own};
@@ -121,27 +129,72 @@ private:
       if constexpr (Lanes == lanes.wide) {
         (prefetch(from, index), ...);
       }
-      vectors<lane_format<storage_t<planned::program.carrier>, Lanes>> machine(local, index);
+      using format = lane_format<storage_t<Plan::program.carrier>, Lanes>;
+      vectors<format, Plan> machine(local, index);
       [[maybe_unused]] const bool done[] = {
-          (machine.run(typename planned::template nth_instruction<true, K>{}), true)..., true};
+          (machine.run(typename Plan::template nth_instruction<true, K>{}), true)..., true};
+      if constexpr (!std::is_same_v<Plan, planned>) {
+        if (!all(~failures_in<typename format::template value<bool>>(machine, static_cast<tests_of_shortcut<tape>*>(nullptr)))) {
+          return index;
+        }
+      }
       if constexpr (Lanes == lanes.wide && can_stream) {
         if (streams) {
-          (simd::stream(to + index, machine.read(typename planned::template result<R>{})), ...);
+          (simd::stream(to + index, machine.read(typename Plan::template result<R>{})), ...);
           continue;
         }
       }
       if constexpr (Lanes == lanes.wide) {
         (prefetch(to, index), ...);
       }
-      (simd::store(to + index, machine.read(typename planned::template result<R>{})), ...);
+      (simd::store(to + index, machine.read(typename Plan::template result<R>{})), ...);
+    }
+    return count;
+  }
+
+  /// Where a shortcut fails, the whole tape takes over for some packs, as more may follow. It has
+  /// half the lanes, to compile sooner.
+  template <std::size_t Lanes>
+  SINTER_INLINE static void loop(uniforms& known, std::size_t count, bool streams, Sources... from,
+                                 storage_t<Roots::info.type>*... to) {
+    if constexpr (has_shortcut<tape> && inside.length != 0) {
+      using quick = plan<tape, shortcut_of<tape>>;
+      for (std::size_t done = 0; done != count;) {
+        done += sweep<quick, Lanes>(typename quick::body{}, known, count - done, streams,
+                                    advanced(from, done)..., to + done...);
+        done += sweep<planned, lanes.only_width == 0 ? Lanes : Lanes / 2>(
+            typename planned::body{}, known, std::min(count - done, 8 * Lanes), streams,
+            advanced(from, done)..., to + done...);
+      }
+    } else {
+      sweep<planned, Lanes>(typename planned::body{}, known, count, streams, from..., to...);
     }
   }
 
-  template <std::size_t... K>
+  template <class Plan = planned, std::size_t... K>
   SINTER_INLINE static void prepare(std::index_sequence<K...> /*prologue*/,
-                                    [[maybe_unused]] scalars& machine) {
+                                    [[maybe_unused]] auto& machine) {
     [[maybe_unused]] const bool done[] = {
-        (machine.run(typename planned::template nth_instruction<false, K>{}), true)..., true};
+        (machine.run(typename Plan::template nth_instruction<false, K>{}), true)..., true};
+  }
+
+  /// Runs the prologue alone. Returns false if it is a shortcut, and has failed.
+  template <class Plan>
+  SINTER_INLINE static bool on_numbers(Sources... from, storage_t<Roots::info.type>&... to) {
+    using held = banks_of<scalar_format, typename Plan::template banks<false>>;
+    held known{};
+    scalar_machine<held, sources> machine{sources(from...), known};
+    prepare<Plan>(typename Plan::prologue{}, machine);
+    ((to = storage_t<Roots::info.type>(machine.read(typename Plan::template result<R>{}))), ...);
+    if constexpr (std::is_same_v<Plan, planned>) {
+      return true;
+    } else {
+      return !failures_in<bool>(machine, static_cast<tests_of_shortcut<tape>*>(nullptr));
+    }
+  }
+
+  SINTER_FLATTEN static bool by_shortcut(Sources... from, storage_t<Roots::info.type>&... to) {
+    return on_numbers<plan<tape, shortcut_of<tape>>>(from..., to...);
   }
 
   /// The additions are those of `folds::by_packs`.
@@ -173,7 +226,7 @@ private:
   [[gnu::noinline]] static void run_padded(uniforms& known, std::size_t start, std::size_t count,
                                            Sources... from, storage_t<Roots::info.type>*... to) {
     [&](auto&&... results) {
-      loop<lanes.narrow>(typename planned::body{}, known, lanes.narrow, false,
+      loop<lanes.narrow>(known, lanes.narrow, false,
                          padded<Sources, lanes.narrow>(advanced(from, start), count).source...,
                          results.lanes...);
       (copy_bytes(to + start, results.lanes, count * sizeof *to), ...);
@@ -187,7 +240,7 @@ private:
                                          storage_t<Roots::info.type>*... to) {
     const std::size_t whole = (end - start) / lanes.narrow * lanes.narrow;
     if (whole != 0) {
-      loop<lanes.narrow>(typename planned::body{}, known, whole, false, advanced(from, start)...,
+      loop<lanes.narrow>(known, whole, false, advanced(from, start)...,
                          to + start...);
       start += whole;
     }
@@ -195,7 +248,7 @@ private:
       run_padded(known, start, end - start, from..., to...);
     } else if (start != end) {
       start = std::min(start, length - lanes.narrow);
-      loop<lanes.narrow>(typename planned::body{}, known, lanes.narrow, false,
+      loop<lanes.narrow>(known, lanes.narrow, false,
                          advanced(from, start)..., to + start...);
     }
   }
@@ -218,7 +271,7 @@ private:
     if (head != 0) {
       run_edge(known, 0, head, length, in_place, from..., to...);
     }
-    loop<lanes.wide>(typename planned::body{}, known, count, streams, advanced(from, head)...,
+    loop<lanes.wide>(known, count, streams, advanced(from, head)...,
                      to + head...);
     if (streams) {
       simd::end_streaming();
@@ -232,11 +285,15 @@ public:
   /// Runs the prologue alone, for a call whose sources are all numbers.
   template <class Result>
   static Result evaluate(Sources... from) {
-    uniforms known{};
-    scalars machine{sources(from...), known};
-    prepare(typename planned::prologue{}, machine);
-    return Result(
-        storage_t<Roots::info.type>(machine.read(typename planned::template result<R>{}))...);
+    return [&](storage_t<Roots::info.type>... to) {
+      if constexpr (has_shortcut<tape>) {
+        if (by_shortcut(from..., to...)) [[likely]] {
+          return Result(to...);
+        }
+      }
+      on_numbers<planned>(from..., to...);
+      return Result(to...);
+    }(storage_t<Roots::info.type>{}...);
   }
 
   static void run_prologue(uniforms& known, Sources... from) {
@@ -247,7 +304,7 @@ public:
   SINTER_INLINE static void run(uniforms& known, std::size_t length, Sources... from,
                                 storage_t<Roots::info.type>*... to) {
     if (length <= 2 * lanes.wide && length % lanes.narrow == 0) {
-      loop<lanes.narrow>(typename planned::body{}, known, length, false, from..., to...);
+      loop<lanes.narrow>(known, length, false, from..., to...);
     } else {
       run_long(known, length, from..., to...);
     }

@@ -144,6 +144,24 @@ inline constexpr bool changes_precision = false;
 template <std::floating_point T>
 inline constexpr bool changes_precision<cast_op<dtype::float32>, T> = true;
 
+/// Where a test of a shortcut has failed: the condition holds, or the number is NaN.
+template <class Place>
+SINTER_INLINE auto failure_in(auto& machine, Place place) {
+  if constexpr (std::is_same_v<held_at<Place>, bool>) {
+    return machine.read(place);
+  } else {
+    return machine.read(place) != machine.read(place);
+  }
+}
+
+template <class Mask, class... Places>
+SINTER_INLINE Mask failures_in(auto& machine, type_list<Places...>* /*tests*/) {
+  Mask failed(false);
+  [[maybe_unused]] const bool done[] = {
+      (failed = failed | Mask(failure_in(machine, Places{})), true)..., true};
+  return failed;
+}
+
 /// Runs the instructions before the loop. `Sources` has a number or a pointer for each argument.
 template <class Uniforms, class Sources>
 struct scalar_machine {
@@ -205,15 +223,11 @@ struct scalar_machine {
   }
 };
 
-/// Runs the loop's instructions on the packs that start at element `index`. `Expensive` is
-/// the number of its expensive ops.
-template <class Format, std::size_t Expensive, class Scalars, class Banks>
+/// Runs the loop's instructions on the packs that start at element `index`.
+template <class Format, bool CallsExpensiveOps, class Scalars, class Banks>
 struct vector_machine {
   template <class T>
   using value = typename Format::template value<T>;
-
-  /// Inlining exp and its like saves a fifth of their time, and costs a copy of each to compile.
-  static constexpr bool calls_expensive_ops = Expensive > 12;
 
   Scalars& scalars;
   std::size_t index;
@@ -243,7 +257,7 @@ struct vector_machine {
   template <class Op, class T, std::uint32_t Slot, class... Operands>
   [[gnu::flatten]] SINTER_INLINE void
   run(compute<Op, varying_at<T, Slot>, Operands...>* /*instruction*/) {
-    if constexpr ((calls_expensive_ops && Op::traits.lengthy) ||
+    if constexpr ((CallsExpensiveOps && Op::traits.lengthy) ||
                   !evaluates<Op, value<held_at<Operands>>...>) {
       slot_in<value<T>, Slot>(packs) = called<Op, value<T>>(read(Operands{})...);
     } else if constexpr (behaviour_of<Op>.is == op_class::rare_choice) {
@@ -258,7 +272,7 @@ struct vector_machine {
   template <class Op, class T, std::size_t... K, std::uint32_t... Slot, class... Operands>
   [[gnu::flatten]] SINTER_INLINE void
   run(compute_all<Op, T, type_list<result_at<K, Slot>...>, Operands...>* /*instruction*/) {
-    if constexpr ((calls_expensive_ops && Op::traits.lengthy) ||
+    if constexpr ((CallsExpensiveOps && Op::traits.lengthy) ||
                   !evaluates<Op, value<held_at<Operands>>...>) {
       const auto all = called_for_all<Op, value<T>>(read(Operands{})...);
       ((slot_in<value<T>, Slot>(packs) = all[K]), ...);

@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 namespace sinter::detail::inline SINTER_ISA {
 
@@ -50,6 +51,8 @@ struct pass_port {
   bool is_constant_in_run = false;
   /// Where its buffer starts in a thread's memory.
   std::size_t buffer = 0;
+  /// The first of some interleaved arrays moves the blocks of them all. The others have 0 `arrays`.
+  interleaving moves{};
 
   [[nodiscard]] bool is_direct() const {
     return is == use::number || (is != use::buffered && elements.is_dense() && type == stored);
@@ -116,10 +119,7 @@ struct pass {
     reducers_ = pointers_ + room_for<void*>(ports.size());
     state_ = reducers_ + room_for<reducer<>>(reductions.size());
     offset = state_ + whole_lines(kernel == nullptr ? 0 : kernel->state_size);
-    for (pass_port& each : ports) {
-      each.buffer = offset;
-      offset += buffer_room(each, size);
-    }
+    offset = lay_out_buffers(offset, size);
     for (pass_reduction& each : reductions) {
       each.memory = offset;
       offset += each.order.room(each.target.row != 0 ? tile_size : size);
@@ -220,6 +220,8 @@ private:
   static constexpr std::size_t longest_period = 65536;
   /// Blocks end with the contiguous runs of an array, if those are at least this long.
   static constexpr std::size_t shortest_run = 256;
+  /// The search for interleaved arrays takes the square of the number of ports.
+  static constexpr std::size_t most_searched = 256;
   /// The fewest results that `run_where_needed` skips.
   static constexpr std::size_t shortest_gap = 32;
 
@@ -227,6 +229,49 @@ private:
     const std::size_t length = each.is_direct() ? 0 : std::min(size, block_ + each.period);
     return whole_lines(length * bytes_of(each.type)) +
            (each.type == each.stored ? 0 : whole_lines(length * bytes_of(each.stored)));
+  }
+
+  /// The port that is interleaved with this one, and comes next in memory, or before; or null.
+  [[nodiscard]] pass_port* neighbour_of(const pass_port& own, bool is_next) const {
+    const auto may_join = [&](const pass_port& each) {
+      const std::size_t width = bytes_of(each.type);
+      return (each.is == pass_port::use::read || each.is == pass_port::use::written) &&
+             each.is == own.is && each.type == each.stored && (width == 4 || width == 8) &&
+             each.period == 0 && each.row_bytes == 0 && each.elements.contiguous_run() == 1 &&
+             each.elements.constant_run() == 1;
+    };
+    if (ports.size() > most_searched || block_ < shortest_block || !may_join(own)) {
+      return nullptr;
+    }
+    pass_port* const found = std::find_if(ports.begin(), ports.end(), [&](const pass_port& each) {
+      return (is_next ? each.elements.follows(own.elements) : own.elements.follows(each.elements)) &&
+             each.buffer == 0 && may_join(each);
+    });
+    return found == ports.end() ? nullptr : found;
+  }
+
+  /// Interleaved arrays get their buffers in the order of their addresses.
+  std::size_t lay_out_buffers(std::size_t offset, std::size_t size) {
+    for (pass_port& each : ports) {
+      each.buffer = 0;
+    }
+    for (pass_port& each : ports) {
+      while (each.buffer == 0) {
+        pass_port* first = &each;
+        while (pass_port* const before = neighbour_of(*first, false)) {
+          first = before;
+        }
+        const std::size_t room = buffer_room(*first, size);
+        std::ptrdiff_t arrays = 0;
+        for (pass_port* next = first; next != nullptr; next = neighbour_of(*next, true)) {
+          next->buffer = std::exchange(offset, offset + room);
+          next->moves.arrays = 0;
+          ++arrays;
+        }
+        first->moves = {arrays, static_cast<std::ptrdiff_t>(room)};
+      }
+    }
+    return offset;
   }
 
   void choose_blocks(std::size_t size, std::size_t tile_size) {
@@ -280,14 +325,15 @@ private:
     for (std::size_t i = operands; i < ports.size(); ++i) {
       const pass_port& each = ports[i];
       std::byte* block = memory + each.buffer;
-      if (each.is != pass_port::use::written || pointers[i] != block) {
+      if (each.is != pass_port::use::written || pointers[i] != block ||
+          each.moves.arrays == 0) {
         continue;
       }
       if (each.type != each.stored) {
         block += whole_lines(std::min(size_, block_) * bytes_of(each.type));
         convert(block, each.stored, memory + each.buffer, each.type, count);
       }
-      each.elements.write(block, start, count, rows.shift(each.row_bytes));
+      each.elements.write(block, start, count, rows.shift(each.row_bytes), each.moves);
     }
   }
 
@@ -297,7 +343,8 @@ private:
     if (port.period != 0) {
       return buffer + start % port.period * bytes_of(port.type);
     }
-    if (port.is == pass_port::use::buffered || port.type != port.stored) {
+    if (port.is == pass_port::use::buffered || port.type != port.stored ||
+        port.moves.arrays == 0) {
       return buffer;
     }
     const std::ptrdiff_t shift = rows.shift(port.row_bytes);
@@ -305,7 +352,7 @@ private:
       return own;
     }
     if (port.is == pass_port::use::read) {
-      port.elements.read(buffer, start, count, shift);
+      port.elements.read(buffer, start, count, shift, port.moves);
     }
     return buffer;
   }

@@ -49,8 +49,10 @@ struct known_zero_op {
 
   static constexpr auto traits = exact("zero_for_nan_where", 2, typed);
   static constexpr behaviour behaves{op_class::known_zero};
-  static constexpr auto lower(auto condition, auto x) {
-    return where(condition & (x != x), 0_c, x);
+
+  template <class X>
+  static X eval(const auto& condition, const X& x) {
+    return select(condition & (x != x), X(0), x);
   }
 
   static constexpr auto pullback(auto g, auto /*result*/, auto /*condition*/, auto /*x*/) {

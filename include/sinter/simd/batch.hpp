@@ -158,6 +158,12 @@ struct unit : avx512_extensions<T, Bytes>, word_extensions<Bytes> {
     return (flags(c) & flags(d)).data;
   }
   SINTER_INLINE static condition either(condition c, condition d) {
+#if defined(__clang__) && defined(__AVX512F__)
+    // LLVM 19 never finishes compiling an `or` of two mask registers that also select.
+    if constexpr (sizeof(condition) != sizeof(vector)) {
+      asm("" : "+k"(c), "+k"(d));
+    }
+#endif
     return (flags(c) | flags(d)).data;
   }
   SINTER_INLINE static bool all(condition c, auto... rest) {

@@ -61,7 +61,7 @@ extern varying_at<held_t<Plan::steps[I].node->type>, Plan::program.homes[I].slot
 
 template <class Plan, step_index I>
 using place = decltype(locate<Plan, I, Plan::steps[I].node->kind == role::constant,
-                              Plan::steps[I].node->varying>);
+                              Plan::is_in_packs || Plan::steps[I].node->varying>);
 
 /// A pointer to the instruction for step I, which is X, with operands `Slots`.
 template <class Plan, step_index I, class X, class Slots>
@@ -114,12 +114,18 @@ extern only_where<place<Plan, I>, Plan::program.statements[K].wanted,
                   instruction_at<Plan, Plan::program.statements[K].nested.first + J>...>*
     expand<Plan, K, I, std::index_sequence<J...>>;
 
-/// `Version` is the tape's own steps and roots, or its shortcut.
-template <class Tape, class Version = Tape>
+template <class Version, std::size_t Steps>
+inline constexpr auto program_of = plan_loop<Steps>(Version::value.steps);
+
+/// `Version` is the tape's own steps and roots, or its shortcut. A prologue that has no body after
+/// it may keep its values `InPacks`.
+template <class Tape, class Version = Tape, bool InPacks = false>
 struct plan {
   using tape = Tape;
+  static constexpr bool is_shortcut = !std::is_same_v<Version, Tape>;
+  static constexpr bool is_in_packs = InPacks;
   static constexpr const step* steps = Version::value.steps;
-  static constexpr auto program = plan_loop<Tape::value.size>(steps);
+  static constexpr const auto& program = program_of<Version, Tape::value.size>;
 
   template <bool InBody, std::size_t... K>
   static auto list_banks(std::index_sequence<K...>) -> mp_list<
@@ -139,6 +145,11 @@ struct plan {
 
   template <std::size_t Root>
   using result = place<plan, Version::value.roots[Root]>;
+
+  /// Those of a shortcut.
+  template <class Own = Version, std::size_t... K>
+  static auto list_tests(std::index_sequence<K...>)
+      -> type_list<place<plan, Own::value.tests[K]>...>*;
 };
 
 template <class Tape>
@@ -148,10 +159,6 @@ struct shortcut_of {
   static constexpr std::size_t cost = usual_cost(value.steps, Tape::value.size, value.has_body);
   static constexpr std::size_t whole_cost =
       usual_cost(Tape::value.steps, Tape::value.size, value.has_body);
-
-  template <std::size_t... K>
-  static auto list_tests(std::index_sequence<K...>)
-      -> type_list<place<plan<Tape, shortcut_of>, value.tests[K]>...>;
 };
 
 /// A second version costs time to compile, so it must save a third, and many instructions.
@@ -160,8 +167,8 @@ concept has_shortcut = Tape::value.size > 128 &&
                        shortcut_of<Tape>::whole_cost >= shortcut_of<Tape>::cost + 64 &&
                        2 * shortcut_of<Tape>::whole_cost >= 3 * shortcut_of<Tape>::cost;
 
-template <class Tape>
-using tests_of_shortcut = decltype(shortcut_of<Tape>::list_tests(
-    std::make_index_sequence<shortcut_of<Tape>::value.test_count>{}));
+template <class Plan>
+using tests_of = decltype(Plan::list_tests(
+    std::make_index_sequence<shortcut_of<typename Plan::tape>::value.test_count>{}));
 
 } // namespace sinter::detail::inline SINTER_ISA

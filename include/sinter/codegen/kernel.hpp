@@ -91,9 +91,6 @@ public:
 private:
   using scalars = scalar_machine<uniforms, sources>;
 
-  /// Inlining exp and its like saves a fifth of their time, and costs a copy of each to compile.
-  static constexpr std::size_t most_inlined = 12;
-
   static constexpr loop_lanes lanes{inside, {Roots::info.type...}};
 
   /// Among the spills of expensive ops, streaming stores cost more than they save.
@@ -111,7 +108,7 @@ private:
   template <class Format, class Plan = planned>
   using vectors = vector_machine<Format,
                                  (Plan::program.sections[1].expensive > most_inlined ||
-                                  (has_shortcut<tape> && std::is_same_v<Plan, planned>)),
+                                  (has_shortcut<tape> && !Plan::is_shortcut)),
                                  scalars, typename Plan::template banks<true>>;
 
   /// `count` is a multiple of `Lanes`. Each op does the same to every lane, so an element's bits
@@ -133,8 +130,8 @@ private:
       vectors<format, Plan> machine(local, index);
       [[maybe_unused]] const bool done[] = {
           (machine.run(typename Plan::template nth_instruction<true, K>{}), true)..., true};
-      if constexpr (!std::is_same_v<Plan, planned>) {
-        if (!all(~failures_in<typename format::template value<bool>>(machine, static_cast<tests_of_shortcut<tape>*>(nullptr)))) {
+      if constexpr (Plan::is_shortcut) {
+        if (!all(passes_tests(machine, tests_of<Plan>{}))) {
           return index;
         }
       }
@@ -152,17 +149,18 @@ private:
     return count;
   }
 
-  /// Where a shortcut fails, the whole tape takes over for some packs, as more may follow. It has
-  /// half the lanes, to compile sooner.
+  /// Where a shortcut fails, the whole tape takes over for some packs, as more may follow. Each
+  /// version has half the lanes, so that both take no longer to compile than one would.
   template <std::size_t Lanes>
   SINTER_INLINE static void loop(uniforms& known, std::size_t count, bool streams, Sources... from,
                                  storage_t<Roots::info.type>*... to) {
     if constexpr (has_shortcut<tape> && inside.length != 0) {
+      constexpr std::size_t half = lanes.only_width == 0 ? Lanes : Lanes / 2;
       using quick = plan<tape, shortcut_of<tape>>;
       for (std::size_t done = 0; done != count;) {
-        done += sweep<quick, Lanes>(typename quick::body{}, known, count - done, streams,
+        done += sweep<quick, half>(typename quick::body{}, known, count - done, streams,
                                     advanced(from, done)..., to + done...);
-        done += sweep<planned, lanes.only_width == 0 ? Lanes : Lanes / 2>(
+        done += sweep<planned, half>(
             typename planned::body{}, known, std::min(count - done, 8 * Lanes), streams,
             advanced(from, done)..., to + done...);
       }
@@ -171,30 +169,11 @@ private:
     }
   }
 
-  template <class Plan = planned, std::size_t... K>
+  template <std::size_t... K>
   SINTER_INLINE static void prepare(std::index_sequence<K...> /*prologue*/,
-                                    [[maybe_unused]] auto& machine) {
+                                    [[maybe_unused]] scalars& machine) {
     [[maybe_unused]] const bool done[] = {
-        (machine.run(typename Plan::template nth_instruction<false, K>{}), true)..., true};
-  }
-
-  /// Runs the prologue alone. Returns false if it is a shortcut, and has failed.
-  template <class Plan>
-  SINTER_INLINE static bool on_numbers(Sources... from, storage_t<Roots::info.type>&... to) {
-    using held = banks_of<scalar_format, typename Plan::template banks<false>>;
-    held known{};
-    scalar_machine<held, sources> machine{sources(from...), known};
-    prepare<Plan>(typename Plan::prologue{}, machine);
-    ((to = storage_t<Roots::info.type>(machine.read(typename Plan::template result<R>{}))), ...);
-    if constexpr (std::is_same_v<Plan, planned>) {
-      return true;
-    } else {
-      return !failures_in<bool>(machine, static_cast<tests_of_shortcut<tape>*>(nullptr));
-    }
-  }
-
-  SINTER_FLATTEN static bool by_shortcut(Sources... from, storage_t<Roots::info.type>&... to) {
-    return on_numbers<plan<tape, shortcut_of<tape>>>(from..., to...);
+        (machine.run(typename planned::template nth_instruction<false, K>{}), true)..., true};
   }
 
   /// The additions are those of `folds::by_packs`.
@@ -282,20 +261,6 @@ private:
   }
 
 public:
-  /// Runs the prologue alone, for a call whose sources are all numbers.
-  template <class Result>
-  static Result evaluate(Sources... from) {
-    return [&](storage_t<Roots::info.type>... to) {
-      if constexpr (has_shortcut<tape>) {
-        if (by_shortcut(from..., to...)) [[likely]] {
-          return Result(to...);
-        }
-      }
-      on_numbers<planned>(from..., to...);
-      return Result(to...);
-    }(storage_t<Roots::info.type>{}...);
-  }
-
   static void run_prologue(uniforms& known, Sources... from) {
     scalars machine{sources(from...), known};
     prepare(typename planned::prologue{}, machine);

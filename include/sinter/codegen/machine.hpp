@@ -154,12 +154,17 @@ SINTER_INLINE auto failure_in(auto& machine, Place place) {
   }
 }
 
-template <class Mask, class... Places>
-SINTER_INLINE Mask failures_in(auto& machine, type_list<Places...>* /*tests*/) {
-  Mask failed(false);
+template <class... Places>
+SINTER_INLINE auto passes_tests(auto& machine, type_list<Places...>* /*tests*/) {
+  using mask = decltype(machine.read(constant<dtype::boolean, 0>{}));
+  mask failed(false);
   [[maybe_unused]] const bool done[] = {
-      (failed = failed | Mask(failure_in(machine, Places{})), true)..., true};
-  return failed;
+      (failed = failed | mask(failure_in(machine, Places{})), true)..., true};
+  if constexpr (std::is_same_v<mask, bool>) {
+    return !failed;
+  } else {
+    return ~failed;
+  }
 }
 
 /// Runs the instructions before the loop. `Sources` has a number or a pointer for each argument.
@@ -223,6 +228,10 @@ struct scalar_machine {
   }
 };
 
+/// Inlining an expensive op such as exp saves a fifth of its time, and costs a copy to compile. A
+/// section with more of them than this calls them.
+inline constexpr std::size_t most_inlined = 12;
+
 /// Runs the loop's instructions on the packs that start at element `index`.
 template <class Format, bool CallsExpensiveOps, class Scalars, class Banks>
 struct vector_machine {
@@ -248,8 +257,12 @@ struct vector_machine {
 
   template <std::size_t Position, class T, std::uint32_t Slot>
   SINTER_INLINE void run(fetch<Position, varying_at<T, Slot>>* /*instruction*/) {
-    slot_in<value<T>, Slot>(packs) =
-        Format::template load<value<T>>(boost::hana::at_c<Position>(scalars.sources) + index);
+    const auto source = boost::hana::at_c<Position>(scalars.sources);
+    if constexpr (std::is_pointer_v<decltype(source)>) {
+      slot_in<value<T>, Slot>(packs) = Format::template load<value<T>>(source + index);
+    } else {
+      slot_in<value<T>, Slot>(packs) = T(source);
+    }
   }
 
   /// An expensive op gets copies. If it is not inlined, the address of one slot would keep them all

@@ -4,6 +4,7 @@
 
 #include <sinter/array/array.hpp>
 #include <sinter/array/extent.hpp>
+#include <sinter/codegen/evaluation.hpp>
 #include <sinter/codegen/kernel.hpp>
 
 #include <algorithm>
@@ -111,7 +112,7 @@ struct flat_call<mp_list<Roots...>, Inputs...> {
   template <template <class...> class Result>
   static auto results(Inputs... inputs) {
     if constexpr ((number<Inputs> && ...)) {
-      return code::template evaluate<Result<storage_t<Roots::info.type>...>>(inputs...);
+      return evaluation<mp_list<Roots...>, mp_list<Inputs...>>::template of<Result<storage_t<Roots::info.type>...>>(inputs...);
     } else {
       const extent extents[] = {extent(inputs)...};
       const std::size_t length = call_extents{extents, sizeof...(Inputs)}.length();

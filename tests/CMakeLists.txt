@@ -101,7 +101,7 @@ combine_sources(sinter-tests runtime UNOPTIMIZED
   rules/as_written.cpp rules/at_zero.cpp rules/over_axes.cpp rules/reciprocals.cpp rules/totals.cpp
   rules/evaluation.cpp rules/rewrites.cpp rules/rule_list.cpp rules/slopes.cpp rules/tables.cpp ${rules_with_mpfr})
 combine_sources(sinter-tests vectors UNOPTIMIZED
-  vectors/arguments.cpp vectors/array_ops.cpp vectors/linear_algebra.cpp vectors/tables.cpp vectors/text_and_files.cpp
+  codegen/shortcut.cpp vectors/arguments.cpp vectors/array_ops.cpp vectors/linear_algebra.cpp vectors/tables.cpp vectors/text_and_files.cpp
   vectors/var.cpp)
 if(eigen_INCLUDE_DIR)
   list(APPEND with_libraries vectors/eigen.cpp)

@@ -32,9 +32,11 @@ struct book {
     double total = 0;
     std::ranges::fill(slopes, 0);
     for (std::size_t i = 0; i < years.size(); ++i) {
-      const auto k = static_cast<std::size_t>(std::ranges::upper_bound(knots, years[i]) - knots.begin()) - 1;
+      const auto k =
+          static_cast<std::size_t>(std::ranges::upper_bound(knots, years[i]) - knots.begin()) - 1;
       const double share = (years[i] - knots[k]) / (knots[k + 1] - knots[k]);
-      const double worth = cash[i] * std::exp(-years[i] * (rates[k] + share * (rates[k + 1] - rates[k])));
+      const double worth =
+          cash[i] * std::exp(-years[i] * (rates[k] + share * (rates[k + 1] - rates[k])));
       total += worth;
       if constexpr (WithSlopes) {
         slopes[k] -= years[i] * worth * (1 - share);
@@ -46,7 +48,8 @@ struct book {
 };
 
 void add_book(comparisons& table, std::size_t payments) {
-  const auto b = std::make_shared<book>(book{std::vector<double>(payments), std::vector<double>(payments)});
+  const auto b =
+      std::make_shared<book>(book{std::vector<double>(payments), std::vector<double>(payments)});
   fill_uniform(b->years, 0.25, 30, 1);
   fill_uniform(b->cash, 1, 100, 2);
   fill_uniform(b->rates, 0.02, 0.05, 3);
@@ -76,12 +79,20 @@ void add_book(comparisons& table, std::size_t payments) {
                      title + "/slopes by " + name, title + '/' + name});
   };
   add("plain loop", [=] { b->by_a_loop<false>(); }, [=] { b->by_a_loop<true>(); });
-  add("fuse",
-      [=] { sinter::fuse(example::book_value).into(b->value)(b->years, b->cash, b->knots, b->rates); },
-      [=] { sinter::fuse(example::book_risk).into(b->value, b->slopes)(b->years, b->cash, b->knots, b->rates); });
-  add("graph", [=] { value.into(b->value)(b->years, b->cash, b->knots, b->rates); },
+  add(
+      "fuse",
+      [=] {
+        sinter::fuse(example::book_value).into(b->value)(b->years, b->cash, b->knots, b->rates);
+      },
+      [=] {
+        sinter::fuse(example::book_risk)
+            .into(b->value, b->slopes)(b->years, b->cash, b->knots, b->rates);
+      });
+  add(
+      "graph", [=] { value.into(b->value)(b->years, b->cash, b->knots, b->rates); },
       [=] { risk.into(b->value, b->slopes)(b->years, b->cash, b->knots, b->rates); });
-  table.push_back({title + ", value alone: plain loop / fuse", title + "/plain loop", title + "/fuse"});
+  table.push_back(
+      {title + ", value alone: plain loop / fuse", title + "/plain loop", title + "/fuse"});
 }
 
 } // namespace

@@ -27,7 +27,9 @@ struct observations {
                       by_camera.data(), by_point.data());
   }
 
-  void by_arrays() { example::reproject.into(misses, by_camera, by_point)(cameras, points, pixels); }
+  void by_arrays() {
+    example::reproject.into(misses, by_camera, by_point)(cameras, points, pixels);
+  }
 
   void by_single_calls() {
     using sinter::view;

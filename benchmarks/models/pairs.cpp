@@ -138,12 +138,14 @@ void add_bodies(comparisons& table, std::size_t count) {
            [=] { sinter::fuse(example::gravity).into(data->force)(here, data->x, data->mass); },
            [=] { by_vectors.into(data->force)(here, data->x, data->mass); }});
 
-  const auto apart = std::make_shared<std::array<points, 2>>(std::array{points({3, count}), points({3, count})});
+  const auto apart =
+      std::make_shared<std::array<points, 2>>(std::array{points({3, count}), points({3, count})});
   for (std::size_t k = 0; k < 3 * count; ++k) {
     (*apart)[0][k] = data->x(k % count, k / count);
   }
   const auto expert = [=] {
-    gravity_by_fast_loops(count, (*apart)[0].data(), data->mass.data(), softening, (*apart)[1].data());
+    gravity_by_fast_loops(count, (*apart)[0].data(), data->mass.data(), softening,
+                          (*apart)[1].data());
   };
   expert();
   for (std::size_t k = 0; k < 3 * count; ++k) {
@@ -151,7 +153,8 @@ void add_bodies(comparisons& table, std::size_t count) {
     require_near(title, (*apart)[1][k], wanted, 1e-10 * (1 + std::abs(wanted)));
   }
   enter(title + "/expert", count * count, expert);
-  table.push_back({title + ": fuse / -ffast-math on separate x, y and z", title + "/fuse", title + "/expert"});
+  table.push_back(
+      {title + ": fuse / -ffast-math on separate x, y and z", title + "/fuse", title + "/expert"});
 }
 
 } // namespace

@@ -31,7 +31,8 @@ int main() {
       return std::get<0>(risk(years, cash, knots, moved));
     };
     const double bumped = moved_by(0.5e-4) - moved_by(-0.5e-4);
-    std::cout << knots[k] << " years: " << 1e-4 * slopes[k] << ", and " << bumped << " by bumping\n";
+    std::cout << knots[k] << " years: " << 1e-4 * slopes[k] << ", and " << bumped
+              << " by bumping\n";
     are_right = are_right && std::abs(1e-4 * slopes[k] / bumped - 1) < 1e-6;
   }
   return are_right ? 0 : 1;

@@ -33,5 +33,6 @@ int main() {
     point = step(point, miss, by_point);
     std::cout << "step " << i << ": " << point[0] << ' ' << point[1] << ' ' << point[2] << '\n';
   }
-  return std::hypot(point[0] - wanted[0], point[1] - wanted[1], point[2] - wanted[2]) < 1e-12 ? 0 : 1;
+  return std::hypot(point[0] - wanted[0], point[1] - wanted[1], point[2] - wanted[2]) < 1e-12 ? 0
+                                                                                              : 1;
 }

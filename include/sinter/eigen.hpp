@@ -52,9 +52,8 @@ struct Eigen::ScalarBinaryOpTraits<double, sinter::graph::value, Op> {
 template <class Lhs, class Rhs>
   requires sinter::detail::holds_values<Lhs> || sinter::detail::holds_values<Rhs>
 struct Eigen::internal::product_type<Lhs, Rhs> {
-  static constexpr bool is_inner =
-      traits<std::remove_cvref_t<Lhs>>::RowsAtCompileTime == 1 &&
-      traits<std::remove_cvref_t<Rhs>>::ColsAtCompileTime == 1;
+  static constexpr bool is_inner = traits<std::remove_cvref_t<Lhs>>::RowsAtCompileTime == 1 &&
+                                   traits<std::remove_cvref_t<Rhs>>::ColsAtCompileTime == 1;
   static constexpr int value = is_inner ? InnerProduct : CoeffBasedProductMode;
   static constexpr int ret = value;
 };

@@ -6,6 +6,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -53,7 +55,8 @@ TEST_CASE("a single vec or mat is a parameter, and single results are std::array
   CHECK(square == 5);
   turn.into(y, square)(quarter, y);
   CHECK(y == pair{-1, -2});
-  CHECK(test::mentions(turn.explain(quarter, rows({3, 2})), "# x3: float64 parameter\n# x4: float64 array"));
+  CHECK(test::mentions(turn.explain(quarter, rows({3, 2})),
+                       "# x3: float64 parameter\n# x4: float64 array"));
   using in_floats = decltype(turn(quarter, sinter::array<float, 2>()));
   STATIC_REQUIRE(std::is_same_v<std::tuple_element_t<0, in_floats>, sinter::array<float, 2>>);
 }
@@ -84,10 +87,12 @@ TEST_CASE("wrong extents are refused in both engines, before anything is written
   CHECK(test::refuses("output 1 and output 2 overlap",
                       [&] { turn.into(out, out(sinter::slice(), 1))(quarter, rows({3, 2})); }));
   pair one{};
-  CHECK(test::refuses("output 1 and output 2 overlap", [&] { turn.into(one, one[1])(quarter, pair{}); }));
+  CHECK(test::refuses("output 1 and output 2 overlap",
+                      [&] { turn.into(one, one[1])(quarter, pair{}); }));
   CHECK(out == rows({3, 2}, 7));
-  CHECK(test::refuses("shape (2,) needs those extents on the last axes of its array, which has shape (3, 3)",
-                      [&] { test::of_graph(turned, quarter, wide); }));
+  CHECK(test::refuses(
+      "shape (2,) needs those extents on the last axes of its array, which has shape (3, 3)",
+      [&] { test::of_graph(turned, quarter, wide); }));
   CHECK(test::refuses("shape (2,) has no axis -2", [&] { test::of_graph(turned, one, out); }));
 }
 
@@ -112,7 +117,8 @@ TEMPLATE_TEST_CASE("a fused function takes and gives batches, with the bits of a
   const auto [losses, slopes, signs] = f(xs, 0.5);
   for (std::size_t i = 0; i < xs.size(); i += batch::size) {
     const auto [loss, slope, sign] = f(batch::load_unaligned(&xs[i]), 0.5);
-    const auto ones = lanes_of(sinter::fuse([](var c, var x) { return where(c, 1, x); })(sign, batch(TestType{0})));
+    const auto ones = lanes_of(
+        sinter::fuse([](var c, var x) { return where(c, 1, x); })(sign, batch(TestType{0})));
     for (std::size_t k = 0; k < batch::size; ++k) {
       CHECK(test::same(lanes_of(loss)[k], losses[i + k]));
       CHECK(test::same(lanes_of(slope)[k], slopes[i + k]));
@@ -123,11 +129,49 @@ TEMPLATE_TEST_CASE("a fused function takes and gives batches, with the bits of a
 
 TEST_CASE("batches may be integers, pass through another width, or make up a vec", "[vectors]") {
   using doubles = xsimd::batch<double>;
-  constexpr auto rounded = sinter::fuse([](auto x) { return sinter::cast<double>(sinter::cast<float>(x)); });
+  constexpr auto rounded =
+      sinter::fuse([](auto x) { return sinter::cast<double>(sinter::cast<float>(x)); });
   CHECK(lanes_of(rounded(doubles(0.1))) == std::vector<double>(doubles::size, 0.1F));
-  constexpr auto whole = sinter::fuse([](auto x, auto n) { return sinter::cast<std::int64_t>(x) * n; });
-  CHECK(lanes_of(whole(doubles(2.5), xsimd::batch<std::int64_t>(3))) == std::vector<std::int64_t>(doubles::size, 6));
+  constexpr auto whole =
+      sinter::fuse([](auto x, auto n) { return sinter::cast<std::int64_t>(x) * n; });
+  CHECK(lanes_of(whole(doubles(2.5), xsimd::batch<std::int64_t>(3))) ==
+        std::vector<std::int64_t>(doubles::size, 6));
   const auto [y, square] = turn(quarter, std::array{doubles(1.0), doubles(2.0)});
   CHECK(lanes_of(y[0]) == std::vector<double>(doubles::size, -2));
   CHECK(lanes_of(square) == std::vector<double>(doubles::size, 5));
+}
+
+TEMPLATE_TEST_CASE("interleaved components are read and written in any number and layout",
+                   "[vectors]", float, double) {
+  using sinter::slice;
+  for (const std::size_t columns : {2U, 3U, 4U, 7U, 9U}) {
+    sinter::graph g;
+    std::vector<sinter::graph::value> moved;
+    for (std::size_t k = 0; k < columns; ++k) {
+      moved.push_back(g.input('x' + std::to_string(k), sinter::dtype_of<TestType>) +
+                      static_cast<int>(k));
+    }
+    const auto add = sinter::compile(g.inputs(), moved);
+    // Each plane has a row to spare, and each row a column.
+    for (const std::size_t rows : {1U, 3U, 65U, 700U}) {
+      sinter::array<TestType, 3> from({70, rows + 1, columns + 1});
+      std::iota(from.begin(), from.end(), TestType{0});
+      sinter::array<TestType, 3> to = from;
+      std::vector<sinter::any_argument> inputs;
+      std::vector<sinter::any_argument> outputs;
+      for (std::size_t k = 0; k < columns; ++k) {
+        inputs.emplace_back(from(slice(), slice(0, -1), k));
+        outputs.emplace_back(to(slice(), slice(0, -1), columns - 1 - k));
+      }
+      add.into(outputs)(inputs);
+      std::size_t wrong = 0;
+      for (std::size_t i = 0; i < to.size(); ++i) {
+        const std::size_t k = i % (columns + 1);
+        const bool is_spare = k == columns || i / (columns + 1) % (rows + 1) == rows;
+        const std::size_t wanted = is_spare ? i : i - k + 2 * (columns - 1 - k);
+        wrong += to[i] == static_cast<TestType>(wanted) ? 0U : 1U;
+      }
+      REQUIRE(wrong == 0);
+    }
+  }
 }

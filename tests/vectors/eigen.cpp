@@ -17,8 +17,10 @@ template <class T>
 T strain(const Eigen::Matrix<T, 3, 1>& x) {
   using matrix = Eigen::Matrix<T, 3, 3>;
   const Eigen::Vector3d fixed(1, -2, 0.5);
-  const matrix f = matrix::Identity() + 0.5 * x * x.cross(fixed.cast<T>() + x.cwiseAbs()).transpose();
-  Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic> wide = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>::Zero(12, 12);
+  const matrix f =
+      matrix::Identity() + 0.5 * x * x.cross(fixed.cast<T>() + x.cwiseAbs()).transpose();
+  Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic> wide =
+      Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>::Zero(12, 12);
   wide.template topLeftCorner<3, 3>() = f;
   const Eigen::Matrix<T, Eigen::Dynamic, 1> column = wide * wide.col(0);
   return (f.transpose() * f).trace() + f.inverse().sum() / f.determinant() + (f * fixed).norm() +

@@ -74,7 +74,8 @@ TEST_CASE("solve and inverse pivot, at any scale", "[vectors]") {
     check_square<3>(scale);
     check_square<4>(scale);
   }
-  const test::results singular = test::of_graph([](mat<2, 2> a) { return inverse(a); }, rows{{1, 2}, {2, 4}});
+  const test::results singular =
+      test::of_graph([](mat<2, 2> a) { return inverse(a); }, rows{{1, 2}, {2, 4}});
   CHECK(!std::isfinite(singular[0].as<double>()[0]));
 }
 
@@ -88,7 +89,8 @@ TEST_CASE("det has the cofactors for its derivatives, at a singular matrix too",
   CHECK(test::holds(with_slopes.operator()<1>({{7}})[0], {}, {7}));
   CHECK(test::holds(with_slopes.operator()<2>({{1, 2}, {3, 4}})[0], {}, {-2}));
   CHECK(test::holds(
-      with_slopes.operator()<4>({{1, 0, 2, -1}, {3, 0, 0, 5}, {2, 1, 4, -3}, {1, 0, 5, 0}})[0], {}, {30}));
+      with_slopes.operator()<4>({{1, 0, 2, -1}, {3, 0, 0, 5}, {2, 1, 4, -3}, {1, 0, 5, 0}})[0], {},
+      {30}));
 }
 
 TEST_CASE("jacobian and hessian have the closed forms", "[vectors]") {
@@ -107,7 +109,8 @@ TEST_CASE("jacobian and hessian have the closed forms", "[vectors]") {
   CHECK(test::holds(got[2], {1, 2, 2}, {12 * e, 12 * e, 12 * e, 8 * e}, 1e-15));
 }
 
-TEST_CASE("a component that is 0 makes the derivative in another 0, as an argument does", "[vectors]") {
+TEST_CASE("a component that is 0 makes the derivative in another 0, as an argument does",
+          "[vectors]") {
   const test::results got =
       test::of_both([](vec<2> p) { return diff(sqrt(p[0] * p[1]), p); }, rows{{0, 2}, {2, 8}});
   CHECK(test::holds(got[0], {2, 2}, {test::inf, 0, 1, 0.25}));

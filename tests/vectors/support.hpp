@@ -22,7 +22,8 @@ using results = std::vector<sinter::any_array>;
 
 /// An input for each array.
 auto inputs_for(sinter::graph& g, const auto&... arrays) {
-  return std::array{g.input('x' + std::to_string(g.inputs().size()), sinter::any_array(arrays).type())...};
+  return std::array{
+      g.input('x' + std::to_string(g.inputs().size()), sinter::any_array(arrays).type())...};
 }
 
 results of_graph(const auto& formula, const auto&... arrays) {
@@ -66,8 +67,10 @@ inline bool holds(const sinter::any_array& got, const sinter::shape& extents,
                   const std::vector<double>& wanted, double tolerance = 0) {
   sinter::graph g;
   const auto x = g.input("x", got.type());
-  const auto all = doubles_in(sinter::compile({x}, {sinter::cast<double>(x)}, sinter::strict)(got)[0]);
-  UNSCOPED_INFO(sinter::detail::shape_text(got.shape()).text << ' ' << Catch::Detail::stringify(all));
+  const auto all =
+      doubles_in(sinter::compile({x}, {sinter::cast<double>(x)}, sinter::strict)(got)[0]);
+  UNSCOPED_INFO(sinter::detail::shape_text(got.shape()).text << ' '
+                                                             << Catch::Detail::stringify(all));
   return got.shape() == extents && std::ranges::equal(all, wanted, [&](double a, double b) {
            return a == b || same(a, b) || std::abs(a - b) <= tolerance * (1 + std::abs(b));
          });

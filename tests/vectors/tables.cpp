@@ -16,7 +16,9 @@ using doubles = std::vector<double>;
 using value = sinter::graph::value;
 
 constexpr auto linear = [](var x, table knots, table values) { return interp(x, knots, values); };
-constexpr auto cubic = [](var x, table knots, table values) { return interp_cubic(x, knots, values); };
+constexpr auto cubic = [](var x, table knots, table values) {
+  return interp_cubic(x, knots, values);
+};
 
 constexpr auto with_slopes = [](var x, table knots, table values) {
   const var y = interp(x, knots, values);
@@ -52,8 +54,8 @@ TEST_CASE("searchsorted is NumPy's, at ties, infinities and NaN", "[vectors]") {
   constexpr auto both_sides = [](var x, table t) {
     return sinter::outputs(searchsorted(t, x), sinter::searchsorted<sinter::side::right>(t, x));
   };
-  const test::results got = test::of_both(both_sides, doubles{-inf, -0.0, 0.5, 1, 9, inf, test::nan},
-                                          doubles{0, 1, 1, inf, test::nan});
+  const test::results got = test::of_both(
+      both_sides, doubles{-inf, -0.0, 0.5, 1, 9, inf, test::nan}, doubles{0, 1, 1, inf, test::nan});
   CHECK(test::holds(got[0], {7}, {0, 0, 1, 1, 3, 3, 4}));
   CHECK(test::holds(got[1], {7}, {0, 1, 1, 3, 3, 4, 5}));
 
@@ -86,10 +88,14 @@ TEST_CASE("interp is NumPy's, on and beyond the knots", "[vectors]") {
   };
   CHECK(test::holds(at({test::nan, 5}, doubles{0, 1}, doubles{2, 4}), {2}, {test::nan, 4}));
   CHECK(test::holds(at({-1, 0, 1}, doubles{0}, doubles{7}), {3}, {7, 7, 7}));
-  CHECK(test::holds(at({-1, 0, 0.5, 1}, doubles{0, 0, 1, 1}, doubles{1, 2, 3, 4}), {4}, {1, 2, 2.5, 4}));
-  CHECK(test::holds(at({0, 0.5, 1, 1.5, 2, 2.5, 3.5}, doubles{0, 1, 2, 3, 4}, doubles{1, inf, inf, 1, -inf}),
-                    {7}, {1, inf, inf, inf, inf, inf, -inf}));
-  CHECK(test::holds(at({150}, std::vector<std::uint8_t>{100, 200}, std::vector<std::uint8_t>{250, 50}), {1}, {150}));
+  CHECK(test::holds(at({-1, 0, 0.5, 1}, doubles{0, 0, 1, 1}, doubles{1, 2, 3, 4}), {4},
+                    {1, 2, 2.5, 4}));
+  CHECK(test::holds(
+      at({0, 0.5, 1, 1.5, 2, 2.5, 3.5}, doubles{0, 1, 2, 3, 4}, doubles{1, inf, inf, 1, -inf}), {7},
+      {1, inf, inf, inf, inf, inf, -inf}));
+  CHECK(test::holds(
+      at({150}, std::vector<std::uint8_t>{100, 200}, std::vector<std::uint8_t>{250, 50}), {1},
+      {150}));
   CHECK(test::holds(test::of_graph([](var x, table t) { return interp(x, t, t, -1, -2); },
                                    doubles{-5, 0, 1, 5}, doubles{0, 1})[0],
                     {4}, {-1, 0, 1, -2}));
@@ -99,7 +105,8 @@ TEST_CASE("interp is NumPy's, on and beyond the knots", "[vectors]") {
 
 TEST_CASE("knots that are out of order, or not as many as their values, are refused", "[vectors]") {
   const auto refuses = [](const char* cause, const doubles& knots, const doubles& values) {
-    return test::refuses(cause, [&] { (void)sinter::fuse(with_slopes)(doubles{1}, knots, values); }) &&
+    return test::refuses(cause,
+                         [&] { (void)sinter::fuse(with_slopes)(doubles{1}, knots, values); }) &&
            test::refuses(cause, [&] { test::of_graph(cubic, doubles{1}, knots, values); });
   };
   CHECK(refuses("must ascend, and entries 1 and 2 do not", {0, 2, 1}, {1, 2, 3}));
@@ -111,11 +118,13 @@ TEST_CASE("knots that are out of order, or not as many as their values, are refu
 
 TEST_CASE("interp_cubic is the natural spline", "[vectors]") {
   // The second derivatives at these knots are 0, -4, 4 and 0.
-  const test::results got = test::of_both(cubic, doubles{-inf, 0, 0.5, 1, 1.5, 2.5, 3, 4, test::nan},
-                                          doubles{0, 1, 2, 3}, doubles{0, 1, 0, 1});
+  const test::results got =
+      test::of_both(cubic, doubles{-inf, 0, 0.5, 1, 1.5, 2.5, 3, 4, test::nan}, doubles{0, 1, 2, 3},
+                    doubles{0, 1, 0, 1});
   CHECK(test::holds(got[0], {9}, {0, 0, 0.75, 1, 0.5, 0.25, 1, 1, test::nan}, 1e-15));
   CHECK(test::holds(test::of_graph(cubic, doubles{0, 2}, doubles{1}, doubles{5})[0], {2}, {5, 5}));
-  CHECK(test::holds(test::of_graph(cubic, doubles{0.5}, doubles{0, 2}, doubles{1, 5})[0], {1}, {2}, 1e-15));
+  CHECK(test::holds(test::of_graph(cubic, doubles{0.5}, doubles{0, 2}, doubles{1, 5})[0], {1}, {2},
+                    1e-15));
 
   // On uneven knots, the second derivative is continuous, and 0 at the ends.
   const doubles knots{-1, -0.9, 0.5, 0.75, 4};
@@ -123,7 +132,8 @@ TEST_CASE("interp_cubic is the natural spline", "[vectors]") {
     return diff(diff(interp_cubic(x, at, values), x), x);
   };
   const doubles xs{-1, -0.9 - 1e-12, -0.9, 0.5 - 1e-12, 0.5, 0.75 - 1e-12, 0.75, 4 - 1e-12};
-  const doubles c = test::doubles_in(test::of_graph(curvature, xs, knots, doubles{3, 1, 4, 1, 5})[0]);
+  const doubles c =
+      test::doubles_in(test::of_graph(curvature, xs, knots, doubles{3, 1, 4, 1, 5})[0]);
   CHECK(std::abs(c[1]) > 1);
   for (const double gap : {c[0], c[1] - c[2], c[3] - c[4], c[5] - c[6], c[7]}) {
     CHECK(std::abs(gap) < 1e-8);
@@ -135,7 +145,8 @@ TEST_CASE("gradients reach x, the knots and the values, to second order", "[vect
   const std::vector in{g.input("x"), g.input("knots"), g.input("values")};
   const test::results at{sinter::any_array(doubles{-2, 0.1, 0.7, 1.9, 2.2, 5}),
                          sinter::any_array(doubles{0, 0.5, 2, 3}), test::random_array({4}, 1)};
-  for (const value& y : {interp(in[0], in[1], exp(in[2])), interp_cubic(in[0], in[1], exp(in[2]))}) {
+  for (const value& y :
+       {interp(in[0], in[1], exp(in[2])), interp_cubic(in[0], in[1], exp(in[2]))}) {
     const value cost = sum(sin(y));
     CHECK(test::gradient_error(in, cost, at) < 1e-8);
     CHECK(test::gradient_error(in, sum(square(grad(cost, in[2]))), at) < 1e-8);
@@ -143,8 +154,9 @@ TEST_CASE("gradients reach x, the knots and the values, to second order", "[vect
 }
 
 TEST_CASE("an entry that no element reads adds nothing to a gradient", "[vectors]") {
-  const test::results got = test::of_both(
-      [](var i, table t) { return grad(sum(table(sqrt(t))[i]), t); }, std::vector{1, 1}, doubles{-1, 4, 0});
+  const test::results got =
+      test::of_both([](var i, table t) { return grad(sum(table(sqrt(t))[i]), t); },
+                    std::vector{1, 1}, doubles{-1, 4, 0});
   CHECK(test::holds(got[0], {3}, {0, 0.5, 0}));
 }
 

@@ -51,7 +51,8 @@ TEST_CASE("vectors and tables read back from text and from files", "[vectors]") 
   const std::vector<value> written{jacobian(p * norm(p), p), grad(cost, knots),
                                    take_along_axis(points, argmax(points, 1, sinter::keepdims)),
                                    variance(transpose(points, {1, 0}), 0, sinter::ddof(1))};
-  const test::results given{test::random_array({5, 2}, 1), sinter::any_array(std::vector{0.25, 1.0, 2.0})};
+  const test::results given{test::random_array({5, 2}, 1),
+                            sinter::any_array(std::vector{0.25, 1.0, 2.0})};
   const test::results wanted = sinter::compile(g.inputs(), written)(given[0], given[1]);
   for (const std::vector<value>& all : {written, optimize(written, sinter::stable)}) {
     for (const value& each : all) {

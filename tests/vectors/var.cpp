@@ -69,7 +69,8 @@ TEST_CASE("a template with assignments and loops runs unchanged in both engines"
     wanted.push_back(series(x, 6));
   }
   CHECK(test::holds(got[0], {4}, wanted, 1e-15));
-  CHECK(test::holds(test::of_graph([](const value& x) { return series(x, 6); }, xs)[0], {4}, wanted, 1e-15));
+  CHECK(test::holds(test::of_graph([](const value& x) { return series(x, 6); }, xs)[0], {4}, wanted,
+                    1e-15));
 
   constexpr auto f = sinter::fuse([](var x) { return series(x, 3); });
   STATIC_REQUIRE(std::is_same_v<decltype(f(std::vector<float>())), sinter::array<float>>);
@@ -94,12 +95,16 @@ TEST_CASE("fused functions of either kind nest in either kind", "[vectors]") {
   static constexpr auto lossy = sinter::fuse([](auto x) { return log(1 + x); }, sinter::strict);
   const std::vector xs{1e-20, 2.0};
   const test::results got = test::of_both(
-      [](var x) { return sinter::outputs(slope(x + 1), square_slope(x + 1), lossy(x), log(1 + x)); }, xs);
+      [](var x) {
+        return sinter::outputs(slope(x + 1), square_slope(x + 1), lossy(x), log(1 + x));
+      },
+      xs);
   CHECK(test::holds(got[0], {2}, {3, 27}));
   CHECK(test::holds(got[1], {2}, {2, 6}));
   CHECK(got[2].as<double>()[0] == 0);
   CHECK(got[3].as<double>()[0] == 1e-20);
-  CHECK(test::holds(test::of_both([](auto x) { return slope(2 * x); }, std::vector{1.0})[0], {1}, {12}));
+  CHECK(test::holds(test::of_both([](auto x) { return slope(2 * x); }, std::vector{1.0})[0], {1},
+                    {12}));
 }
 
 TEST_CASE("a var takes ops of the user's, and constants that do not fold", "[vectors]") {

@@ -183,9 +183,11 @@ private:
       if (with.arrays == 1) {
         mover(block, data_ + offset, strides_, run, runs, writes);
       } else {
-        (width_ == 4 ? move_interleaved<std::uint32_t> : move_interleaved<std::uint64_t>)(
-            {block, with.pitch}, {data_ + offset, strides_[0]}, strides_[1], with.arrays,
-            static_cast<Step>(run), runs, writes);
+        (width_ == 4 ? move_interleaved<std::uint32_t>
+                     : move_interleaved<std::uint64_t>)({block, with.pitch},
+                                                        {data_ + offset, strides_[0]}, strides_[1],
+                                                        with.arrays, static_cast<Step>(run), runs,
+                                                        writes);
       }
       block += static_cast<Step>(run * runs) * width_;
       count -= run * runs;

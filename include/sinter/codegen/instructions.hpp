@@ -163,9 +163,9 @@ struct shortcut_of {
 
 /// A second version costs time to compile, so it must save a third, and many instructions.
 template <class Tape>
-concept has_shortcut = Tape::value.size > 128 &&
-                       shortcut_of<Tape>::whole_cost >= shortcut_of<Tape>::cost + 64 &&
-                       2 * shortcut_of<Tape>::whole_cost >= 3 * shortcut_of<Tape>::cost;
+concept has_shortcut =
+    Tape::value.size > 128 && shortcut_of<Tape>::whole_cost >= shortcut_of<Tape>::cost + 64 &&
+    2 * shortcut_of<Tape>::whole_cost >= 3 * shortcut_of<Tape>::cost;
 
 template <class Plan>
 using tests_of = decltype(Plan::list_tests(

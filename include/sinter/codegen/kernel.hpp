@@ -119,7 +119,7 @@ private:
   template <class Plan, std::size_t Lanes, std::size_t... K>
   [[gnu::noinline]] SINTER_FLATTEN static std::size_t
   sweep(std::index_sequence<K...> /*body*/, uniforms& __restrict known, std::size_t count,
-       [[maybe_unused]] bool streams, Sources... from, storage_t<Roots::info.type>*... to) {
+        [[maybe_unused]] bool streams, Sources... from, storage_t<Roots::info.type>*... to) {
     mp_if_c<Lanes == lanes.wide, uniforms, uniforms&> own = known;
     scalars local{sources(from...), own};
     for (std::size_t index = 0; index < count; index += Lanes) {
@@ -159,10 +159,10 @@ private:
       using quick = plan<tape, shortcut_of<tape>>;
       for (std::size_t done = 0; done != count;) {
         done += sweep<quick, half>(typename quick::body{}, known, count - done, streams,
-                                    advanced(from, done)..., to + done...);
-        done += sweep<planned, half>(
-            typename planned::body{}, known, std::min(count - done, 8 * Lanes), streams,
-            advanced(from, done)..., to + done...);
+                                   advanced(from, done)..., to + done...);
+        done +=
+            sweep<planned, half>(typename planned::body{}, known, std::min(count - done, 8 * Lanes),
+                                 streams, advanced(from, done)..., to + done...);
       }
     } else {
       sweep<planned, Lanes>(typename planned::body{}, known, count, streams, from..., to...);
@@ -219,16 +219,14 @@ private:
                                          storage_t<Roots::info.type>*... to) {
     const std::size_t whole = (end - start) / lanes.narrow * lanes.narrow;
     if (whole != 0) {
-      loop<lanes.narrow>(known, whole, false, advanced(from, start)...,
-                         to + start...);
+      loop<lanes.narrow>(known, whole, false, advanced(from, start)..., to + start...);
       start += whole;
     }
     if (start != end && (in_place || length < lanes.narrow)) {
       run_padded(known, start, end - start, from..., to...);
     } else if (start != end) {
       start = std::min(start, length - lanes.narrow);
-      loop<lanes.narrow>(known, lanes.narrow, false,
-                         advanced(from, start)..., to + start...);
+      loop<lanes.narrow>(known, lanes.narrow, false, advanced(from, start)..., to + start...);
     }
   }
 
@@ -250,8 +248,7 @@ private:
     if (head != 0) {
       run_edge(known, 0, head, length, in_place, from..., to...);
     }
-    loop<lanes.wide>(known, count, streams, advanced(from, head)...,
-                     to + head...);
+    loop<lanes.wide>(known, count, streams, advanced(from, head)..., to + head...);
     if (streams) {
       simd::end_streaming();
     }

@@ -143,9 +143,7 @@ constexpr bool is_indexing(array_kind kind) {
 constexpr bool is_search(array_kind kind) {
   return kind == array_kind::search_left || kind == array_kind::search_right;
 }
-constexpr bool is_pin(array_kind kind) {
-  return kind == array_kind::pin || is_indexing(kind);
-}
+constexpr bool is_pin(array_kind kind) { return kind == array_kind::pin || is_indexing(kind); }
 constexpr bool is_reduction(array_kind kind) {
   return kind >= array_kind::sum && kind <= array_kind::all;
 }

@@ -39,9 +39,8 @@ constexpr dtype reduced_as(array_kind kind, dtype type) {
 /// A search compares floats or 64-bit integers, and a spline is solved in floats.
 constexpr typing::signature table_signature(array_kind kind, typing::operand_types given) {
   const dtype common = promote(given[0], given[1]);
-  const dtype type = kind == array_kind::spline
-                         ? reduced_as(array_kind::mean, part_of(common))
-                         : reduced_as(array_kind::sum, part_of(common));
+  const dtype type = kind == array_kind::spline ? reduced_as(array_kind::mean, part_of(common))
+                                                : reduced_as(array_kind::sum, part_of(common));
   return {{type, type, given[2]},
           kind == array_kind::spline ? type : dtype::int64,
           is_complex(common) ? type_error::needs_real : type_error::none};

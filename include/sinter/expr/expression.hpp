@@ -21,7 +21,8 @@ struct expression_base {
 
   __attribute__((unavailable(
       "sinter: an expression is not a double; make helpers constexpr templates or give them "
-      "`auto` parameters, and call log(x) and cast<float>(x), not std::log(x) and float(x)."))) constexpr
+      "`auto` parameters, and call log(x) and cast<float>(x), not std::log(x) and "
+      "float(x)."))) constexpr
   operator double() const {
     return 0;
   }

@@ -72,7 +72,8 @@ constexpr folded fold_as_written(const op_info& op, folding_function function, c
     if (typed.error != type_error::none || (is_checked(from, to) && !is_in_range(bits, from, to))) {
       return {};
     }
-    converted[i] = leaf_term(role::constant, to, false, from == to ? bits : converted_bits(bits, from, to));
+    converted[i] =
+        leaf_term(role::constant, to, false, from == to ? bits : converted_bits(bits, from, to));
     operands[i] = converted + i;
   }
   result = typed.result;

@@ -54,8 +54,9 @@ constexpr auto appended(const output_list<Done...>& done, const Next& next, cons
   } else {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
       using longer = output_list<Done..., Next>;
-      return appended(longer{boost::hana::basic_tuple<Done..., Next>(done.template get<I>()..., next)},
-                      rest...);
+      return appended(
+          longer{boost::hana::basic_tuple<Done..., Next>(done.template get<I>()..., next)},
+          rest...);
     }(std::index_sequence_for<Done...>{});
   }
 }

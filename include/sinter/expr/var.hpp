@@ -29,6 +29,8 @@ struct graph_link {
   /// Null unless it holds a node. Throws if that node's graph has been destroyed.
   static const graph_link* of(const var& x);
 
+  static const term* node_of(const var& x);
+
   /// Its node or its record, or else the term of its number.
   static const term& term_of(const var& x, term& number);
 };
@@ -199,8 +201,11 @@ inline const graph_link* graph_link::of(const var& x) {
   return x.link_;
 }
 
+inline const term* graph_link::node_of(const var& x) { return x.term_; }
+
 inline const term& graph_link::term_of(const var& x, term& number) {
-  return x.term_ != nullptr ? *x.term_ : number = leaf_term(role::constant, x.type_, false, x.bits_);
+  return x.term_ != nullptr ? *x.term_
+                            : number = leaf_term(role::constant, x.type_, false, x.bits_);
 }
 
 } // namespace detail

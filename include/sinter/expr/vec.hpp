@@ -27,7 +27,8 @@ concept agreeing = voiced<extents_agree<Given, Wanted>>;
 template <std::integral Index>
 constexpr std::size_t index_below(std::size_t extent, Index index) {
   if (static_cast<std::size_t>(index) >= extent) {
-    refuse("index %lld is outside a vec or mat of extent %zu", static_cast<long long>(index), extent);
+    refuse("index %lld is outside a vec or mat of extent %zu", static_cast<long long>(index),
+           extent);
   }
   return static_cast<std::size_t>(index);
 }
@@ -58,7 +59,8 @@ public:
   constexpr vec() = default;
 
   template <operand... Xs>
-    requires(sizeof...(Xs) > 1 || (N == 1 && sizeof...(Xs) == 1 && !(detail::runtime_value<Xs> && ...)))
+    requires(sizeof...(Xs) > 1 ||
+             (N == 1 && sizeof...(Xs) == 1 && !(detail::runtime_value<Xs> && ...)))
   constexpr vec(const Xs&... xs) {
     static_assert(detail::agreeing<sizeof...(Xs), N>);
     std::size_t k = 0;
@@ -157,7 +159,7 @@ public:
 
   template <std::size_t Rows, std::size_t Columns>
   constexpr mat(const mat<Rows, Columns>& /*other*/) {
-    static_assert(detail::agreeing<Rows != R ? Rows : Columns, Rows != R ? R : C>);
+    static_assert(detail::agreeing < Rows != R ? Rows : Columns, Rows != R ? R : C >);
   }
 
   [[nodiscard]] static constexpr mat identity() {
@@ -171,7 +173,9 @@ public:
   [[nodiscard]] static constexpr std::size_t size() { return R * C; }
 
   /// A row.
-  constexpr vec<C>& operator[](std::integral auto i) { return this->rows[detail::index_below(R, i)]; }
+  constexpr vec<C>& operator[](std::integral auto i) {
+    return this->rows[detail::index_below(R, i)];
+  }
   constexpr const vec<C>& operator[](std::integral auto i) const {
     return this->rows[detail::index_below(R, i)];
   }
@@ -191,7 +195,9 @@ public:
 
   /// In row-major order.
   [[nodiscard]] constexpr var& component(std::size_t k) { return (*this)[k / C][k % C]; }
-  [[nodiscard]] constexpr const var& component(std::size_t k) const { return (*this)[k / C][k % C]; }
+  [[nodiscard]] constexpr const var& component(std::size_t k) const {
+    return (*this)[k / C][k % C];
+  }
 };
 
 } // namespace sinter

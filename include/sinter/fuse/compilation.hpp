@@ -98,7 +98,8 @@ struct compilation<F, Optimizer, Signature, mp_list<Arguments...>> {
     if constexpr (sizeof...(Targets) != sizeof...(Roots)) {
       static_assert(voiced<counted_targets<!formula::is_accepted>>);
     } else {
-      constexpr bool fit = (is_storable(Roots::info.type, dtype_of<typename Targets::element_type>) && ...);
+      constexpr bool fit =
+          (is_storable(Roots::info.type, dtype_of<typename Targets::element_type>) && ...);
       static_assert(voiced<fitting_targets<fit || !formula::is_accepted>>);
       using stored = mp_list<converted<Roots, dtype_of<typename Targets::element_type>>...>;
       if constexpr (is_one_flat_loop<Threads, Given..., Targets...>) {

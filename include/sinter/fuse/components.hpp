@@ -115,11 +115,12 @@ struct unfit_argument {
 };
 
 template <class P, class Given>
-concept suits = (made_of_batches<Given> && !std::is_same_v<P, table> &&
-                 std::is_same_v<Given, typename fixed_value<P, typename nested<Given>::element>::type>) ||
-                (std::is_same_v<P, var> && call_argument<Given>) ||
-                (readable_array<const Given> && rank_of<const Given>() >= inner_rank<P> &&
-                 (tensor<P> || rank_of<const Given>() == 1 || rank_of<const Given>() == any_rank));
+concept suits =
+    (made_of_batches<Given> && !std::is_same_v<P, table> &&
+     std::is_same_v<Given, typename fixed_value<P, typename nested<Given>::element>::type>) ||
+    (std::is_same_v<P, var> && call_argument<Given>) ||
+    (readable_array<const Given> && rank_of<const Given>() >= inner_rank<P> &&
+     (tensor<P> || rank_of<const Given>() == 1 || rank_of<const Given>() == any_rank));
 
 /// An argument for the parameter P. `get(k)` is a number, a batch or an array.
 template <class P, class Given>

@@ -112,7 +112,8 @@ struct flat_call<mp_list<Roots...>, Inputs...> {
   template <template <class...> class Result>
   static auto results(Inputs... inputs) {
     if constexpr ((number<Inputs> && ...)) {
-      return evaluation<mp_list<Roots...>, mp_list<Inputs...>>::template of<Result<storage_t<Roots::info.type>...>>(inputs...);
+      return evaluation<mp_list<Roots...>, mp_list<Inputs...>>::template of<
+          Result<storage_t<Roots::info.type>...>>(inputs...);
     } else {
       const extent extents[] = {extent(inputs)...};
       const std::size_t length = call_extents{extents, sizeof...(Inputs)}.length();

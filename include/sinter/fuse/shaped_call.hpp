@@ -82,10 +82,14 @@ struct shaped_call {
             [&](std::size_t /*result*/) { return is_map ? axes.extents() : shape{}; }, positions{});
       }
     }
-    return with_launcher(threads, [](auto& call) {
-      return filled<Result>([&](const auto&... to) { call.run(outputs_of(Roots{}, to...)); },
-                            [&](std::size_t result) { return call.shape_of(result); }, positions{});
-    }, inputs...);
+    return with_launcher(
+        threads,
+        [](auto& call) {
+          return filled<Result>([&](const auto&... to) { call.run(outputs_of(Roots{}, to...)); },
+                                [&](std::size_t result) { return call.shape_of(result); },
+                                positions{});
+        },
+        inputs...);
   }
 
   /// Calls `use` on a launcher that knows the shapes of the results.

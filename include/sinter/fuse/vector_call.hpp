@@ -67,8 +67,8 @@ struct component_call<F, Optimizer, mp_list<Components...>> {
   using roots = typename code::formula::roots;
 
   /// A list with a vec, a mat or any other type for each output.
-  using outputs = typename mp_if_c<recorded_formula<F>, mp_defer<listed_results, F>,
-                                   mp_identity<roots>>::type;
+  using outputs =
+      typename mp_if_c<recorded_formula<F>, mp_defer<listed_results, F>, mp_identity<roots>>::type;
   static constexpr const auto& places = places_in<outputs>;
   using each_output = std::make_index_sequence<mp_size<outputs>::value>;
   using each_root = std::make_index_sequence<mp_size<roots>::value>;
@@ -77,7 +77,8 @@ struct component_call<F, Optimizer, mp_list<Components...>> {
   using output_at = mp_at_c<outputs, I>;
 
   static constexpr bool has_batches = (simd::is_user_batch<Components> || ...);
-  static constexpr bool is_one_value = std::is_void_v<typename code::shapes> && (number<Components> && ...);
+  static constexpr bool is_one_value =
+      std::is_void_v<typename code::shapes> && (number<Components> && ...);
 
   /// The components of one output have one dtype.
   template <class... Roots>
@@ -103,35 +104,42 @@ struct component_call<F, Optimizer, mp_list<Components...>> {
 
   template <std::size_t... I>
   SINTER_INLINE static auto results(std::index_sequence<I...> /*outputs*/,
-                                    [[maybe_unused]] const team& threads, const Components&... given) {
+                                    [[maybe_unused]] const team& threads,
+                                    const Components&... given) {
     using wanted = stored<element_at<I>...>;
     if constexpr (has_batches) {
       return on_batches<wanted>(each_output{}, each_root{}, typename code::arguments{}, given...);
     } else if constexpr (is_one_value) {
       return as_values(each_output{}, on_numbers<wanted>(typename code::arguments{}, given...));
     } else {
-      return launch<wanted>(typename code::arguments{}, threads, [](auto& call) {
-        return [&]<class... Made>(Made... made) {
-          run(call, target_of(made)...);
-          return typename code::template returned<Made...>(std::move(made)...);
-        }(new_result<wanted, I>(call)...);
-      }, given...);
+      return launch<wanted>(
+          typename code::arguments{}, threads,
+          [](auto& call) {
+            return [&]<class... Made>(Made... made) {
+              run(call, target_of(made)...);
+              return typename code::template returned<Made...>(std::move(made)...);
+            }(new_result<wanted, I>(call)...);
+          },
+          given...);
     }
   }
 
   template <std::size_t... I, class... Targets>
-  SINTER_INLINE static void into(std::index_sequence<I...> /*outputs*/, [[maybe_unused]] const team& threads,
-                                 const boost::hana::basic_tuple<Targets...>& to,
-                                 const Components&... given) {
+  SINTER_INLINE static void
+  into(std::index_sequence<I...> /*outputs*/, [[maybe_unused]] const team& threads,
+       const boost::hana::basic_tuple<Targets...>& to, const Components&... given) {
     using boost::hana::at_c;
-    static_assert(voiced<fitting_targets<(is_storable(common_type(I, roots{}), array_dtype<const Targets>) && ...)>>);
+    static_assert(voiced<fitting_targets<(
+                      is_storable(common_type(I, roots{}), array_dtype<const Targets>) && ...)>>);
     using wanted = stored<typename Targets::element_type...>;
     (require_inner_axes<output_at<I>>(port_of(at_c<I>(to)), "output", I + 1), ...);
     if constexpr (is_one_value && ((rank_of<const Targets>() == inner_rank<output_at<I>>) && ...)) {
       require_apart(port_of(at_c<I>(to))...);
       store(each_root{}, on_numbers<wanted>(typename code::arguments{}, given...), to);
     } else {
-      launch<wanted>(typename code::arguments{}, threads, [&](auto& call) { run(call, at_c<I>(to)...); }, given...);
+      launch<wanted>(
+          typename code::arguments{}, threads, [&](auto& call) { run(call, at_c<I>(to)...); },
+          given...);
     }
   }
 
@@ -139,9 +147,10 @@ private:
   // One value
 
   template <class Roots, class... Arguments>
-  SINTER_INLINE static auto on_numbers(mp_list<Arguments...> /*arguments*/, const Components&... given) {
-    return code::template flat_code<Roots, Components...>::template results<boost::hana::basic_tuple>(
-        input_of<Arguments>(given)...);
+  SINTER_INLINE static auto on_numbers(mp_list<Arguments...> /*arguments*/,
+                                       const Components&... given) {
+    return code::template flat_code<Roots, Components...>::template results<
+        boost::hana::basic_tuple>(input_of<Arguments>(given)...);
   }
 
   template <std::size_t I, std::size_t... K>
@@ -160,7 +169,8 @@ private:
   }
 
   template <std::size_t... K>
-  SINTER_INLINE static void store(std::index_sequence<K...> /*roots*/, const auto& all, const auto& to) {
+  SINTER_INLINE static void store(std::index_sequence<K...> /*roots*/, const auto& all,
+                                  const auto& to) {
     using boost::hana::at_c;
     (std::memcpy(component_at<K>(to).data, &at_c<K>(all), sizeof at_c<K>(all)), ...);
   }
@@ -168,16 +178,19 @@ private:
   template <std::size_t K>
   SINTER_INLINE static auto component_at(const auto& to) {
     constexpr std::size_t owner = places.owner[K];
-    return component_in<output_at<owner>>(port_of(boost::hana::at_c<owner>(to)), K - places.first[owner]);
+    return component_in<output_at<owner>>(port_of(boost::hana::at_c<owner>(to)),
+                                          K - places.first[owner]);
   }
 
   // Batches
 
   template <class Roots, std::size_t... I, std::size_t... K, class... Arguments>
-  SINTER_INLINE static auto on_batches(std::index_sequence<I...> /*outputs*/, std::index_sequence<K...> /*roots*/,
-                                       mp_list<Arguments...> /*arguments*/, const Components&... given) {
+  SINTER_INLINE static auto
+  on_batches(std::index_sequence<I...> /*outputs*/, std::index_sequence<K...> /*roots*/,
+             mp_list<Arguments...> /*arguments*/, const Components&... given) {
     using model = simd::user_batch<mp_front<mp_filter<is_batch, mp_list<Components...>>>>;
-    constexpr bool are_alone = std::is_void_v<typename code::shapes> && (goes_with<model, Components> && ...);
+    constexpr bool are_alone =
+        std::is_void_v<typename code::shapes> && (goes_with<model, Components> && ...);
     constexpr bool fit = (model::template holds<element_at<I>> && ...);
     if constexpr (voiced<call_on_batches<are_alone, fit || !are_alone>> && are_alone && fit) {
       using loop = typename code::template flat_code<Roots, decltype(as_seen<Components>)...>::code;
@@ -186,7 +199,8 @@ private:
         boost::hana::basic_tuple<std::array<element_at<places.owner[K]>, model::lanes>...> made;
         loop::template run_register<model::lanes>(source_of(input_of<Arguments>(lanes))...,
                                                   boost::hana::at_c<K>(made).data()...);
-        return as_values(each_output{}, boost::hana::make_basic_tuple(model::batch_of(boost::hana::at_c<K>(made))...));
+        return as_values(each_output{}, boost::hana::make_basic_tuple(
+                                            model::batch_of(boost::hana::at_c<K>(made))...));
       }(lanes_or_number(given)...);
     } else {
       return as_values(each_output{}, boost::hana::make_basic_tuple((K * 0.0)...));
@@ -199,7 +213,8 @@ private:
   using shaped_code = typename code::template shaped_code<Roots, decltype(as_seen<Components>)...>;
 
   template <class Roots, class... Arguments>
-  static auto launch(mp_list<Arguments...> /*arguments*/, const team& threads, auto use, const Components&... given) {
+  static auto launch(mp_list<Arguments...> /*arguments*/, const team& threads, auto use,
+                     const Components&... given) {
     return shaped_code<Roots>::with_launcher(threads, use, held_argument<Arguments>(given)...);
   }
 
@@ -220,7 +235,8 @@ private:
     if constexpr (constexpr std::size_t rank = outer + inner_rank<output_at<I>>; outer == 0) {
       return typename fixed_value<output_at<I>, element_at<I>>::type{};
     } else {
-      return array<element_at<I>, rank>(ranked<rank>(with_inner_axes<output_at<I>>(outer_shape(call, I))), for_overwrite{});
+      return array<element_at<I>, rank>(
+          ranked<rank>(with_inner_axes<output_at<I>>(outer_shape(call, I))), for_overwrite{});
     }
   }
 
@@ -232,7 +248,8 @@ private:
       const shape shapes[] = {with_inner_axes<output_at<I>>(outer_shape(call, I))...};
       require_fit({located(targets)...}, shapes, call.layout.schedule.fills_outputs);
       const output_region parts[] = {
-          {component_at<K>(to).full(), array_dtype<const mp_at_c<mp_list<Targets...>, places.owner[K]>>}...};
+          {component_at<K>(to).full(),
+           array_dtype<const mp_at_c<mp_list<Targets...>, places.owner[K]>>}...};
       call.run_checked(parts);
     }(each_output{}, each_root{});
   }
@@ -248,7 +265,8 @@ struct vector_call {
   static auto split(mp_list<Ps...>) -> boost::hana::basic_tuple<split_argument<Ps, Given>...>;
 
   /// After an error, each argument is one component.
-  using parameters = mp_if_c<voiced<argument_count<is_counted>> && is_counted, wanted, mp_repeat_c<mp_list<var>, sizeof...(Given)>>;
+  using parameters = mp_if_c<voiced<argument_count<is_counted>> && is_counted, wanted,
+                             mp_repeat_c<mp_list<var>, sizeof...(Given)>>;
   using arguments = decltype(split(parameters{}));
   static constexpr const auto& places = places_in<parameters>;
   using each = std::make_index_sequence<components_in<parameters>>;
@@ -259,32 +277,42 @@ struct vector_call {
   }
 
   template <std::size_t... K>
-  static auto types_of(std::index_sequence<K...>) -> mp_list<decltype(component<K>(std::declval<arguments>()))...>;
+  static auto types_of(std::index_sequence<K...>)
+      -> mp_list<decltype(component<K>(std::declval<arguments>()))...>;
 
   using flat = component_call<F, Optimizer, decltype(types_of(each{}))>;
   using code = typename flat::code;
 
   template <std::size_t... I, std::size_t... K>
-  SINTER_INLINE static auto with_components(std::index_sequence<I...> /*arguments*/, std::index_sequence<K...> /*components*/,
+  SINTER_INLINE static auto with_components(std::index_sequence<I...> /*arguments*/,
+                                            std::index_sequence<K...> /*components*/,
                                             const auto& use, const Given&... given) {
     const arguments all{split_argument<mp_at_c<parameters, I>, Given>(given, I + 1)...};
     return use(component<K>(all)...);
   }
 
   SINTER_INLINE static auto results(const team& threads, const Given&... given) {
-    return with_components(std::index_sequence_for<Given...>{}, each{}, [&](const auto&... all) {
-      return flat::results(typename flat::each_output{}, threads, all...);
-    }, given...);
+    return with_components(
+        std::index_sequence_for<Given...>{}, each{},
+        [&](const auto&... all) {
+          return flat::results(typename flat::each_output{}, threads, all...);
+        },
+        given...);
   }
 
   template <class... Targets>
-  SINTER_INLINE static void into(const team& threads, const boost::hana::basic_tuple<Targets...>& to, const Given&... given) {
+  SINTER_INLINE static void
+  into(const team& threads, const boost::hana::basic_tuple<Targets...>& to, const Given&... given) {
     constexpr bool is_complete = sizeof...(Targets) == mp_size<typename flat::outputs>::value;
-    if constexpr (voiced<call_on_batches<!flat::has_batches, true>> && voiced<counted_targets<is_complete || !code::formula::is_accepted>> &&
+    if constexpr (voiced<call_on_batches<!flat::has_batches, true>> &&
+                  voiced<counted_targets<is_complete || !code::formula::is_accepted>> &&
                   is_complete && !flat::has_batches) {
-      with_components(std::index_sequence_for<Given...>{}, each{}, [&](const auto&... all) {
-        flat::into(typename flat::each_output{}, threads, to, all...);
-      }, given...);
+      with_components(
+          std::index_sequence_for<Given...>{}, each{},
+          [&](const auto&... all) {
+            flat::into(typename flat::each_output{}, threads, to, all...);
+          },
+          given...);
     }
   }
 };

@@ -77,16 +77,19 @@ private:
   }
 
   /// The least and the greatest of some indices, and of those before them.
-  static std::array<Index, 2> widened(std::array<Index, 2> range, run indices, std::ptrdiff_t count) {
+  static std::array<Index, 2> widened(std::array<Index, 2> range, run indices,
+                                      std::ptrdiff_t count) {
     for (std::ptrdiff_t i = 0; i < count; ++i) {
-      range = {std::min(range[0], indices.get<Index>(i)), std::max(range[1], indices.get<Index>(i))};
+      range = {std::min(range[0], indices.get<Index>(i)),
+               std::max(range[1], indices.get<Index>(i))};
     }
     return range;
   }
 
   void check(const shape& indexed, std::size_t axis, bool are_unsigned) const {
     std::array<Index, 2> range{0, -axis_.extent - 1};
-    for_each_run(std::array{regions_[2]}, [&](std::ptrdiff_t count, const std::array<run, 1>& runs) {
+    for_each_run(std::array{regions_[2]}, [&](std::ptrdiff_t count,
+                                              const std::array<run, 1>& runs) {
       // With a constant step, the compiler vectorizes the loop.
       range = runs[0].step == sizeof(Index) ? widened(range, {runs[0].first, sizeof(Index)}, count)
                                             : widened(range, runs[0], count);

@@ -127,7 +127,8 @@ public:
 
   /// The part of an array that an op on a selection takes or fills.
   [[nodiscard]] array_part selection_of(const stage& op, const region& whole) const {
-    const shape_step& step = schedule.shapes[static_cast<std::size_t>(op.axis) - 1 - schedule.inputs];
+    const shape_step& step =
+        schedule.shapes[static_cast<std::size_t>(op.axis) - 1 - schedule.inputs];
     return {step.is, whole, shapes[step.second]};
   }
 
@@ -265,7 +266,8 @@ private:
       for (std::size_t k = 0; op.is == array_kind::concatenate && k < 2; ++k) {
         const placement& whole = slots[schedule.sinks[op.first_sink].slot];
         const array_part corner = corner_of(op, k);
-        place(schedule.operands_of(op)[k].slot, corner.part, whole.base, whole.shift + corner.shift);
+        place(schedule.operands_of(op)[k].slot, corner.part, whole.base,
+              whole.shift + corner.shift);
       }
     }
   }

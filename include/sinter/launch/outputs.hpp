@@ -63,7 +63,8 @@ void require_fit(const region (&outputs)[Count], const shape (&results)[Count], 
 template <std::size_t... Rank>
 SINTER_INLINE void require_apart(const fixed_region<Rank>&... outputs) {
   const extent all[] = {extent(outputs.data, merge_axes<true>(outputs).length(), outputs.width)...};
-  const bool have_gaps = std::ranges::any_of(all, [](const extent& each) { return each.length == 0; });
+  const bool have_gaps =
+      std::ranges::any_of(all, [](const extent& each) { return each.length == 0; });
   if (have_gaps || !can_write_in_step(all, 0)) [[unlikely]] {
     require_fit({outputs.full()...}, {outputs.full().extents...}, false);
   }

@@ -244,7 +244,8 @@ private:
       return nullptr;
     }
     pass_port* const found = std::find_if(ports.begin(), ports.end(), [&](const pass_port& each) {
-      return (is_next ? each.elements.follows(own.elements) : own.elements.follows(each.elements)) &&
+      return (is_next ? each.elements.follows(own.elements)
+                      : own.elements.follows(each.elements)) &&
              each.buffer == 0 && may_join(each);
     });
     return found == ports.end() ? nullptr : found;
@@ -325,8 +326,7 @@ private:
     for (std::size_t i = operands; i < ports.size(); ++i) {
       const pass_port& each = ports[i];
       std::byte* block = memory + each.buffer;
-      if (each.is != pass_port::use::written || pointers[i] != block ||
-          each.moves.arrays == 0) {
+      if (each.is != pass_port::use::written || pointers[i] != block || each.moves.arrays == 0) {
         continue;
       }
       if (each.type != each.stored) {
@@ -343,8 +343,7 @@ private:
     if (port.period != 0) {
       return buffer + start % port.period * bytes_of(port.type);
     }
-    if (port.is == pass_port::use::buffered || port.type != port.stored ||
-        port.moves.arrays == 0) {
+    if (port.is == pass_port::use::buffered || port.type != port.stored || port.moves.arrays == 0) {
       return buffer;
     }
     const std::ptrdiff_t shift = rows.shift(port.row_bytes);

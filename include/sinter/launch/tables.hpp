@@ -40,8 +40,9 @@ private:
     }
     for (std::ptrdiff_t i = 1; i < numbers_; ++i) {
       if (!(at(i - 1) <= at(i))) {
-        refuse("the entries of a table that is searched must ascend, and entries %td and %td do not",
-               i - 1, i);
+        refuse(
+            "the entries of a table that is searched must ascend, and entries %td and %td do not",
+            i - 1, i);
       }
     }
   }

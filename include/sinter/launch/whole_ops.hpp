@@ -33,7 +33,7 @@ constexpr whole_op whole_op_for() {
     return number_elements<>;
   } else if constexpr (is_search(Kind) && std::is_arithmetic_v<T> &&
                        (std::is_floating_point_v<T> || sizeof(T) == 8)) {
-    return sorted_table<T, Kind == array_kind::search_right>::search;
+    return sorted_table < T, Kind == array_kind::search_right > ::search;
   } else if constexpr (Kind == array_kind::spline && std::is_floating_point_v<T>) {
     return solve_spline<T>;
   } else {

@@ -64,7 +64,8 @@ constexpr auto scatter_add(X x, Indices indices, Values values, detail::signed_i
   // The values take the dtype of a sum with x, in which conditions count, and keep their own shape.
   const auto typed = where(true, values, zeros_like(x + 0_c));
   const auto spread = detail::pinned(typed, detail::apply_array<taken>(x, indices, axis.value));
-  return x + detail::apply_array<scatter>(spread, detail::indices_on<along>(indices, axis.value), x);
+  return x +
+         detail::apply_array<scatter>(spread, detail::indices_on<along>(indices, axis.value), x);
 }
 
 /// The number of entries that are less than each value, or on the `right` side not greater. The
@@ -72,7 +73,7 @@ constexpr auto scatter_add(X x, Indices indices, Values values, detail::signed_i
 template <side Side = side::left, expression Entries, operand X>
 constexpr auto searchsorted(Entries entries, X x) {
   using enum detail::array_kind;
-  return detail::apply_array<Side == side::left ? search_left : search_right>(entries, x, x);
+  return detail::apply_array < Side == side::left ? search_left : search_right > (entries, x, x);
 }
 
 } // namespace sinter

@@ -66,8 +66,8 @@ struct intervals {
   }
 
   [[nodiscard]] constexpr auto look_up(auto coefficients) const {
-    return gathered<array_kind::along, array_kind::taken>(pinned(coefficients, all()), searchsorted<side::right>(knots, x),
-                                  0_c);
+    return gathered<array_kind::along, array_kind::taken>(pinned(coefficients, all()),
+                                                          searchsorted<side::right>(knots, x), 0_c);
   }
 
   [[nodiscard]] constexpr auto offset() const { return x - look_up(at_starts(knots)); }
@@ -82,8 +82,8 @@ struct intervals {
 
 /// Integers become reals, so that their differences cannot wrap.
 constexpr auto intervals_of(auto x, auto knots, auto values) {
-  return intervals<decltype(x), decltype(knots * 1.0_c), decltype(values * 1.0_c)>{
-      x, knots * 1.0_c, values * 1.0_c};
+  return intervals<decltype(x), decltype(knots * 1.0_c), decltype(values * 1.0_c)>{x, knots * 1.0_c,
+                                                                                   values * 1.0_c};
 }
 
 } // namespace detail

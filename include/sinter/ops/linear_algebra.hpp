@@ -35,7 +35,7 @@ constexpr auto in_shape_of(const X& x) {
   } else if constexpr (matrix<X> == matrix<Result>) {
     return Result(x);
   } else {
-    static_assert(agreeing<matrix<X> ? 2 : 1, matrix<Result> ? 2 : 1>);
+    static_assert(agreeing < matrix<X> ? 2 : 1, matrix<Result> ? 2 : 1 >);
     return Result();
   }
 }

@@ -76,7 +76,8 @@ constexpr auto variance(X x, ddof lost = ddof()) {
 }
 
 template <expression X>
-constexpr auto variance(X x, detail::axis_set axes, detail::keep_axes /*keep*/, ddof lost = ddof()) {
+constexpr auto variance(X x, detail::axis_set axes, detail::keep_axes /*keep*/,
+                        ddof lost = ddof()) {
   return detail::variance_to(x, detail::apply_array<detail::array_kind::kept>(x, axes.code), lost);
 }
 

@@ -80,9 +80,9 @@ constexpr bool moves_mask(const term& node) {
 /// Whether it leaves out some elements of a computed operand. Those need a mask, since their own
 /// derivatives may be NaN.
 constexpr bool skips_elements(const term& node) {
-  const bool selects = kind_of(node) == array_kind::part &&
-                       (kind_of(*node.operands[2]) == array_kind::sliced ||
-                        kind_of(*node.operands[2]) == array_kind::component);
+  const bool selects =
+      kind_of(node) == array_kind::part && (kind_of(*node.operands[2]) == array_kind::sliced ||
+                                            kind_of(*node.operands[2]) == array_kind::component);
   return (selects || kind_of(node) == array_kind::gather) && node.operands[0]->arity != 0;
 }
 

@@ -10,9 +10,9 @@
 #include <sinter/runtime/graph/convert_definitions.hpp>
 #include <sinter/runtime/graph/graph_definitions.hpp>
 #include <sinter/runtime/graph/op_names_definitions.hpp>
-#include <sinter/runtime/graph/vars.hpp>
 #include <sinter/runtime/graph/store_definitions.hpp>
 #include <sinter/runtime/graph/traverse_definitions.hpp>
+#include <sinter/runtime/graph/vars.hpp>
 #include <sinter/runtime/optimize/assemble.hpp>
 #include <sinter/runtime/optimize/outline.hpp>
 #include <sinter/runtime/optimize/passes_definitions.hpp>

@@ -52,9 +52,8 @@ struct recording {
     }
     for (const step* at = tape.begin(); size < writer.size; ++at) {
       const record& own = record::of(*at->node);
-      steps[size++] = {own.kind, own.type,
-                       own.arity, own.payload,
-                       own.how,   {at->operands[0], at->operands[1], at->operands[2]}};
+      steps[size++] = {own.kind,    own.type, own.arity,
+                       own.payload, own.how,  {at->operands[0], at->operands[1], at->operands[2]}};
     }
     complete = true;
   }
@@ -62,7 +61,8 @@ struct recording {
 
 /// It does not depend on the dtypes, so all calls of a formula share it.
 template <class F, std::size_t Count>
-inline constexpr recording<components_in<result_of<F>>> recording_of{mp_identity<F>{}, mp_size_t<Count>{}};
+inline constexpr recording<components_in<result_of<F>>> recording_of{mp_identity<F>{},
+                                                                     mp_size_t<Count>{}};
 
 template <class F, std::size_t Count>
 constexpr bool runs_to_its_end() {
@@ -102,8 +102,8 @@ struct recording_lifter {
   /// Going through the steps in order keeps the recursion shallow.
   template <step_index... I, std::size_t... R>
   static auto lifted(std::integer_sequence<step_index, I...>, std::index_sequence<R...>)
-      -> mp_second<mp_list<mp_list<typename at<I>::type...>,
-                           mp_list<typename at<all.roots[R]>::type...>>>;
+      -> mp_second<
+          mp_list<mp_list<typename at<I>::type...>, mp_list<typename at<all.roots[R]>::type...>>>;
 
   /// If there are too many steps, zeros take the place of the roots.
   static auto roots() {

@@ -142,9 +142,10 @@ sample reductions() {
 
 /// Its arrays have the shapes (7, 45) and (1, 45).
 sample array_ops() {
-  sample all = sample_of({{"x"}, {"y"}}, {},
-                         {"grad(sum(interp(x, sliced(reshape(0 * y, -1), 0, 1), gather(sum(y, 0), argmax(y, 1)))), y)",
-                          "concatenate(transpose(x, 1, 0), transpose(y), axis=1)"});
+  sample all = sample_of(
+      {{"x"}, {"y"}}, {},
+      {"grad(sum(interp(x, sliced(reshape(0 * y, -1), 0, 1), gather(sum(y, 0), argmax(y, 1)))), y)",
+       "concatenate(transpose(x, 1, 0), transpose(y), axis=1)"});
   const sinter::vec<2> first = sliced(all.inputs[0], sinter::slice(0, 2), 1);
   all.outputs.emplace_back(first / first[1]);
   return all;
@@ -273,7 +274,8 @@ TEST_CASE("what fuse cannot compute is not exported", "[io][limits]") {
   };
   const auto lookup = sinter::routine("lookup", [](std::span<const double>, std::span<double>) {});
   CHECK(refuses(lookup(x), "the routine lookup cannot be written as C++"));
-  CHECK(refuses(sinter::parse(g, "matmul(x, x)"), "matmul cannot be written as C++, as only a runtime"));
+  CHECK(refuses(sinter::parse(g, "matmul(x, x)"),
+                "matmul cannot be written as C++, as only a runtime"));
   CHECK(refuses(x + g.input("y"), "needs y, which is not among the inputs"));
   CHECK(refuses(x + g.constant("table", test::random_array({3}, 1)), "array constant table"));
   value deep = x;
@@ -286,7 +288,7 @@ TEST_CASE("what fuse cannot compute is not exported", "[io][limits]") {
 
 // They share one run of the compiler.
 TEST_CASE("exports compile, and give the bits of their graphs", "[io]") {
-  const sample samples[] = {every_op(), operators(), dtypes(),    constants(),
+  const sample samples[] = {every_op(), operators(), dtypes(),     constants(),
                             names(),    model(),     reductions(), array_ops()};
   std::vector<void*> ports;
   std::vector<trial> trials;

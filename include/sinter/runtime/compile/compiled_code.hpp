@@ -64,15 +64,18 @@ inline const reduction_kernel* reduction_kernel_for(array_kind kind, dtype type)
 
 /// Returns null for a stage that has no such function.
 inline whole_op whole_op_of(array_kind kind, dtype type) {
-  return mp_with_index<strong_dtypes>(index_of(is_weak(type) ? about(type).held : type), [&](auto i) {
-    using enum array_kind;
-    const auto among = [&]<array_kind... Kinds>() {
-      whole_op found = nullptr;
-      ((found = kind == Kinds ? whole_op_for<Kinds, static_cast<dtype>(i.value)>() : found), ...);
-      return found;
-    };
-    return among.template operator()<gather, scatter, positions, search_left, search_right, spline>();
-  });
+  return mp_with_index<strong_dtypes>(
+      index_of(is_weak(type) ? about(type).held : type), [&](auto i) {
+        using enum array_kind;
+        const auto among = [&]<array_kind... Kinds>() {
+          whole_op found = nullptr;
+          ((found = kind == Kinds ? whole_op_for<Kinds, static_cast<dtype>(i.value)>() : found),
+           ...);
+          return found;
+        };
+        return among
+            .template operator()<gather, scatter, positions, search_left, search_right, spline>();
+      });
 }
 
 struct compiled_code {

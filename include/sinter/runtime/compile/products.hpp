@@ -159,7 +159,7 @@ inline void multiply(const compiled_code& code, array_kind is, dtype type, const
 
 /// Returns the bytes that it works in. Without `memory`, it does nothing else.
 inline std::size_t run_product(const compiled_code& code, const call_layout<>& layout,
-                                const stage& op, std::byte* memory) {
+                               const stage& op, std::byte* memory) {
   const slot_index slot = layout.schedule.sinks[op.first_sink].slot;
   const dtype type = layout.schedule.slots[slot].type;
   const region& result = layout.slots[slot].where;

@@ -65,7 +65,8 @@ inline std::shared_ptr<compiled_code> compile_map(const node_list& inputs, const
     } else if (kind_of(*node) >= array_kind::matmul && !is_inexact(node->type)) {
       refuse({"BLAS multiplies no matrices of ", node->type, "; cast one of them to a float"});
     } else if (kind_of(*node) >= array_kind::gather && kind_of(*node) <= array_kind::scatter &&
-               node->operands[1]->type != dtype::int64 && node->operands[1]->type != dtype::uint64) {
+               node->operands[1]->type != dtype::int64 &&
+               node->operands[1]->type != dtype::uint64) {
       refuse({"indices must be int64 or uint64 here"});
     }
   }

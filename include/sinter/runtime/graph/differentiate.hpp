@@ -195,7 +195,8 @@ private:
       return {};
     }
     const node_ref user = graph_.steps[use.user].node;
-    const node_ref moved = needs_moved_mask(*user, above.mask != everywhere_) ? above.mask : nullptr;
+    const node_ref moved =
+        needs_moved_mask(*user, above.mask != everywhere_) ? above.mask : nullptr;
     const bool is_masked = above.mask != everywhere_ || above.flat != nowhere_;
     if (is_collective(user)) {
       nodes_.sources.current = vertex_at(user).from;
@@ -228,9 +229,7 @@ private:
     const node_ref domain =
         has_own_domain(*user) ? nodes_.shape_of(user->operands[use.slot]) : above.domain;
     node_ref bound[max_operands + 1 + max_results]{};
-    const auto real = [&](node_ref x) {
-      return nodes_.convert(x, type_for_slopes(*x));
-    };
+    const auto real = [&](node_ref x) { return nodes_.convert(x, type_for_slopes(*x)); };
     for (std::size_t slot = 0; slot < operand_count(*user); ++slot) {
       bound[slot] = real(&operand_at(*user, slot));
     }

@@ -42,8 +42,9 @@ public:
   /// Records the caller's location. An operator cannot have a default argument for that, but it
   /// takes its operands by value, and so calls this constructor.
   value(const value& other, site where = site())
-      : expression_base(other), nodes_(other.nodes_), node_(other.node_), constant_(other.constant_),
-        site_(other.site_), copied_(other.copied_), is_constant_(other.is_constant_) {
+      : expression_base(other), nodes_(other.nodes_), node_(other.node_),
+        constant_(other.constant_), site_(other.site_), copied_(other.copied_),
+        is_constant_(other.is_constant_) {
     if (!where.is_in_library()) {
       site_ = where;
       copied_ = true;
@@ -133,7 +134,8 @@ private:
     return stacked(components, T::extents, where);
   }
 
-  static value stacked(std::span<const var> components, std::span<const std::size_t> extents, site where);
+  static value stacked(std::span<const var> components, std::span<const std::size_t> extents,
+                       site where);
   [[nodiscard]] node_ref node() const { return (void)nodes(), node_; }
 
   [[nodiscard]] std::vector<value> values(std::span<const node_ref> all) const;

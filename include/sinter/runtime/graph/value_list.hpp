@@ -28,7 +28,8 @@ struct value_list : std::vector<value> {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
       (this->push_back(own_value(all.template get<I>(), where)), ...);
       graph g = std::ranges::max(*this, {}, access::has_graph).owner();
-      (((*this)[I] = compile_time_expression<Xs> ? g.convert(all.template get<I>()) : (*this)[I]), ...);
+      (((*this)[I] = compile_time_expression<Xs> ? g.convert(all.template get<I>()) : (*this)[I]),
+       ...);
     }(std::index_sequence_for<Xs...>{});
   }
 

@@ -94,14 +94,14 @@ SINTER_RUNTIME value applied_to_constants(const op_entry& op, std::initializer_l
 }
 
 SINTER_RUNTIME node_ref replayed_in(arena& nodes, const var& x) {
-  term number;
-  const term* const root[] = {&graph_link::term_of(x, number)};
   if (const graph_link* link = graph_link::of(x)) {
     if (link != nodes.link_for_vars.get()) {
       throw argument_error("sinter: values of two different graphs cannot be combined");
     }
-    return root[0];
+    return graph_link::node_of(x);
   }
+  term number;
+  const term* const root[] = {&graph_link::term_of(x, number)};
   if (root[0]->arity == 0) {
     return nodes.constant(root[0]->type, root[0]->payload);
   }
@@ -133,7 +133,8 @@ SINTER_RUNTIME var component_of(const value& array, std::span<const std::size_t>
     integers[extents.size() + axis] = static_cast<std::int64_t>(k % extents[axis]);
     inner.add(-1 - static_cast<std::int64_t>(axis), extents.size() == 1);
   }
-  const value selection = apply_array<array_kind::component>(array, integers_in(array.owner(), integers));
+  const value selection =
+      apply_array<array_kind::component>(array, integers_in(array.owner(), integers));
   return apply_array<array_kind::part>(array, apply_array<array_kind::dropped>(array, inner.code),
                                        selection);
 }
@@ -158,7 +159,8 @@ SINTER_RUNTIME value value::stacked(std::span<const var> components,
     type = promote(type, next->type);
     all = nodes->make<second_op>(all, next);
   }
-  type = stored_as(type, default_real_of(nodes->inputs(), [](node_ref input) { return input->type; }));
+  type =
+      stored_as(type, default_real_of(nodes->inputs(), [](node_ref input) { return input->type; }));
   value wider = whole(all);
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
     wider = extended_by(wider, 1);

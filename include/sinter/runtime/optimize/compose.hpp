@@ -98,21 +98,25 @@ struct runtime_composition {
       return call_recorded(nodes, where, xs...);
     } else {
       using returned = std::invoke_result_t<const F&, mp_front<mp_list<value, Xs>>...>;
-      return outputs_of_call<mp_size<typename result_list<returned>::type>::value, is_outputs<returned>>(
-          nodes, composite_call<F, Optimizer, sizeof...(Xs)>(*nodes, {node_in(*nodes, xs)...}), where);
+      return outputs_of_call<mp_size<typename result_list<returned>::type>::value,
+                             is_outputs<returned>>(
+          nodes, composite_call<F, Optimizer, sizeof...(Xs)>(*nodes, {node_in(*nodes, xs)...}),
+          where);
     }
   }
 
 private:
   /// A vec or a mat among the results becomes one array.
   template <class... Xs>
-  static auto call_recorded(const runtime::shared_arena& nodes, runtime::site where, const Xs&... xs) {
+  static auto call_recorded(const runtime::shared_arena& nodes, runtime::site where,
+                            const Xs&... xs) {
     using namespace runtime;
     constexpr std::size_t count = components_in<parameters_of<F>>;
     component_list<components_in<result_of<F>>> results;
     if constexpr (constexpr bool fits = mp_size<parameters_of<F>>::value == sizeof...(Xs);
                   voiced<argument_count<fits>> && fits) {
-      const auto arguments = components_of(parameters_of<F>{}, access::wrap(nodes, node_in(*nodes, xs), where)...);
+      const auto arguments =
+          components_of(parameters_of<F>{}, access::wrap(nodes, node_in(*nodes, xs), where)...);
       node_list operands;
       for (std::size_t i = 0; i < count; ++i) {
         operands.push_back(node_in(*nodes, arguments.at[i]));

@@ -79,7 +79,8 @@ inline value argmin(const array_arguments& x) {
 }
 
 inline value variance(const array_arguments& x) {
-  return x.size() == 1 ? sinter::variance(x[0]) : sinter::variance(x[0], axes_among(x.nodes, x.given));
+  return x.size() == 1 ? sinter::variance(x[0])
+                       : sinter::variance(x[0], axes_among(x.nodes, x.given));
 }
 
 template <side Side>
@@ -91,10 +92,13 @@ inline value interp(const array_arguments& x) {
   if (x.size() == 4) {
     x.nodes.refuse("interp takes both a left and a right value, or neither");
   }
-  return x.size() == 3 ? sinter::interp(x[0], x[1], x[2]) : sinter::interp(x[0], x[1], x[2], x[3], x[4]);
+  return x.size() == 3 ? sinter::interp(x[0], x[1], x[2])
+                       : sinter::interp(x[0], x[1], x[2], x[3], x[4]);
 }
 
-inline value interp_cubic(const array_arguments& x) { return sinter::interp_cubic(x[0], x[1], x[2]); }
+inline value interp_cubic(const array_arguments& x) {
+  return sinter::interp_cubic(x[0], x[1], x[2]);
+}
 
 } // namespace on_arrays
 } // namespace sinter::detail::runtime::io

@@ -61,7 +61,8 @@ node_ref reduction_of(arena& nodes, operand_list operands) {
   if (operands.size() == 1) {
     return nodes.make(entry_of(Kind), {x, nodes.constant(no_axes::info.type, 0)});
   }
-  const node_ref code = nodes.constant(dtype::weak_integer, weak_bits(axes_among(nodes, operands).code));
+  const node_ref code =
+      nodes.constant(dtype::weak_integer, weak_bits(axes_among(nodes, operands).code));
   const node_ref kept =
       nodes.make(entry_of(Kind), {x, nodes.make(entry_of(array_kind::kept), {x, code})});
   return nodes.make(entry_of(array_kind::reshape),

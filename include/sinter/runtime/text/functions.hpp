@@ -28,7 +28,8 @@ enum class argument_kind : std::uint8_t {
   axes
 };
 
-/// One of `op`, `formula`, `build` and `on_values` makes the node. If all are null, the function is unavailable.
+/// One of `op`, `formula`, `build` and `on_values` makes the node. If all are null, the function is
+/// unavailable.
 struct function_entry {
   /// The fewest arguments that it takes, and the most.
   std::size_t arity = 1;
@@ -65,7 +66,8 @@ inline constexpr function_entry reducing{1, Most, reduction_of<Kind>, axes};
 template <array_kind Kind, node_ref (*OfCells)(arena&, operand_list)>
 inline constexpr function_entry totalling{1, any_number, range_or_cells<Kind, OfCells>};
 
-constexpr function_entry with_arrays(std::size_t fewest, std::size_t most, array_function function) {
+constexpr function_entry with_arrays(std::size_t fewest, std::size_t most,
+                                     array_function function) {
   return {.arity = fewest, .most = most, .takes = axes, .on_values = function};
 }
 

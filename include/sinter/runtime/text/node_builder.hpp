@@ -160,8 +160,9 @@ private:
   node_ref call_on_values(const callee& called, operand_list operands) {
     const held_place here(nodes_.sources);
     const std::vector<value> values = access::wrap_all(owner_, operands);
-    return access::node_in(nodes_, called.own != nullptr ? called.own->body(values)
-                                                         : called.entry.on_values({nodes_, operands, values}));
+    return access::node_in(nodes_, called.own != nullptr
+                                       ? called.own->body(values)
+                                       : called.entry.on_values({nodes_, operands, values}));
   }
 
   void locate(text_place at) { nodes_.sources.locate(source_.name, at.line, at.column); }

@@ -11,7 +11,8 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def declared(headers):
     flags = subprocess.run(["mpicc", "--showme:compile"], check=True, capture_output=True, text=True).stdout
-    command = ["clang++-19", "-std=c++20", "-DSINTER_PRECOMPILED", f"-I{ROOT}/include", *flags.split()]
+    command = ["clang++-19", "-std=c++20", "-DSINTER_PRECOMPILED", f"-I{ROOT}/include", *flags.split(),
+               f"-isystem{ROOT}/build/conda/include/eigen3"]
     source = "".join(f"#include <sinter/{header}>\n" for header in headers)
     listing = subprocess.run([*command, "-fsyntax-only", "-Xclang", "-ast-list", "-xc++", "-"],
                              input=source, check=True, stdout=subprocess.PIPE, text=True).stdout

@@ -6,6 +6,7 @@
 #include <sinter/runtime.hpp>
 #include <sinter/sinter.hpp>
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <fstream>
@@ -51,6 +52,7 @@ using extending = page;
 using guide = page;
 using rules = page;
 using tutorial = page;
+using vectors = page;
 
 struct arrays : page {
   std::size_t rows = 2;

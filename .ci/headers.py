@@ -24,6 +24,7 @@ PRECOMPILED = [INCLUDE / "sinter" / name for name in (
     "runtime/graph/arena.hpp")]
 COMPILER = [os.environ.get("CXX", "g++"), "-std=c++20", f"-I{INCLUDE}",
             *(f"-isystem{folder}" for folder in output_of("mpicc", "--showme:incdirs").split()),
+            f"-isystem{ROOT}/build/conda/include/eigen3",
             "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Winvalid-pch", "-Werror"]
 
 

@@ -30,7 +30,7 @@ std::string outline_of(const runtime::exec::loop_tape& loop,
 runtime::exec::loop_tape loop_for(const std::string& formula) {
   static sinter::graph g;
   const std::vector y{sinter::parse(g, formula)};
-  const runtime::arena& nodes = *runtime::access::arena_of(y[0]);
+  runtime::arena& nodes = *runtime::access::arena_of(y[0]);
   return {nodes, runtime::access::nodes_in(nodes, g.inputs()), runtime::access::nodes_in(nodes, y)};
 }
 

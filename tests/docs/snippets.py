@@ -19,7 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^(?:<!-- (prints|from \S+) -->\n)? *```(\S*)\n(.*?)^ *```$", re.M | re.S)
-DECLARATION = re.compile(r"(//.*\n)*(constexpr|inline|namespace|static_assert|struct|using|int main)\b")
+DECLARATION = re.compile(r"(//.*\n)*(constexpr|inline|namespace|static_assert|struct|template|using|int main)\b")
 
 
 @dataclass

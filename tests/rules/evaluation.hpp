@@ -56,6 +56,7 @@ double steps_between(double a, double b);
 point point_in(const sinter::graph& g, const std::string& text);
 
 std::string text_of(number x);
+inline std::string text_of(long double x) { return text_of(number(x)); }
 
 /// The inputs that the formula uses, as `point_in` reads them.
 std::string text_of(const point& at, const value& formula);

@@ -115,7 +115,7 @@ struct unfit_argument {
 };
 
 template <class P, class Given>
-concept suits =
+concept takes_argument =
     (made_of_batches<Given> && !std::is_same_v<P, table> &&
      std::is_same_v<Given, typename fixed_value<P, typename nested<Given>::element>::type>) ||
     (std::is_same_v<P, var> && call_argument<Given>) ||
@@ -135,7 +135,7 @@ struct split_argument {
 };
 
 template <class P, class Given>
-  requires suits<P, Given> && (!readable_array<const Given>)
+  requires takes_argument<P, Given> && (!readable_array<const Given>)
 struct split_argument<P, Given> {
   const Given& given;
 
@@ -145,7 +145,7 @@ struct split_argument<P, Given> {
 };
 
 template <class P, class Given>
-  requires suits<P, Given> && readable_array<const Given>
+  requires takes_argument<P, Given> && readable_array<const Given>
 struct split_argument<P, Given> {
   static constexpr std::size_t rank = rank_of<const Given>();
   using element = std::remove_const_t<element_of<const Given>>;

@@ -52,7 +52,7 @@ struct known_zero_op {
 
   template <class X>
   static X eval(const auto& condition, const X& x) {
-    return select(condition & (x != x), X(0), x);
+    return select(condition & (x != x), X(typename X::value_type{}), x);
   }
 
   static constexpr auto pullback(auto g, auto /*result*/, auto /*condition*/, auto /*x*/) {

@@ -90,7 +90,7 @@ refuses 'two values' eval x x=1 x=1
 refuses 'not the name of a variable' eval pi pi=3
 refuses 'goes in quotes' eval x + 1
 refuses "did you mean 'x'" eval --diff X x x=1
-refuses 'transpose cannot be written as C++' cpp 'transpose(x)'
+refuses 'matmul cannot be written as C++' cpp 'matmul(x, y)'
 refuses complex eval 'complex(1, 2)'
 refuses trigamma eval --diff x --diff x 'digamma(x)' x=1
 

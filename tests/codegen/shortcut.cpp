@@ -61,8 +61,15 @@ TEST_CASE("a shortcut keeps every bit, wherever special values lie", "[kernel]")
     const test::results wanted = whole(xs[0], xs[1], xs[2]);
     REQUIRE(std::ranges::equal(test::as_results(f(xs[0], xs[1], xs[2])), wanted, test::same_bits));
     for (std::size_t i = 0; i < 300; ++i) {
-      REQUIRE(std::ranges::equal(test::as_results(f(xs[0][i], xs[1][i], xs[2][i])),
-                                 whole(xs[0][i], xs[1][i], xs[2][i]), test::same_bits));
+      // Before a loop that fills arrays, the whole prologue runs.
+      std::array<std::array<double, 1>, 5> filled{};
+      std::apply([&](auto&... to) { f.into(to...)(xs[0][i], xs[1][i], xs[2][i]); }, filled);
+      std::apply(
+          [&](auto... got) {
+            std::size_t k = 0;
+            REQUIRE((test::same(got, filled[k++][0]) && ...));
+          },
+          f(xs[0][i], xs[1][i], xs[2][i]));
     }
     std::vector<double> last(1003);
     std::vector<double> by_x(1003);

@@ -7,6 +7,7 @@
 
 #include <sinter/codegen/branches.hpp>
 #include <sinter/expr/conversion.hpp>
+#include <sinter/ops/safeguards.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -74,8 +75,8 @@ private:
     std::uint32_t uses = 0;
     /// A NaN in it could change a result without making that NaN.
     bool may_hide_nan = false;
-    /// The operand that takes its place, or 0 if it stays.
-    std::uint32_t bypass = 0;
+    /// It is a guard, whose last operand takes its place.
+    bool is_bypassed = false;
     step_index stand_in = 0;
     /// It depends on a NaN that is not replaced.
     bool lacks_guard = false;
@@ -97,18 +98,17 @@ private:
     if (own.uses == 0 || !may_change(node)) {
       return;
     }
-    if (class_of(node) == op_class::rare_choice) {
-      own.bypass = 2;
+    const bool is_rare = class_of(node) == op_class::rare_choice;
+    own.is_bypassed = is_rare || (applies<where_nan_op>(node) && !own.may_hide_nan &&
+                                  about(node.type).kind == reals);
+    if (is_rare) {
       ++at[steps[i].operands[0]].uses;
-    } else if (class_of(node) == op_class::known_zero && about(node.type).kind == reals) {
-      own.bypass = own.may_hide_nan ? 0 : 1;
     }
-    const bool hides_nan = own.may_hide_nan || (own.bypass == 0 && !passes_nan(node));
-    for (std::uint32_t k = 0; k < node.arity; ++k) {
-      if (entry& operand = at[steps[i].operands[k]]; own.bypass == 0 || own.bypass == k) {
-        operand.uses += own.bypass == 0 ? 1 : own.uses;
-        operand.may_hide_nan = operand.may_hide_nan || hides_nan;
-      }
+    const bool hides_nan = own.may_hide_nan || !(own.is_bypassed || passes_nan(node));
+    for (std::size_t k = own.is_bypassed ? 2 : 0; k < node.arity; ++k) {
+      entry& operand = at[steps[i].operands[k]];
+      operand.uses += own.is_bypassed ? own.uses : 1;
+      operand.may_hide_nan = operand.may_hide_nan || hides_nan;
     }
   }
 
@@ -119,15 +119,16 @@ private:
     if (!may_change(*own.node)) {
       return;
     }
-    if (const std::uint32_t bypass = at[i].bypass; bypass != 0) {
-      at[i].stand_in = at[own.operands[bypass]].stand_in;
-      at[i].lacks_guard = bypass == 1 || at[own.operands[bypass]].lacks_guard;
-      if (bypass == 2) {
+    if (at[i].is_bypassed) {
+      const bool is_rare = class_of(*own.node) == op_class::rare_choice;
+      at[i].stand_in = at[own.operands[2]].stand_in;
+      at[i].lacks_guard = !is_rare || at[own.operands[2]].lacks_guard;
+      if (is_rare) {
         add_test(at, own.operands[0]);
       }
     }
     own.uses = at[i].uses;
-    own.node = own.uses == 0 || at[i].bypass != 0 ? &left_out : own.node;
+    own.node = own.uses == 0 || at[i].is_bypassed ? &left_out : own.node;
     for (std::size_t k = 0; k < own.node->arity; ++k) {
       at[i].lacks_guard = at[i].lacks_guard || at[own.operands[k]].lacks_guard;
       own.operands[k] = at[own.operands[k]].stand_in;

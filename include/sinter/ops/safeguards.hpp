@@ -40,6 +40,16 @@ struct is_normal_op {
 
 constexpr auto is_normal(auto x) { return apply_op<is_normal_op>(x); }
 
+/// The last operand, but for where that is NaN and the condition holds. It is for lowered graphs.
+struct where_nan_op {
+  static constexpr auto traits = exact("where_nan", 3, typing::selection);
+  static constexpr behaviour behaves{op_class::choice};
+
+  static auto eval(const auto& condition, const auto& instead, const auto& x) {
+    return select(condition & (x != x), instead, x);
+  }
+};
+
 /// A value that is known to be 0 where the condition holds, even if 0 * inf has made NaN of it.
 /// Unlike a `where`, it passes on all its derivatives, as those need not be 0.
 struct known_zero_op {
@@ -49,10 +59,8 @@ struct known_zero_op {
 
   static constexpr auto traits = exact("zero_for_nan_where", 2, typed);
   static constexpr behaviour behaves{op_class::known_zero};
-
-  template <class X>
-  static X eval(const auto& condition, const X& x) {
-    return select(condition & (x != x), X(typename X::value_type{}), x);
+  static constexpr auto lower(auto condition, auto x) {
+    return apply_op<where_nan_op>(condition, 0_c, x);
   }
 
   static constexpr auto pullback(auto g, auto /*result*/, auto /*condition*/, auto /*x*/) {

@@ -19,9 +19,10 @@ inline constexpr std::size_t interleaved = narrow_tile;
 
 /// The ops that most formulas spend their time in. Interleaving all would double the time that a
 /// file takes to compile.
-using frequent_ops = mp_list<less_op, less_equal_op, where_op, rarely_op, is_normal_op, exp_op,
-                             expm1_op, log_op, log1p_op, sin_op, cos_op, asin_op, tanh_op, erf_op,
-                             erfc_factor_op, exp_of_minus_op, decay_op, log1p_of_fraction_op>;
+using frequent_ops =
+    mp_list<less_op, less_equal_op, where_op, rarely_op, where_nan_op, is_normal_op, exp_op,
+            expm1_op, log_op, log1p_op, sin_op, cos_op, asin_op, tanh_op, erf_op, erfc_factor_op,
+            exp_of_minus_op, decay_op, log1p_of_fraction_op>;
 
 /// The types of an op's last two operands, or twice that of its only one.
 using operand_pair = std::pair<dtype, dtype>;

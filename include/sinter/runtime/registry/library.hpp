@@ -33,7 +33,7 @@ auto list_ops(std::index_sequence<I...>, std::index_sequence<K...>) -> mp_list<
     erf_op, erfc_op, erfc_factor_op, erfcx_op, erfcx_slope_op, log_erfc_op,
     lgamma_op, digamma_op, trigamma_op, sigmoid_op, softplus_op, log1mexp_op, logaddexp_op,
     pow1p_op, norm_op, gap_op, by_sign_op, decay_op, log1p_of_fraction_op, pow_log_op, pow1p_log_op, sech_squared_op,
-    rarely_op, is_normal_op, known_zero_op, recover_op, regrouped_op, root_of_op, with_slope_op,
+    rarely_op, where_nan_op, is_normal_op, known_zero_op, recover_op, regrouped_op, root_of_op, with_slope_op,
     exact_sum_op, rounding_error_op, largest_term_op, top_exponent_op,
     shifted_op, rescaled_op, unscaled_op, half_scaled_op, scaled_op, exponent_shift_op,
     split_quotient_op, corrected_quotient_op,

@@ -18,7 +18,7 @@
 namespace bench {
 namespace {
 
-struct book {
+struct bond_book {
   std::vector<double> years;
   std::vector<double> cash;
   std::vector<double> knots{0.25, 0.5, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30};
@@ -47,14 +47,16 @@ struct book {
   }
 };
 
-void add_book(comparisons& table, std::size_t payments) {
-  const auto b =
-      std::make_shared<book>(book{std::vector<double>(payments), std::vector<double>(payments)});
+void add_bond_book(comparisons& table, std::size_t payments) {
+  const auto b = std::make_shared<bond_book>(
+      bond_book{std::vector<double>(payments), std::vector<double>(payments)});
   fill_uniform(b->years, 0.25, 30, 1);
   fill_uniform(b->cash, 1, 100, 2);
   fill_uniform(b->rates, 0.02, 0.05, 3);
   b->by_a_loop<true>();
-  const book expected = *b;
+  const double worth = b->value;
+  const std::vector<double> slopes =
+      b->slopes; // NOLINT(*-copy-initialization): they are overwritten
 
   sinter::graph g;
   const std::array in{g.input("years"), g.input("cash"), g.input("knots"), g.input("rates")};
@@ -68,10 +70,10 @@ void add_book(comparisons& table, std::size_t payments) {
       b->value = NAN;
       std::ranges::fill(b->slopes, NAN);
       run();
-      require_near(title, b->value, expected.value, 1e-11 * expected.value);
+      require_near(title, b->value, worth, 1e-11 * worth);
     }
     for (std::size_t k = 0; k < b->slopes.size(); ++k) {
-      require_near(title, b->slopes[k], expected.slopes[k], 1e-9 * std::abs(expected.slopes[k]));
+      require_near(title, b->slopes[k], slopes[k], 1e-9 * std::abs(slopes[k]));
     }
     enter(title + '/' + name, payments, alone);
     enter(title + "/slopes by " + name, payments, with_slopes);
@@ -98,8 +100,8 @@ void add_book(comparisons& table, std::size_t payments) {
 } // namespace
 
 void add_bonds(comparisons& table) {
-  add_book(table, 10'000);
-  add_book(table, 1'000'000);
+  add_bond_book(table, 10'000);
+  add_bond_book(table, 1'000'000);
 }
 
 } // namespace bench

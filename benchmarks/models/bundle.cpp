@@ -61,7 +61,7 @@ void add_observations(comparisons& table, std::size_t count) {
   data->by_jets();
   enter(title + "/jets", count, [=] { data->by_jets(); });
 
-  const observations expected = *data;
+  const observations expected = *data; // NOLINT(*-copy-initialization): it is overwritten
   const auto add = [&](const std::string& name, void (observations::*run)()) {
     std::ranges::fill(data->by_camera, NAN);
     ((*data).*run)();

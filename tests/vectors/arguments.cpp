@@ -146,10 +146,9 @@ TEMPLATE_TEST_CASE("interleaved components are read and written in any number an
   using sinter::slice;
   for (const std::size_t columns : {2U, 3U, 4U, 7U, 9U}) {
     sinter::graph g;
-    std::vector<sinter::graph::value> moved;
+    std::vector<sinter::graph::value> moved(columns);
     for (std::size_t k = 0; k < columns; ++k) {
-      moved.push_back(g.input('x' + std::to_string(k), sinter::dtype_of<TestType>) +
-                      static_cast<int>(k));
+      moved[k] = g.input('x' + std::to_string(k), sinter::dtype_of<TestType>) + static_cast<int>(k);
     }
     const auto add = sinter::compile(g.inputs(), moved);
     // Each plane has a row to spare, and each row a column.

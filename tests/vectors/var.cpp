@@ -64,9 +64,9 @@ TEST_CASE("a formula on var has the type of the same one on auto", "[vectors]") 
 TEST_CASE("a template with assignments and loops runs unchanged in both engines", "[vectors]") {
   const std::vector xs{-2.0, 0.0, 0.25, 1.5};
   const test::results got = test::of_both([](var x) { return series(x, 6); }, xs);
-  std::vector<double> wanted;
-  for (const double x : xs) {
-    wanted.push_back(series(x, 6));
+  std::vector<double> wanted = xs;
+  for (double& x : wanted) {
+    x = series(x, 6);
   }
   CHECK(test::holds(got[0], {4}, wanted, 1e-15));
   CHECK(test::holds(test::of_graph([](const value& x) { return series(x, 6); }, xs)[0], {4}, wanted,

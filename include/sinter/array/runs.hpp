@@ -53,7 +53,10 @@ void for_each_run(const std::array<region, Count>& all, const auto& visit) {
       }
     }
     visit(count, runs);
-    for (std::size_t axis = outer; axis-- > 0 && ++index[axis] == extents[axis];) {
+    for (std::size_t axis = outer; axis-- > 0;) {
+      if (++index[axis] != extents[axis]) {
+        break;
+      }
       index[axis] = 0;
     }
   }

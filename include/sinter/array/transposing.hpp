@@ -50,7 +50,8 @@ void transpose_into(rows_in_memory to, rows_in_memory from, std::ptrdiff_t rows,
                     std::ptrdiff_t columns) {
   if constexpr (Side != 1) {
     if (std::min(rows, columns) < Side) {
-      return transpose_into<Bits, Side / 2>(to, from, rows, columns);
+      transpose_into<Bits, Side / 2>(to, from, rows, columns);
+      return;
     }
   }
   constexpr std::ptrdiff_t width = sizeof(Bits);

@@ -257,8 +257,8 @@ struct vector_machine {
 
   template <std::size_t Position, class T, std::uint32_t Slot>
   SINTER_INLINE void run(fetch<Position, varying_at<T, Slot>>* /*instruction*/) {
-    const auto source = boost::hana::at_c<Position>(scalars.sources);
-    if constexpr (std::is_pointer_v<decltype(source)>) {
+    const auto& source = boost::hana::at_c<Position>(scalars.sources);
+    if constexpr (std::is_pointer_v<std::remove_reference_t<decltype(source)>>) {
       slot_in<value<T>, Slot>(packs) = Format::template load<value<T>>(source + index);
     } else {
       slot_in<value<T>, Slot>(packs) = T(source);

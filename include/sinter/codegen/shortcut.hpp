@@ -49,7 +49,7 @@ struct shortcut {
   bool has_body = false;
 
   constexpr shortcut(const step* whole, const step_index* results) {
-    list<entry> memory(Size);
+    const list<entry> memory(Size);
     entry* const at = memory.begin();
     for (std::size_t k = 0; k < Roots; ++k) {
       has_body = has_body || whole[results[k]].node->varying;

@@ -62,25 +62,23 @@ struct array_checks {
   [[gnu::noinline]] static void check_whole(const stage& op, const shape& a, const shape& b,
                                             const shape& to) {
     const auto indexed = op.is_aligned ? Rules::aligned : Rules::taken;
-    switch (op.is) {
-    case array_kind::gather:
-      return require(to, indexed(a, b, op.axis));
-    case array_kind::scatter:
-      return require(a, indexed(to, b, op.axis));
-    case array_kind::concatenate:
-      return require(to, Rules::joined(a, b, joining_axis(a, b, to)));
-    case array_kind::search_left:
-    case array_kind::search_right:
+    if (op.is == array_kind::gather) {
+      require(to, indexed(a, b, op.axis));
+    } else if (op.is == array_kind::scatter) {
+      require(a, indexed(to, b, op.axis));
+    } else if (op.is == array_kind::concatenate) {
+      require(to, Rules::joined(a, b, joining_axis(a, b, to)));
+    } else if (is_search(op.is)) {
       if (a.rank() != 1) {
         refuse_shapes("a table to search needs one axis, and has shape %s", a);
       }
-      return require(to, b);
-    case array_kind::spline:
+      require(to, b);
+    } else if (op.is == array_kind::spline) {
       require(b, to);
       require(to, shape(to.size()));
-      return require(a, shape(to.size() + 1));
-    default:
-      return check_product(op.is, a, b, to);
+      require(a, shape(to.size() + 1));
+    } else {
+      check_product(op.is, a, b, to);
     }
   }
 

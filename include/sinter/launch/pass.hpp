@@ -2,8 +2,8 @@
 // side: in their own memory where they do, and otherwise in a buffer.
 #pragma once
 
-#include <sinter/array/cursor.hpp>
 #include <sinter/launch/kernel.hpp>
+#include <sinter/launch/pass_port.hpp>
 #include <sinter/launch/prefetcher.hpp>
 #include <sinter/launch/reducer.hpp>
 
@@ -13,7 +13,6 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
-#include <utility>
 
 namespace sinter::detail::inline SINTER_ISA {
 
@@ -28,34 +27,6 @@ struct tile {
   /// many bytes in a row, and any other is said to have 0.
   [[nodiscard]] std::ptrdiff_t shift(std::size_t row_bytes) const {
     return row_bytes == 0 ? 0 : static_cast<std::ptrdiff_t>(thread_offset - first * row_bytes);
-  }
-};
-
-/// An operand or a result of a pass's kernel.
-struct pass_port {
-  /// A result that is only reduced, or is not wanted in this pass, is `buffered`.
-  enum class use : std::uint8_t { number, read, written, buffered };
-
-  use is{};
-  /// That of the kernel's elements, and that of those in memory.
-  dtype type{};
-  dtype stored{};
-  /// It is an input or an output of the call.
-  bool is_external = false;
-  cursor<> elements = cursor<>();
-  /// See `tile::shift`.
-  std::size_t row_bytes = 0;
-  /// An operand that repeats itself is laid out once, and a block may start anywhere in it.
-  std::size_t period = 0;
-  /// It has one value for each long run, so its buffer is filled only when a run begins.
-  bool is_constant_in_run = false;
-  /// Where its buffer starts in a thread's memory.
-  std::size_t buffer = 0;
-  /// The first of some interleaved arrays moves the blocks of them all. The others have 0 `arrays`.
-  interleaving moves{};
-
-  [[nodiscard]] bool is_direct() const {
-    return is == use::number || (is != use::buffered && elements.is_dense() && type == stored);
   }
 };
 
@@ -119,7 +90,8 @@ struct pass {
     reducers_ = pointers_ + room_for<void*>(ports.size());
     state_ = reducers_ + room_for<reducer<>>(reductions.size());
     offset = state_ + whole_lines(kernel == nullptr ? 0 : kernel->state_size);
-    offset = lay_out_buffers(offset, size);
+    offset = lay_out_buffers(ports, offset, block_ >= shortest_block,
+                             [&](const pass_port& each) { return buffer_room(each, size); });
     for (pass_reduction& each : reductions) {
       each.memory = offset;
       offset += each.order.room(each.target.row != 0 ? tile_size : size);
@@ -220,8 +192,6 @@ private:
   static constexpr std::size_t longest_period = 65536;
   /// Blocks end with the contiguous runs of an array, if those are at least this long.
   static constexpr std::size_t shortest_run = 256;
-  /// The search for interleaved arrays takes the square of the number of ports.
-  static constexpr std::size_t most_searched = 256;
   /// The fewest results that `run_where_needed` skips.
   static constexpr std::size_t shortest_gap = 32;
 
@@ -229,50 +199,6 @@ private:
     const std::size_t length = each.is_direct() ? 0 : std::min(size, block_ + each.period);
     return whole_lines(length * bytes_of(each.type)) +
            (each.type == each.stored ? 0 : whole_lines(length * bytes_of(each.stored)));
-  }
-
-  /// The port that is interleaved with this one, and comes next in memory, or before; or null.
-  [[nodiscard]] pass_port* neighbour_of(const pass_port& own, bool is_next) const {
-    const auto may_join = [&](const pass_port& each) {
-      const std::size_t width = bytes_of(each.type);
-      return (each.is == pass_port::use::read || each.is == pass_port::use::written) &&
-             each.is == own.is && each.type == each.stored && (width == 4 || width == 8) &&
-             each.period == 0 && each.row_bytes == 0 && each.elements.contiguous_run() == 1 &&
-             each.elements.constant_run() == 1;
-    };
-    if (ports.size() > most_searched || block_ < shortest_block || !may_join(own)) {
-      return nullptr;
-    }
-    pass_port* const found = std::find_if(ports.begin(), ports.end(), [&](const pass_port& each) {
-      return (is_next ? each.elements.follows(own.elements)
-                      : own.elements.follows(each.elements)) &&
-             each.buffer == 0 && may_join(each);
-    });
-    return found == ports.end() ? nullptr : found;
-  }
-
-  /// Interleaved arrays get their buffers in the order of their addresses.
-  std::size_t lay_out_buffers(std::size_t offset, std::size_t size) {
-    for (pass_port& each : ports) {
-      each.buffer = 0;
-    }
-    for (pass_port& each : ports) {
-      while (each.buffer == 0) {
-        pass_port* first = &each;
-        while (pass_port* const before = neighbour_of(*first, false)) {
-          first = before;
-        }
-        const std::size_t room = buffer_room(*first, size);
-        std::ptrdiff_t arrays = 0;
-        for (pass_port* next = first; next != nullptr; next = neighbour_of(*next, true)) {
-          next->buffer = std::exchange(offset, offset + room);
-          next->moves.arrays = 0;
-          ++arrays;
-        }
-        first->moves = {arrays, static_cast<std::ptrdiff_t>(room)};
-      }
-    }
-    return offset;
   }
 
   void choose_blocks(std::size_t size, std::size_t tile_size) {

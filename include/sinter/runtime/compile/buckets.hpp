@@ -28,7 +28,8 @@ inline void add_bucket(const compiled_code& code, const stage& own, launch_list&
     for (std::size_t i = each.first; i + 1 < each.end; ++i) {
       const placement& padded = slices.before(i);
       const std::size_t used = padded.where.extents.size() * padded.where.width;
-      if (const std::size_t gap = slices.before(i + 1).shift - padded.shift - used;
+      if (const std::size_t gap =
+              static_cast<std::size_t>(slices.before(i + 1).shift - padded.shift) - used;
           gap != 0 && padded.where.data != nullptr) {
         list.add([to = padded.where.data + used, gap](std::byte*) { std::memset(to, 0, gap); });
       }

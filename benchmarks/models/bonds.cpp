@@ -55,8 +55,8 @@ void add_bond_book(comparisons& table, std::size_t payments) {
   fill_uniform(b->rates, 0.02, 0.05, 3);
   b->by_a_loop<true>();
   const double worth = b->value;
-  const std::vector<double> slopes =
-      b->slopes; // NOLINT(*-copy-initialization): they are overwritten
+  // NOLINTNEXTLINE(*-copy-initialization): they are overwritten
+  const std::vector<double> slopes = b->slopes;
 
   sinter::graph g;
   const std::array in{g.input("years"), g.input("cash"), g.input("knots"), g.input("rates")};

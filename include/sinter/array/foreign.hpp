@@ -266,8 +266,8 @@ struct array_access<A> {
 
   SINTER_INLINE static fixed_region<rank> locate(A& range) {
     const auto all = elements_in(range);
-    static std::remove_const_t<range_element_t<A>>
-        none{}; // NOLINT(*-const-correctness): A may be written
+    // NOLINTNEXTLINE(*-const-correctness): A may be written to
+    static std::remove_const_t<range_element_t<A>> none{};
     const auto first = inner::locate(all.empty() ? none : all[0]);
     fixed_region<rank> whole{
         all.empty() ? nullptr : first.data, first.width, {all.size()}, {sizeof none}};

@@ -209,6 +209,7 @@ private:
     block_ = std::clamp(std::bit_floor(buffer_bytes / std::max<std::size_t>(widths, 1)),
                         shortest_block, longest_block);
     for (const pass_reduction& each : reductions) {
+      block_ = each.order.has_leaves() && 2 * block_ == leaf_length ? leaf_length : block_;
       if (const std::size_t group = each.order.group(); group != 0 && group <= block_) {
         block_ -= block_ % group;
       }

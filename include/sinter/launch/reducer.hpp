@@ -98,6 +98,9 @@ public:
 
   [[nodiscard]] const Kernel& kernel() const { return *loops_; }
 
+  /// Whether its rows have whole leaves, which it would have to copy out of shorter blocks.
+  [[nodiscard]] bool has_leaves() const { return row_ >= leaf_length; }
+
   /// How many consecutive elements make each result, if there are several results and that is so.
   [[nodiscard]] std::size_t run_per_result() const { return runs_ == 1 ? row_ : 0; }
 

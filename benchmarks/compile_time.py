@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Times the compilation of four formulas and of a use of the runtime graph, against a file that only includes xsimd.
 
-usage: compile_time.py [--rounds N] [COMPILER...]
+usage: compile_time.py [--rounds N] [--bundle] [COMPILER...]
 
 The files take turns, and a multiple of the baseline uses the least CPU time of each. The large files are compiled
-only once. CXXFLAGS takes the place of -march=native.
+only once. CXXFLAGS takes the place of -march=native. With --bundle, it times bundle adjustment against Ceres's Jet instead.
 """
 
 import argparse
@@ -17,7 +17,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-INCLUDE = Path(__file__).resolve().parent.parent / "include"
+ROOT = Path(__file__).resolve().parent.parent
+FOLDERS = [ROOT / "include", ROOT / "examples", ROOT / "benchmarks", Path("/usr/include/eigen3")]
 
 
 class Case(NamedTuple):
@@ -71,10 +72,8 @@ auto run(const char* text, const std::vector<double>& xs) {
 
 FUNCTIONS = ["sin", "tanh", "cos", "erf"]
 
-BASELINE = Case("xsimd alone", "#include <xsimd/xsimd.hpp>", is_large=False)
-
 CASES = [
-    BASELINE,
+    Case("xsimd alone", "#include <xsimd/xsimd.hpp>", is_large=False),
     Case("a*x+y", program("a x y", ["a"], ["return a * x + y;"]), is_large=False),
     Case("Black-Scholes, five Greeks", program("S K T r v", ["r", "v"], [GREEKS]), is_large=False),
     Case("40 steps, each used 4 times (280 ops)",
@@ -83,6 +82,17 @@ CASES = [
          program("y0 w", [], steps(250, lambda y, i: f"{FUNCTIONS[i % 4]}({y} * {1 + i / 997:.6f} + w) * y0"))),
     Case("runtime graph, header-only", RUNTIME),
     Case("runtime graph, precompiled", "#define SINTER_PRECOMPILED\n" + RUNTIME),
+]
+
+BUNDLE = """
+#include "vectors/reprojection.hpp"
+using rows = sinter::array<double, 2>;
+auto run(const rows& cameras, const rows& points, const rows& pixels) { return example::reproject(cameras, points, pixels); }
+"""
+
+BUNDLE_CASES = [
+    Case("by Ceres's Jet", '#include "models/jets.cpp"', is_large=False),
+    Case("by fuse, on arrays", BUNDLE, is_large=False),
 ]
 
 
@@ -97,12 +107,13 @@ def measure(command: list[str], case: Case) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def cells(command: list[str], rounds: int) -> list[str]:
-    runs: dict[Case, list[Cost]] = {case: [] for case in CASES}
-    for case in CASES + [case for case in CASES if not case.is_large] * (rounds - 1):
+def cells(command: list[str], cases: list[Case], rounds: int) -> list[str]:
+    """The first case is the baseline."""
+    runs: dict[Case, list[Cost]] = {case: [] for case in cases}
+    for case in cases + [case for case in cases if not case.is_large] * (rounds - 1):
         runs[case].append(measure(command, case))
     least = {case: min(costs) for case, costs in runs.items()}
-    baseline = least.pop(BASELINE).seconds
+    baseline = least.pop(cases[0]).seconds
     return [f"{baseline:.1f} s",
             *(f"{cost.seconds:.1f} s, " + (f"{cost.megabytes:.0f} MB" if case.is_large else f"{cost.seconds / baseline:.1f}x")
               for case, cost in least.items())]
@@ -111,15 +122,17 @@ def cells(command: list[str], rounds: int) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--bundle", action="store_true")
     parser.add_argument("compilers", nargs="*", default=["g++", "clang++-14", "clang++-19"])
     options = parser.parse_args()
+    cases = BUNDLE_CASES if options.bundle else CASES
 
-    print("| compiler | " + " | ".join(case.name for case in CASES) + " |")
-    print("|---" * (len(CASES) + 1) + "|")
+    print("| compiler | " + " | ".join(case.name for case in cases) + " |")
+    print("|---" * (len(cases) + 1) + "|")
     for compiler in options.compilers:
-        command = [compiler, "-std=c++20", "-O2", "-g", f"-I{INCLUDE}",
+        command = [compiler, "-std=c++20", "-O2", "-g", *(f"-I{folder}" for folder in FOLDERS),
                    *shlex.split(os.environ.get("CXXFLAGS", "-march=native"))]
-        print(f"| `{compiler}` | " + " | ".join(cells(command, options.rounds)) + " |", flush=True)
+        print(f"| `{compiler}` | " + " | ".join(cells(command, cases, options.rounds)) + " |", flush=True)
 
 
 if __name__ == "__main__":

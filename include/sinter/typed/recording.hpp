@@ -66,8 +66,7 @@ inline constexpr recording<components_in<result_of<F>>> recording_of{mp_identity
 
 template <class F, std::size_t Count>
 constexpr bool runs_to_its_end() {
-  record_list records;
-  run_on_placeholders<F, Count>(records);
+  (void)recording<components_in<result_of<F>>>(mp_identity<F>{}, mp_size_t<Count>{});
   return true;
 }
 

@@ -121,8 +121,9 @@ public:
 
   /// Whether each of its elements lies right after that of another array.
   [[nodiscard]] bool follows(const cursor& other) const {
-    return data_ == other.data_ + width_ && width_ == other.width_ && last_ == other.last_ &&
-           std::equal(extents_, extents_ + last_ + 1, other.extents_) &&
+    const auto address = [](const cursor& of) { return reinterpret_cast<std::intptr_t>(of.data_); };
+    return address(*this) - address(other) == width_ && width_ == other.width_ &&
+           last_ == other.last_ && std::equal(extents_, extents_ + last_ + 1, other.extents_) &&
            std::equal(strides_, strides_ + last_ + 1, other.strides_);
   }
 

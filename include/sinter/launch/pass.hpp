@@ -201,20 +201,25 @@ private:
            (each.type == each.stored ? 0 : whole_lines(length * bytes_of(each.stored)));
   }
 
-  void choose_blocks(std::size_t size, std::size_t tile_size) {
+  /// The length that suits the buffers and the reductions.
+  [[nodiscard]] std::size_t best_block() const {
     std::size_t widths = 0;
     for (const pass_port& each : ports) {
       widths += each.is_direct() ? 0 : bytes_of(each.type);
     }
-    block_ = std::clamp(std::bit_floor(buffer_bytes / std::max<std::size_t>(widths, 1)),
-                        shortest_block, longest_block);
+    std::size_t block = std::clamp(std::bit_floor(buffer_bytes / std::max<std::size_t>(widths, 1)),
+                                   shortest_block, longest_block);
     for (const pass_reduction& each : reductions) {
-      block_ = each.order.has_leaves() && 2 * block_ == leaf_length ? leaf_length : block_;
-      if (const std::size_t group = each.order.group(); group != 0 && group <= block_) {
-        block_ -= block_ % group;
+      block = each.order.has_leaves() && 2 * block == leaf_length ? leaf_length : block;
+      if (const std::size_t group = each.order.group(); group != 0 && group <= block) {
+        block -= block % group;
       }
     }
-    block_ = is_direct() ? tile_size : std::min(block_, tile_size);
+    return block;
+  }
+
+  void choose_blocks(std::size_t size, std::size_t tile_size) {
+    block_ = is_direct() ? tile_size : std::min(best_block(), tile_size);
     run_length_ = size;
     for (pass_port& each : ports) {
       if (each.is_direct() || each.is == pass_port::use::buffered) {

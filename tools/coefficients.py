@@ -234,6 +234,24 @@ def error_functions(form):
                     lambda x: ratio(x) - 1, lambda x: 1 / ratio(x), (-1, 1), form.pick(11, 23))
 
 
+def normal_quantile(form):
+    def upper(log_tail):
+        """The x that a standard normal variable exceeds with a probability of exp(log_tail)."""
+        miss = lambda x: mp.log(mp.erfc(x / mp.sqrt(2)) / 2) - log_tail
+        return mp.findroot(miss, mp.sqrt(-2 * log_tail - 1))
+
+    def ratio(v):
+        w = v + mp.mpf(25) / 8
+        return mp.sqrt(8) * mp.erfinv(mp.sqrt(-mp.expm1(-w))) / mp.sqrt(-mp.expm1(-w))
+
+    form.polynomial("ndtri", "ndtri(p) = (p - 1/2) P(w - 25/8) for w = -log(4 p (1 - p)) <= 25/4",
+                    ratio, lambda v: 1 / ratio(v), (-3.125, 3.125), form.pick(10, 23))
+    size = lambda v: upper(-((v + mp.mpf(31) / 8) ** 2) / 2)
+    form.rational("ndtri_tail", "ndtri(p) = P(v)/Q(v) - t for t = sqrt(-2 log p) and v = t - 31/8 >= 0",
+                  lambda v: v + mp.mpf(31) / 8 - size(v), lambda v: 1 / size(v),
+                  crowded(form.pick(11, 35)), form.pick((3, 3), (9, 10)))
+
+
 def gamma_functions(form):
     """Only in double, in which floats are computed too."""
     ratio = lambda w: mp.loggamma(w + 0.5) / ((w - 0.5) * (w - 1.5))
@@ -280,7 +298,7 @@ struct coefficients;
 """)
     for form in Format("float", 24, "F"), Format("double", 53, ""):
         print(f"template <>\nstruct coefficients<{form.name}> {{")
-        for family in exponentials, logarithms, trigonometry, error_functions:
+        for family in exponentials, logarithms, trigonometry, error_functions, normal_quantile:
             family(form)
         if form.name == "double":
             gamma_functions(form)

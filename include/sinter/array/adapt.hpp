@@ -1,6 +1,7 @@
 // Which types a call takes as arrays, what it says of the others, and `view_of`.
 #pragma once
 
+#include <sinter/array/arange.hpp>
 #include <sinter/array/foreign.hpp>
 #include <sinter/array/view.hpp>
 
@@ -28,6 +29,8 @@ template <class A>
 constexpr std::size_t rank_of() {
   if constexpr (number<std::remove_const_t<A>>) {
     return 0;
+  } else if constexpr (counting<A>) {
+    return 1;
   } else {
     return array_access<A>::rank;
   }

@@ -33,6 +33,8 @@ struct region {
   std::size_t width = 0;
   shape extents{};
   std::ptrdiff_t strides[max_rank]{};
+  /// It is an `arange`: only its first element is in memory, and its stride is 0.
+  bool counts = false;
 
   [[nodiscard]] std::size_t rank() const { return extents.rank(); }
 

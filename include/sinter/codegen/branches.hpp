@@ -12,7 +12,8 @@
 
 namespace sinter::detail {
 
-/// Twice the step of a choice for its true branch, and one more for its false one.
+/// Twice the step of a choice for its true branch, and one more for its false one. The steps of a
+/// loop count as its true branch.
 using branch_index = std::uint32_t;
 
 /// What is in no branch.
@@ -49,8 +50,9 @@ private:
   };
 
   /// The calls of routines stay in the trunk, since they may have effects.
-  static constexpr bool may_be_skipped(const term& node) {
-    return node.varying && node.arity != 0 && (node.op->part != op_form::call || has_list(node));
+  [[nodiscard]] constexpr bool may_be_skipped(step_index i) const {
+    const term& node = *steps_[i].node;
+    return steps_[i].is_in_body() && node.arity != 0 && (node.op->part != op_form::call || has_list(node));
   }
 
   [[nodiscard]] constexpr bool is_rare(step_index i) const {
@@ -65,23 +67,34 @@ private:
   constexpr void pass_to_operands(step_index i) {
     const term& node = *steps_[i].node;
     entry& own = at_[i];
-    // A root has a use that is never seen.
-    own.branch = own.uses_seen == steps_[i].uses ? own.branch : trunk;
+    // A root has a use that is never seen, and a carry has none.
+    if (own.uses_seen != steps_[i].uses || own.uses_seen == 0) {
+      own.branch = steps_[i].scope == no_step ? trunk : 2 * steps_[i].scope;
+    }
     own.depth = depth_of(own.branch);
-    if (own.branch != trunk && node.op->lengthy) {
+    if (own.branch != trunk && node.arity != 0 && node.op->lengthy) {
       at_[own.branch / 2].is_skipped[own.branch % 2] = true;
     }
     std::uint32_t branches = 0;
-    if (node.arity == 3 && own.depth < max_depth) {
+    if (node.arity == 3 && node.op->loop == loop_part::loop) {
+      own.is_skipped[0] = true;
+    } else if (node.arity == 3 && own.depth < max_depth) {
       own.is_skipped[0] = is_rare(i);
       branches = applies<where_op>(node) ? 2 : static_cast<std::uint32_t>(own.is_skipped[0]);
     }
     for (std::uint32_t k = 0; k < node.arity; ++k) {
-      if (const step_index operand = steps_[i].operands[k]; may_be_skipped(*steps_[operand].node)) {
-        const branch_index use = k != 0 && k <= branches ? 2 * i + k - 1 : own.branch;
-        entry& used = at_[operand];
-        used.branch = used.uses_seen++ == 0 ? use : common_to(used.branch, use);
+      // A loop comes after its steps, so their scope is the lesser. They are not its to skip.
+      const step_index operand = steps_[i].operands[k];
+      if (!may_be_skipped(operand) || steps_[operand].scope < steps_[i].scope) {
+        continue;
       }
+      branch_index use = k != 0 && k <= branches ? 2 * i + k - 1 : own.branch;
+      for (step_index user = i; steps_[user].scope != steps_[operand].scope;) {
+        user = steps_[user].scope;
+        use = at_[user].branch;
+      }
+      entry& used = at_[operand];
+      used.branch = used.uses_seen++ == 0 ? use : common_to(used.branch, use);
     }
   }
 

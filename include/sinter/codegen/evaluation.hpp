@@ -41,7 +41,7 @@ public:
           in_numbers<plan<tape>>(from..., to...);
         }
       } else {
-        run<tape>(from..., to...);
+        run<whole_version<tape>>(from..., to...);
       }
       return Result(to...);
     }(storage_t<Roots::info.type>{}...);

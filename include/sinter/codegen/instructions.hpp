@@ -2,10 +2,13 @@
 // Code comes from these lists and never from the tree, so a shared node is computed once.
 #pragma once
 
+#include <sinter/codegen/loop_nest.hpp>
 #include <sinter/codegen/planner.hpp>
 #include <sinter/codegen/shortcut.hpp>
+#include <sinter/ops/loop_parts.hpp>
 #include <sinter/typed/flatten.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -38,6 +41,13 @@ struct compute_all;
 template <class Condition, bool Wanted, class... Instructions>
 struct only_where;
 
+template <class State, class Start, class Next>
+struct carried;
+
+/// A loop. `Carries` is a list of `carried`.
+template <class Count, class Going, class Carries, class... Instructions>
+struct repeat_while;
+
 template <std::size_t Position, class Result>
 struct fetch;
 
@@ -61,7 +71,7 @@ extern varying_at<held_t<Plan::steps[I].node->type>, Plan::program.homes[I].slot
 
 template <class Plan, step_index I>
 using place = decltype(locate<Plan, I, Plan::steps[I].node->kind == role::constant,
-                              Plan::is_in_packs || Plan::steps[I].node->varying>);
+                              Plan::is_in_packs || Plan::steps[I].is_in_body()>);
 
 /// A pointer to the instruction for step I, which is X, with operands `Slots`.
 template <class Plan, step_index I, class X, class Slots>
@@ -76,6 +86,11 @@ template <class Plan, step_index I, class Op, class X>
 extern admit<X::info.type, node<Op, X>::info.type, place<Plan, I>,
              place<Plan, Plan::steps[I].operands[0]>>*
     instruct<Plan, I, node<Op, X>, std::index_sequence<0>>;
+
+template <class Plan, step_index I, class Op, class Loop, class State>
+  requires(op_of<Op>.loop == loop_part::result)
+extern compute<Op, place<Plan, I>, place<Plan, Plan::steps[I].operands[1]>>*
+    instruct<Plan, I, node<Op, Loop, State>, std::index_sequence<0, 1>>;
 
 /// The results of a call that are on the tape, from step I on.
 template <class Plan, step_index I, class Done = type_list<>>
@@ -100,7 +115,7 @@ extern decltype(instruct_call<Plan, I, Op>(std::make_index_sequence<Op::traits.a
 
 /// A pointer to the instruction for the K-th statement of the program.
 template <class Plan, std::size_t K, step_index I, class Nested>
-extern decltype(instruct<Plan, I, unfolded<node_at<typename Plan::tape, I>>,
+extern decltype(instruct<Plan, I, unfolded<node_at<typename Plan::tape, Plan::origin_of(I)>>,
                          std::make_index_sequence<Plan::steps[I].node->arity>>) expand;
 
 template <class Plan, std::size_t K>
@@ -109,23 +124,96 @@ using instruction_at =
                     std::make_index_sequence<Plan::program.statements[K].nested.size>>);
 
 template <class Plan, std::size_t K, step_index I, std::size_t... J>
-  requires(sizeof...(J) != 0)
+  requires(Plan::program.statements[K].is_region())
 extern only_where<place<Plan, I>, Plan::program.statements[K].wanted,
                   instruction_at<Plan, Plan::program.statements[K].nested.first + J>...>*
     expand<Plan, K, I, std::index_sequence<J...>>;
 
-template <class Version, std::size_t Steps>
-inline constexpr auto program_of = plan_loop<Steps>(Version::value.steps);
+/// The step of a loop's carry number K, or `no_step` after the last.
+constexpr step_index nth_carry(const step_home* homes, step_index loop, std::size_t k) {
+  for (loop = homes[loop].next_result; k != 0 && loop != no_step; --k) {
+    loop = homes[loop].next_result;
+  }
+  return loop;
+}
 
-/// `Version` is the tape's own steps and roots, or its shortcut. A prologue that has no body after
+constexpr std::size_t carry_count(const step_home* homes, step_index loop) {
+  std::size_t count = 0;
+  for (; homes[loop].next_result != no_step; loop = homes[loop].next_result) {
+    ++count;
+  }
+  return count;
+}
+
+template <class Plan, step_index I>
+using carry_at = carried<place<Plan, Plan::steps[I].operands[0]>, place<Plan, Plan::steps[I].operands[1]>,
+                         place<Plan, Plan::steps[I].operands[2]>>;
+
+template <class Plan, step_index I, std::size_t... K>
+auto list_carries(std::index_sequence<K...>)
+    -> type_list<carry_at<Plan, nth_carry(Plan::program.homes, I, K)>...>;
+
+template <class Plan, std::size_t K, step_index I, std::size_t... J>
+  requires(Plan::program.statements[K].is_loop)
+extern repeat_while<
+    place<Plan, Plan::steps[I].operands[0]>, place<Plan, Plan::steps[I].operands[1]>,
+    decltype(list_carries<Plan, I>(std::make_index_sequence<carry_count(Plan::program.homes, I)>{})),
+    instruction_at<Plan, Plan::program.statements[K].nested.first + J>...>*
+    expand<Plan, K, I, std::index_sequence<J...>>;
+
+/// The version of a tape that has loops; see codegen/loop_nest.hpp.
+template <class Tape>
+struct nest_of {
+  static constexpr loop_nest make() { return {Tape::value.steps, Tape::value.size, Tape::value.roots}; }
+
+  template <std::size_t Size>
+  struct tables {
+    step steps[Size]{};
+    step_index origins[Size]{};
+    step_index roots[std::extent_v<decltype(Tape::value.roots)>]{};
+    step_index size = Size;
+
+    constexpr explicit tables(const loop_nest& made) {
+      std::copy(made.steps.begin(), made.steps.end(), steps);
+      std::copy(made.origins.begin(), made.origins.end(), origins);
+      std::copy(made.roots.begin(), made.roots.end(), roots);
+    }
+  };
+
+  static_assert(voiced<wrong_loop<make().is_malformed ? loop_misuse::malformed : loop_misuse::none>>);
+  static constexpr tables<make().steps.size()> value{make()};
+};
+
+template <class Tape>
+inline constexpr bool has_loops = false;
+
+template <class... Roots>
+inline constexpr bool has_loops<tape_of<Roots...>> = ((Roots::info.loops.highest != 0) || ...);
+
+template <class Tape>
+using whole_version = mp_if_c<has_loops<Tape>, nest_of<Tape>, Tape>;
+
+template <class Version>
+inline constexpr auto program_of = plan_loop<Version::value.size>(Version::value.steps);
+
+/// `Version` has the tape's own steps and roots, or its shortcut. A prologue that has no body after
 /// it may keep its values `InPacks`.
-template <class Tape, class Version = Tape, bool InPacks = false>
+template <class Tape, class Version = whole_version<Tape>, bool InPacks = false>
 struct plan {
   using tape = Tape;
-  static constexpr bool is_shortcut = !std::is_same_v<Version, Tape>;
+  static constexpr bool is_shortcut = !std::is_same_v<Version, whole_version<Tape>>;
   static constexpr bool is_in_packs = InPacks;
   static constexpr const step* steps = Version::value.steps;
-  static constexpr const auto& program = program_of<Version, Tape::value.size>;
+  static constexpr const auto& program = program_of<Version>;
+
+  /// The step of the tape that has the type of one of these.
+  static constexpr step_index origin_of(step_index i) {
+    if constexpr (has_loops<Tape>) {
+      return Version::value.origins[i];
+    } else {
+      return i;
+    }
+  }
 
   template <bool InBody, std::size_t... K>
   static auto list_banks(std::index_sequence<K...>) -> mp_list<
@@ -164,7 +252,7 @@ struct shortcut_of {
 /// A second version costs time to compile, so it must save a third, and many instructions.
 template <class Tape>
 concept has_shortcut =
-    Tape::value.size > 128 && shortcut_of<Tape>::whole_cost >= shortcut_of<Tape>::cost + 64 &&
+    !has_loops<Tape> && Tape::value.size > 128 && shortcut_of<Tape>::whole_cost >= shortcut_of<Tape>::cost + 64 &&
     2 * shortcut_of<Tape>::whole_cost >= 3 * shortcut_of<Tape>::cost;
 
 template <class Plan>

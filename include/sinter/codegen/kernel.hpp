@@ -69,6 +69,16 @@ SINTER_INLINE const void* address_in([[maybe_unused]] Source source) {
   }
 }
 
+/// The element of an array at an index, or else the number.
+template <class Source>
+SINTER_INLINE auto element_in(Source source, [[maybe_unused]] std::size_t index) {
+  if constexpr (std::is_pointer_v<Source>) {
+    return source[index];
+  } else {
+    return source;
+  }
+}
+
 template <class T, class Source>
 inline constexpr bool is_source_of = !std::is_pointer_v<Source> || std::is_same_v<Source, const T*>;
 
@@ -201,6 +211,30 @@ private:
     }
   }
 
+  /// Each element is repeated in the lanes of a narrow register. The first sources are the states.
+  template <std::size_t... K, std::size_t... S>
+  SINTER_FLATTEN static void scan(std::index_sequence<K...> /*body*/,
+                                  std::index_sequence<S...> /*sources*/, uniforms known,
+                                  std::size_t count, Sources... from,
+                                  storage_t<Roots::info.type>*... to) {
+    using boost::hana::at_c;
+    using elements = boost::hana::basic_tuple<decltype(element_in(from, 0))...>;
+    using format = lane_format<storage_t<planned::program.carrier>,
+                               simd::narrow_bytes / (lanes.only_width == 8 ? 8 : 4)>;
+    scalar_machine<uniforms, elements> local{elements(element_in(from, 0)...), known};
+    for (std::size_t index = 0; index < count; ++index) {
+      ((S < sizeof...(R) ? void() : void(at_c<S>(local.sources) = element_in(from, index))), ...);
+      vector_machine<format, (inside.expensive > most_inlined), decltype(local),
+                     typename planned::template banks<true>>
+          machine(local, 0);
+      [[maybe_unused]] const bool done[] = {
+          (machine.run(typename planned::template nth_instruction<true, K>{}), true)..., true};
+      ((to[index] = at_c<R>(local.sources) = storage_t<Roots::info.type>(
+            simd::any_lane(machine.read(typename planned::template result<R>{})))),
+       ...);
+    }
+  }
+
   /// Runs on fewer elements than a narrow pack has, from `start` on, through padded buffers.
   [[gnu::noinline]] static void run_padded(uniforms& known, std::size_t start, std::size_t count,
                                            Sources... from, storage_t<Roots::info.type>*... to) {
@@ -288,6 +322,13 @@ public:
     } else {
       run(known, Lanes, from..., to...);
     }
+  }
+
+  /// For the step of a scan; see `loop_kernel::run_in_order`.
+  static void run_in_order(uniforms& known, std::size_t count, Sources... from,
+                           storage_t<Roots::info.type>*... to) {
+    scan(typename planned::body{}, std::index_sequence_for<Sources...>{}, known, count, from...,
+         to...);
   }
 
   /// Whether the tape is short, and has one result of the type of all its arrays.

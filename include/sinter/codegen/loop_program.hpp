@@ -18,15 +18,16 @@ struct statement_block {
   std::uint32_t size = 0;
 };
 
-/// It computes one step of the tape, or it is a region: a nested block, which may be skipped unless
-/// a condition has the `wanted` value in some lane.
+/// It computes one step of the tape. For a loop, it repeats a nested block. Or else it is a region:
+/// a nested block, which may be skipped unless a condition has the `wanted` value in some lane.
 struct statement {
   /// For a region, the step of its condition.
   step_index step = 0;
   statement_block nested{};
   bool wanted = false;
+  bool is_loop = false;
 
-  [[nodiscard]] constexpr bool is_region() const { return nested.size != 0; }
+  [[nodiscard]] constexpr bool is_region() const { return nested.size != 0 && !is_loop; }
 };
 
 /// Values that are held as one type share a bank of slots.
@@ -43,10 +44,17 @@ struct loop_section {
   std::uint32_t bank_count = 0;
 };
 
+/// How many registers of each value go through a kernel together. Four hide the latency of most ops,
+/// but a loop's states should leave half of the processor's registers for its step.
+constexpr std::size_t registers_in_step(std::size_t states, std::size_t registers) {
+  return 8 * states <= registers ? 4 : 2;
+}
+
 struct step_home {
-  /// In the step's own section and bank. Constants, lists and calls have none.
+  /// In the step's own section and bank. Constants, lists, calls, loops and carries have none.
   std::uint32_t slot = 0;
-  /// For a call its first result, and for a result the next one.
+  /// For a call its first result, and for a result the next one. Likewise for a loop and its
+  /// carries.
   step_index next_result = no_step;
 };
 
@@ -55,7 +63,7 @@ template <class Statements, class Homes>
 struct basic_loop_program {
   Statements statements{};
   Homes homes{};
-  /// The prologue and the body, so that `term::varying` is the index of a step's section.
+  /// The prologue and the body, so that `step::is_in_body` is the index of a step's section.
   loop_section sections[2]{};
   /// The type that masks are made from and applied to most often.
   dtype carrier = dtype::int8;

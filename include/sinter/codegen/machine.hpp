@@ -167,6 +167,23 @@ SINTER_INLINE auto passes_tests(auto& machine, type_list<Places...>* /*tests*/) 
   }
 }
 
+/// All the next values are read before any state is written.
+template <class Count, class Going, class... States, class... Starts, class... Nexts,
+          class... Instructions>
+SINTER_INLINE void
+run_loop(auto& machine, double count,
+         repeat_while<Count, Going, type_list<carried<States, Starts, Nexts>...>, Instructions...>*) {
+  const auto assign = [&](const auto... values) __attribute__((always_inline)) {
+    [[maybe_unused]] const bool done[] = {(machine.write(States{}, values), true)...};
+  };
+  assign(machine.read(Starts{})...);
+  for (auto left = static_cast<std::uint32_t>(count);
+       left != 0 && !machine.template is_everywhere<false>(Going{}); --left) {
+    [[maybe_unused]] const bool done[] = {(machine.run(Instructions{}), true)..., true};
+    assign(machine.read(Nexts{})...);
+  }
+}
+
 /// Runs the instructions before the loop. `Sources` has a number or a pointer for each argument.
 template <class Uniforms, class Sources>
 struct scalar_machine {
@@ -182,6 +199,21 @@ struct scalar_machine {
   SINTER_INLINE held_t<Type> read(constant<Type, Bits> /*place*/) {
     constexpr auto value = held_value<Type>(Bits);
     return value;
+  }
+
+  template <class T, std::uint32_t Slot>
+  SINTER_INLINE void write(uniform_at<T, Slot> /*place*/, T value) {
+    slot_in<T, Slot>(uniforms) = value;
+  }
+
+  template <bool Value, class Place>
+  SINTER_INLINE bool is_everywhere(Place condition) {
+    return read(condition) == Value;
+  }
+
+  template <class Count, class Going, class Carries, class... Instructions>
+  [[gnu::flatten]] void run(repeat_while<Count, Going, Carries, Instructions...>* loop) {
+    run_loop(*this, read(Count{}), loop);
   }
 
   template <std::size_t Position, class T, std::uint32_t Slot>
@@ -305,7 +337,16 @@ struct vector_machine {
     }
   }
 
-private:
+  template <class Count, class Going, class Carries, class... Instructions>
+  SINTER_INLINE void run(repeat_while<Count, Going, Carries, Instructions...>* loop) {
+    run_loop(*this, scalars.read(Count{}), loop);
+  }
+
+  template <class T, std::uint32_t Slot>
+  SINTER_INLINE void write(varying_at<T, Slot> /*place*/, const value<T>& given) {
+    slot_in<value<T>, Slot>(packs) = given;
+  }
+
   /// Whether a condition has this value in every lane.
   template <bool Value, std::uint32_t Slot>
   SINTER_INLINE bool is_everywhere(varying_at<bool, Slot> condition) {
@@ -317,6 +358,7 @@ private:
     return scalars.read(condition) == Value;
   }
 
+private:
   /// The compiler merges this test with that of the region before it, so the usual case has no
   /// blend.
   template <class Result>

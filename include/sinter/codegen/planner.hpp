@@ -29,11 +29,13 @@ private:
   struct entry {
     /// The next step in its block.
     step_index next = no_step;
-    /// For a choice, the first step in each of its branches.
+    /// For a choice, the first step in each of its branches. For a loop, its first step.
     step_index first_in_branch[2]{no_step, no_step};
     std::uint32_t uses_seen = 0;
     /// The vacant slots of a bank form a list, of the steps that last held them.
     std::uint32_t next_vacant = 0;
+    /// For a loop, the first in a list of the steps before it that it is the last to use, plus one.
+    std::uint32_t first_held = 0;
   };
 
   /// Links the steps of each section and each branch, in the order of the tape.
@@ -41,13 +43,15 @@ private:
     const branch_tree branches(steps_, size);
     for (step_index i = size; i-- > 0;) {
       const term& node = *steps_[i].node;
-      if (form_of(node) == op_form::result) {
-        homes_[i].next_result = homes_[steps_[i].operands[0]].next_result;
-        homes_[steps_[i].operands[0]].next_result = i;
-      } else if (node.kind != role::constant && form_of(node) != op_form::list) {
+      const loop_part part = loop_part_of(node);
+      if (form_of(node) == op_form::result || part == loop_part::carry) {
+        const step_index whole = part == loop_part::carry ? steps_[i].scope : steps_[i].operands[0];
+        homes_[i].next_result = homes_[whole].next_result;
+        homes_[whole].next_result = i;
+      } else if (!node.is_constant() && form_of(node) != op_form::list && part != loop_part::state) {
         const branch_index own = branches.branch_of(i);
-        step_index& first =
-            own == trunk ? first_in_section_[node.varying] : at_[own / 2].first_in_branch[own % 2];
+        step_index& first = own == trunk ? first_in_section_[steps_[i].is_in_body()]
+                                         : at_[own / 2].first_in_branch[own % 2];
         at_[i].next = first;
         first = i;
       }
@@ -59,12 +63,17 @@ private:
   constexpr statement_block write_block(step_index first) {
     statement_block block{written_};
     for (step_index i = first; i != no_step; i = at_[i].next) {
-      block.size += 1U + (at_[i].first_in_branch[0] != no_step ? 1 : 0) +
+      block.size += 1U + (at_[i].first_in_branch[0] != no_step && !is_loop(i) ? 1 : 0) +
                     (at_[i].first_in_branch[1] != no_step ? 1 : 0);
     }
     statement* next = statements_ + written_;
     written_ += block.size;
     for (step_index i = first; i != no_step; i = at_[i].next) {
+      tally(*steps_[i].node);
+      if (is_loop(i)) {
+        *next++ = {i, write_loop(i), false, true};
+        continue;
+      }
       for (std::size_t side = 0; side < 2; ++side) {
         if (const step_index nested = at_[i].first_in_branch[side]; nested != no_step) {
           *next++ = {steps_[i].operands[0], write_block(nested), side == 0};
@@ -72,7 +81,33 @@ private:
       }
       *next++ = {i};
       assign_slots(i);
-      tally(*steps_[i].node);
+    }
+    return block;
+  }
+
+  [[nodiscard]] constexpr bool is_loop(step_index i) const {
+    return steps_[i].node->arity != 0 && steps_[i].node->op->loop == loop_part::loop;
+  }
+
+  /// The states have their slots from before the first step, and all that the loop reads keeps its
+  /// own until after the last.
+  constexpr statement_block write_loop(step_index loop) {
+    const step_index first = homes_[loop].next_result;
+    for (step_index carry = first; carry != no_step; carry = homes_[carry].next_result) {
+      occupy(steps_[carry].operands[0]);
+    }
+    scope_ = loop;
+    const statement_block block = write_block(at_[loop].first_in_branch[0]);
+    scope_ = steps_[loop].scope;
+    for (step_index each = loop; each != no_step; each = homes_[each].next_result) {
+      for (const step_index operand : steps_[each].operands) {
+        release(operand);
+      }
+    }
+    while (at_[loop].first_held != 0) {
+      const step_index held = at_[loop].first_held - 1;
+      at_[loop].first_held = at_[held].next_vacant;
+      vacate(held);
     }
     return block;
   }
@@ -111,19 +146,28 @@ private:
   constexpr void release(step_index i) {
     for (; is_last_use(i); i = steps_[i].operands[1]) {
       if (form_of(*steps_[i].node) != op_form::list) {
-        std::uint32_t& vacant = vacant_[in_body_][bank_of(steps_[i].node->type)];
-        at_[i].next_vacant = vacant;
-        vacant = i + 1;
+        vacate(i);
         return;
       }
       release(steps_[i].operands[0]);
     }
   }
 
+  /// A value from outside a loop that is being written waits for the end of that loop.
+  constexpr void vacate(step_index i) {
+    step_index loop = scope_;
+    while (loop != no_step && steps_[loop].scope != steps_[i].scope) {
+      loop = steps_[loop].scope;
+    }
+    std::uint32_t& first =
+        loop != no_step ? at_[loop].first_held : vacant_[in_body_][bank_of(steps_[i].node->type)];
+    at_[i].next_vacant = first;
+    first = i + 1;
+  }
+
   constexpr bool is_last_use(step_index i) {
-    const term& node = *steps_[i].node;
-    return node.kind != role::constant && node.varying == in_body_ &&
-           ++at_[i].uses_seen == steps_[i].uses;
+    return !steps_[i].node->is_constant() && steps_[i].is_in_body() == in_body_ &&
+           ++at_[i].uses_seen == steps_[i].uses && !is_loop(i);
   }
 
   constexpr void tally(const term& node) {
@@ -150,6 +194,8 @@ private:
   step_index first_in_section_[2]{no_step, no_step};
   std::uint32_t written_ = 0;
   bool in_body_ = false;
+  /// The loop whose steps are being written.
+  step_index scope_ = no_step;
   /// For each section and bank, the first of its vacant list plus one.
   std::uint32_t vacant_[2][strong_dtypes]{};
   std::uint32_t mask_uses_[strong_dtypes]{};

@@ -46,6 +46,7 @@ struct shortcut {
   /// Conditions that must be false, and numbers that must not be NaN.
   step_index tests[Size]{};
   std::size_t test_count = 0;
+  step_index size = Size;
   bool has_body = false;
 
   constexpr shortcut(const step* whole, const step_index* results) {

@@ -22,6 +22,7 @@ enum class array_kind : std::uint8_t {
   joined,
   single,
   matched,
+  lined,
   // Selections: the shape of a part of an array, and which part it is. launch/selection.hpp
   // computes them.
   permuted,
@@ -56,6 +57,11 @@ enum class array_kind : std::uint8_t {
   search_left,
   search_right,
   spline,
+  // A scan, the states that it has before each element, and what stands for its derivative during a
+  // reverse sweep; see ops/scan.hpp. Their last operands are not numbers.
+  scan,
+  scanned,
+  scan_link,
   // So do these, which only a runtime graph has. For c = a b, the last two compute the adjoint of a
   // from b and the adjoint of c, and the adjoint of b from a and the adjoint of c.
   matmul,
@@ -89,6 +95,7 @@ inline constexpr array_kind_info array_kinds[] = {
     {"shape_joined", 0, 2, 1},
     {"shape_of_axis", 0, 1, 1},
     {"shape_of_knots", 0, 2},
+    {"shape_of_start", 0, 2, 1},
     {"shape_permuted", 0, 2},
     {"shape_sliced", 0, 2},
     {"shape_of_component", 0, 2},
@@ -116,6 +123,9 @@ inline constexpr array_kind_info array_kinds[] = {
     {"search_left_to", 2, 1},
     {"search_right_to", 2, 1},
     {"spline_solve_to", 2, 1},
+    {"scan_to", 0, 1, 2},
+    {"scan_result_to", 1, 1, 1},
+    {"scan_link_to", 1, 1, 1},
     {"matmul_to", 2, 1},
     {"matmul_left_to", 2, 1},
     {"matmul_right_to", 2, 1},

@@ -16,6 +16,10 @@ inline constexpr std::size_t max_results = 32;
 /// Axes of one array.
 inline constexpr std::size_t max_rank = 8;
 
+/// Steps of one loop, and the level of a loop; see expr/loop_facts.hpp.
+inline constexpr std::size_t max_steps = 1'000'000'000;
+inline constexpr std::size_t max_loop_level = 31;
+
 /// Plain literals in one expression, each counted once for every path that reaches it.
 inline constexpr std::size_t max_literals = 4096;
 

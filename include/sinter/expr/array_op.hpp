@@ -49,7 +49,9 @@ constexpr typing::signature table_signature(array_kind kind, typing::operand_typ
 constexpr typing::signature array_signature(array_kind kind, typing::operand_types given) {
   using enum array_kind;
   typing::signature typed{{given.front(), given[given.size() / 2], given.back()}, given[0]};
-  if (kind == positions) {
+  if (kind >= scan && kind <= scan_link) {
+    typed.result = kind == scanned ? given[2] : given[0];
+  } else if (kind == positions) {
     typed.result = dtype::int64;
   } else if (about(kind).values == 0) {
     typed.result = kind == count ? dtype::weak_real : dtype::boolean;
@@ -94,16 +96,23 @@ constexpr behaviour array_behaviour(array_kind kind) {
   return {op_class::opaque, kind == count ? nonnegative : bounds{}};
 }
 
+constexpr loop_part loop_part_of(array_kind kind) {
+  if (kind == array_kind::scan) {
+    return loop_part::scan;
+  }
+  return kind == array_kind::scanned ? loop_part::scanned : loop_part::none;
+}
+
 template <array_kind Kind>
 struct array_op : array_slopes<Kind> {
   static constexpr behaviour behaves = array_behaviour(Kind);
   static constexpr typing::signature typed(typing::operand_types given) {
     return array_signature(Kind, given);
   }
-  static constexpr op_traits traits{.name = about(Kind).name,
-                                    .arity = about(Kind).values + about(Kind).shapes +
-                                             about(Kind).constants,
-                                    .typing = typed};
+  static constexpr auto traits = of_loop(
+      loop_part_of(Kind), {.name = about(Kind).name,
+                           .arity = about(Kind).values + about(Kind).shapes + about(Kind).constants,
+                           .typing = typed});
 };
 
 template <array_kind Kind, class... Xs>
@@ -218,6 +227,8 @@ template <array_kind Kind, class First, class... Rest>
 constexpr auto array_node() {
   if constexpr (Kind == array_kind::pin) {
     return pin_to<First, Rest...>();
+  } else if constexpr (Kind == array_kind::lined && std::is_same_v<First, no_axes>) {
+    return First{};
   } else if constexpr ((is_reduction(Kind) || Kind == array_kind::reshape) &&
                        (std::is_same_v<shape_as_written<First>, Rest> && ...)) {
     return First{};

@@ -63,6 +63,11 @@ constexpr bool needs_admission(const term& node) {
   return !node.varying && node.op->is_cast && is_checked(node.operands[0]->type, node.type);
 }
 
+/// Whether an op may refuse a parameter, which it does before any element is computed.
+constexpr bool may_refuse(const term& node) {
+  return node.op->loop == loop_part::count || needs_admission(node);
+}
+
 /// A float16 is held as a float, so a cast to its own type rounds it.
 constexpr bool is_idle_cast(dtype from, dtype to) { return from == to && to != dtype::float16; }
 

@@ -83,6 +83,23 @@ struct wrong_operands {
                 "or angle.");
   static_assert(Error != type_error::caret_is_not_power,
                 "sinter: in C++, ^ is exclusive or; for a power, write pow(x, y).");
+  static_assert(Error != type_error::state_too_narrow,
+                "sinter: the dtype of a loop's state does not settle; cast its start to the dtype "
+                "that the step gives it.");
+};
+
+template <loop_misuse Error>
+struct wrong_loop {
+  static_assert(Error != loop_misuse::malformed, "sinter: the parts of a loop do not fit together.");
+  static_assert(Error != loop_misuse::varying_count,
+                "sinter: the count of a loop must be a constant or a parameter; for steps that "
+                "differ from element to element, use iterate_while.");
+  static_assert(Error != loop_misuse::array_op,
+                "sinter: a step goes element by element, so its state cannot enter a reduction, a "
+                "scan, a table or another array op.");
+  static_assert(Error != loop_misuse::too_deep,
+                "sinter: loops that use the state of a loop around them are at most 31 deep, or "
+                "in a row.");
 };
 
 template <class Op, dtype... Types>
@@ -107,6 +124,7 @@ struct node : closed_expression {
 
   static constexpr term info =
       describe(op_of<Op>, checked<Op, Xs::info.type...>::value.result, Xs::info...);
+  static_assert(voiced<wrong_loop<info.loops.error>>);
 };
 
 template <class Node, std::size_t Slot>

@@ -65,6 +65,31 @@ namespace detail {
 /// its operands, a `call` of that list, and a `result` of that call for each value that is used.
 enum class op_form : std::uint8_t { plain, list, call, result };
 
+/// What an op is to a loop; see expr/loop_facts.hpp.
+enum class loop_part : std::uint8_t {
+  none,
+  /// The constant that gives a state its dtype, before that is known.
+  zero,
+  /// A count that has been checked.
+  count,
+  /// A call of a nested function.
+  function,
+  /// A value in which a derivative is taken, and through which none passes.
+  held,
+  /// A value with a derivative that has been found already.
+  link,
+  state,
+  carry,
+  carries,
+  /// A state after a loop, and before each element of a scan.
+  result,
+  scanned,
+  // These bind states.
+  loop,
+  scan,
+  root,
+};
+
 /// The traits of one of the library's ops.
 struct own_traits : op_traits {
   /// Correctly rounded: the folder and the kernel agree on every bit.
@@ -77,11 +102,18 @@ struct own_traits : op_traits {
   precedence binding = precedence::atom;
 
   op_form part = op_form::plain;
+  loop_part loop = loop_part::none;
   /// For the call of an op and for its results, the op's own counts. They are 0 for a routine.
   std::uint8_t call_operands = 0;
   std::uint8_t call_results = 0;
   std::uint8_t result_index = 0;
 };
+
+constexpr own_traits of_loop(loop_part part, const op_traits& op, bool is_exact = false) {
+  own_traits traits{op, is_exact};
+  traits.loop = part;
+  return traits;
+}
 
 /// An op without its type.
 struct op_info : own_traits {

@@ -177,7 +177,7 @@ constexpr auto nested_call(const Xs&... xs) {
     const auto inner = run_on_placeholders<F, count>(records);
     const auto nested = [&](std::size_t k, const recorded_op* how) {
       const digest id = absorb(inner[k]->id, Optimizer::is_strict ? 1U : 0U);
-      return recorder::applied({how, nullptr, id}, {&list, 1});
+      return recorder::applied({how, nullptr, id, true, inner[k]->loops.highest}, {&list, 1});
     };
     [&]<std::size_t... K>(std::index_sequence<K...>) {
       ((results.at[K] = nested(K, enter_op<nested_op<F, Optimizer, count, K>>::address)), ...);

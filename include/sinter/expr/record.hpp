@@ -64,6 +64,9 @@ struct op_use {
   /// Null for a fused function.
   const op_info* info = nullptr;
   digest id{};
+  bool is_nested_call = false;
+  /// For a fused function, the highest level among its loops.
+  std::uint8_t highest_level = 0;
 };
 
 struct record : term {
@@ -81,7 +84,9 @@ struct record : term {
              .payload = bits} {}
 
   constexpr explicit record(const op_use& use)
-      : term{.kind = role::operation, .id = use.id, .op = use.info}, how(use.how) {}
+      : term{.kind = role::operation, .id = use.id, .op = use.info}, how(use.how) {
+    is_nested_call = use.is_nested_call;
+  }
 
   static constexpr record& of(const term& node) {
     return const_cast<record&>(static_cast<const record&>(node)); // NOLINT(*-static-cast-downcast)
@@ -91,6 +96,18 @@ struct record : term {
     operands[arity++] = &operand;
     id = absorb(id, operand.id);
     size = size + operand.size < countless ? size + operand.size : countless;
+  }
+
+  /// After its operands have been added.
+  constexpr void find_loops(std::uint8_t highest_in_body) {
+    bool has_loops = highest_in_body != 0 || loop_part_of(*this) > loop_part::function;
+    for (std::size_t i = 0; i < arity; ++i) {
+      has_loops = has_loops || operands[i]->loops.highest != 0;
+    }
+    if (has_loops && loop_part_of(*this) != loop_part::zero) {
+      infer_loop_facts(*this);
+      loops.enclose_in(highest_in_body);
+    }
   }
 };
 

@@ -32,7 +32,8 @@ constexpr bool is_derivative(const term& node) {
 /// call(body, arguments): the body, with the arguments in place of its own.
 struct call_op {
   using stands_for_graph = void;
-  static constexpr op_traits traits{.name = "call", .arity = 2, .typing = typing::like<0>};
+  static constexpr auto traits =
+      of_loop(loop_part::function, {.name = "call", .arity = 2, .typing = typing::like<0>});
 };
 
 /// Marks a derivative in a `pullback` as flowing only where a condition holds.

@@ -6,7 +6,7 @@
 
 #include <sinter/core/constant.hpp>
 #include <sinter/expr/facts.hpp>
-#include <sinter/expr/op.hpp>
+#include <sinter/expr/loop_facts.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -21,7 +21,8 @@ enum class role : std::uint8_t { constant, argument, symbol, hole, operation };
 struct term {
   role kind{};
   dtype type{};
-  /// Whether it differs from element to element. What does not is computed before the loop.
+  /// Whether it differs from element to element, or from step to step. What does not is computed
+  /// before the loop over the elements.
   bool varying = false;
   /// Whether a symbol is anywhere in it.
   bool symbolic = false;
@@ -60,8 +61,13 @@ struct term {
   bool may_be_negative_zero : 1 = true;
   /// It is made by sums and weights of at least one exp.
   bool is_exponential : 1 = false;
+  /// It is the record of a fused function on `var`s, which has no `op`.
+  bool is_nested_call : 1 = false;
   bounds range{};
 
+  loop_facts loops{};
+
+  [[nodiscard]] constexpr bool is_constant() const { return kind == role::constant; }
   [[nodiscard]] constexpr wide value() const { return exact_value(payload, type); }
 };
 
@@ -146,6 +152,7 @@ constexpr term operation_term(const op_info& op, dtype type, const term* const* 
   result.wrapping = is_wrapping(type) &&
                     (op.binding == precedence::atom ? op.lengthy : op.binding >= precedence::sum);
   result.holomorphic = op.holomorphic || !is_complex(operands[0]->type);
+  bool has_loops = op.loop > loop_part::function;
   for (std::size_t i = 0; i < op.arity; ++i) {
     const term& operand = *operands[i];
     result.operands[i] = &operand;
@@ -155,6 +162,7 @@ constexpr term operation_term(const op_info& op, dtype type, const term* const* 
     result.unexpanded = result.unexpanded || operand.unexpanded;
     result.wrapping = result.wrapping || operand.wrapping;
     result.shaped = result.shaped || operand.shaped;
+    has_loops = has_loops || operand.loops.highest != 0;
     result.holomorphic = result.holomorphic && operand.holomorphic;
     result.id = absorb(result.id, operand.id);
     result.size = result.size + operand.size < countless ? result.size + operand.size : countless;
@@ -170,6 +178,9 @@ constexpr term operation_term(const op_info& op, dtype type, const term* const* 
   }
   if (op.part != op_form::plain) {
     complete_part(result, serial);
+  }
+  if (has_loops) {
+    infer_loop_facts(result);
   }
   infer_facts(result);
   return result;
@@ -202,10 +213,15 @@ constexpr bool is_reduced_from(const term& part, const term& whole) {
   return kind_of(part) == array_kind::kept && part.operands[0]->id == whole.id;
 }
 
-/// Whether a derivative can be taken in it: an input, or one component of an input's vectors.
+/// Whether a derivative can be taken in it: an input, one component of an input's vectors, or the
+/// state of a loop.
 constexpr bool is_variable(const term& node) {
   if (kind_of(node) == array_kind::part) {
     return node.operands[0]->arity == 0 && kind_of(*node.operands[2]) == array_kind::component;
+  }
+  if (node.arity != 0) {
+    return node.op->loop == loop_part::state || node.op->loop == loop_part::held ||
+           node.op->loop == loop_part::scanned;
   }
   return node.kind == role::argument || node.kind == role::symbol;
 }

@@ -16,7 +16,8 @@ enum class type_error : std::uint8_t {
   needs_number,
   needs_integer,
   needs_real,
-  caret_is_not_power
+  caret_is_not_power,
+  state_too_narrow
 };
 
 constexpr const char* explanation(type_error error) {
@@ -27,6 +28,8 @@ constexpr const char* explanation(type_error error) {
     return "needs integers, and was given a real number, or a uint64 and a signed integer";
   case type_error::needs_real:
     return "needs a real number, and was given a complex one; take its real, imag, abs or angle";
+  case type_error::state_too_narrow:
+    return "was given a value that the dtype of its state cannot hold";
   default:
     return "is what ^ means in C++; for a power, write pow(x, y)";
   }

@@ -173,7 +173,25 @@ struct detail::builder<detail::domain::recorded> {
     for (const var& each : operands) {
       made.add(record_of(each));
     }
+    made.find_loops(op.highest_level);
     return var(kept_record(made));
+  }
+
+  static constexpr loop_facts loops_in(const var& x) {
+    return x.holds_ == var::holds::number ? loop_facts{} : x.term_->loops;
+  }
+
+  /// Whether it belongs to a graph or to a formula, and is not made of constants alone.
+  static constexpr bool has_owner(const var& x) {
+    return x.holds_ == var::holds::node ||
+           (x.holds_ == var::holds::record && record::of(*x.term_).is_listed);
+  }
+
+  /// A record gets its dtype only when it is lifted.
+  static constexpr bool has_type(const var& x) { return x.holds_ != var::holds::record; }
+
+  static constexpr dtype type_of(const var& x) {
+    return x.holds_ == var::holds::number ? x.type_ : x.term_->type;
   }
 
   static constexpr var placeholder(std::size_t position) {

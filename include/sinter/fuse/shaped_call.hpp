@@ -18,6 +18,8 @@ template <class T>
 SINTER_INLINE region located(const T& given) {
   if constexpr (number<T>) {
     return {as_bytes(&given), sizeof given};
+  } else if constexpr (counting<T>) {
+    return given.located();
   } else {
     return port_of(given).full();
   }
@@ -60,7 +62,7 @@ struct shaped_call {
                                  const boost::hana::basic_tuple<Targets...>& to,
                                  const Inputs&... inputs) {
     using boost::hana::at_c;
-    if constexpr (can_be_dense) {
+    if constexpr (can_be_dense && !(counting<Inputs> || ...)) {
       if (threads.size == 1 && try_dense(port_of(inputs)..., port_of(at_c<I>(to))...)) [[likely]] {
         return;
       }
@@ -70,7 +72,7 @@ struct shaped_call {
 
   template <template <class...> class Result, class... Inputs>
   static auto results(const team& threads, const Inputs&... inputs) {
-    if constexpr (can_be_dense) {
+    if constexpr (can_be_dense && !(counting<Inputs> || ...)) {
       // New arrays are row-major, and totals take either order.
       const merged_axes axes = merge_axes<!is_map>(port_of(inputs)...);
       if (threads.size == 1 && axes.length() != 0) {

@@ -13,7 +13,7 @@
 namespace sinter::detail::inline SINTER_ISA {
 
 template <class T>
-concept call_argument = number<T> || readable_array<const T>;
+concept call_argument = number<T> || readable_array<const T> || counting<T>;
 
 /// The diagnostic shows the argument's position, counted from 1.
 template <std::size_t Argument, class T>
@@ -52,7 +52,9 @@ struct call_signature {
   /// Beside arrays a number is weak. Among numbers, only an `int` or wider beside a float is.
   template <class T>
   static constexpr dtype type_of() {
-    if constexpr (!number<T>) {
+    if constexpr (counting<T>) {
+      return dtype::int64;
+    } else if constexpr (!number<T>) {
       return array_dtype<const T>;
     } else if constexpr ((number<Given> && ...) && element<T> &&
                          (!std::is_integral_v<T> || sizeof(T) < sizeof(int) ||

@@ -3,6 +3,7 @@
 
 #include <sinter/codegen/kernel.hpp>
 #include <sinter/launch/dense.hpp>
+#include <sinter/launch/scan.hpp>
 #include <sinter/launch/scheduler.hpp>
 #include <sinter/launch/shapes.hpp>
 #include <sinter/launch/whole_ops.hpp>
@@ -54,6 +55,11 @@ struct untyped_kernel<mp_list<Roots...>, mp_list<Sources...>, std::index_sequenc
   static void sum_leaves(std::byte* memory, void* const* ports, std::size_t count) {
     code::sum_leaves(*reinterpret_cast<state*>(memory), count, source_at<Sources>(ports[S])...,
                      static_cast<storage_t<Roots::info.type>*>(ports[sizeof...(S) + R])...);
+  }
+
+  static void run_in_order(std::byte* memory, void* const* ports, std::size_t count) {
+    code::run_in_order(*reinterpret_cast<state*>(memory), count, source_at<Sources>(ports[S])...,
+                       static_cast<storage_t<Roots::info.type>*>(ports[sizeof...(S) + R])...);
   }
 
   static constexpr loop_kernel value{nullptr, sizeof(state), prepare, run};
@@ -182,6 +188,9 @@ struct stages_of<mp_list<Arguments...>, mp_list<Roots...>, mp_list<Shapes...>> {
                     can_run_dense(schedule)) {
         all.sum_leaves = untyped::sum_leaves;
       }
+      if constexpr (own.is == array_kind::scan) {
+        all.run_in_order = untyped::run_in_order;
+      }
       return all;
     }
   }
@@ -221,7 +230,15 @@ struct staged {
     return std::array{whole_op_at<I>()...};
   }(std::make_index_sequence<schedule.stages.size()>{});
 
-  static constexpr stage_code code{kernels.data(), reductions.data(), whole_ops.data()};
+  static constexpr auto scan_adder() {
+    if constexpr (has_scan(schedule)) {
+      return scan_runner<mp_front<mp_list<call_layout<>, Stages>>>::add;
+    } else {
+      return nullptr;
+    }
+  }
+
+  static constexpr stage_code code{kernels.data(), reductions.data(), whole_ops.data(), scan_adder()};
 };
 
 /// `ranks` are those of the inputs.

@@ -3,6 +3,7 @@
 
 #include <sinter/launch/reduction_kernel.hpp>
 #include <sinter/launch/schedule.hpp>
+#include <sinter/launch/threads.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -23,6 +24,9 @@ struct loop_kernel {
   void (*run)(std::byte* state, void* const* ports, std::size_t count) = nullptr;
   /// If there is one, it runs on whole leaves of a sum, and writes only their partial sums.
   void (*sum_leaves)(std::byte* state, void* const* ports, std::size_t count) = nullptr;
+  /// The step of a scan may have one. It runs the elements in order, where each result lies one
+  /// element after the operand of its position, and keeps those operands in registers.
+  void (*run_in_order)(std::byte* state, void* const* ports, std::size_t count) = nullptr;
 };
 
 /// The prologue, and then the body. A dense call of a map is no more than this.
@@ -58,6 +62,9 @@ struct stage_code {
   const reduction_kernel* const* reductions = nullptr;
   /// One for each stage.
   const whole_op* whole_ops = nullptr;
+  /// A function without a scan leaves it null, and so does not compile launch/scan.hpp.
+  void (*add_scan)(const stage& own, const loop_kernel& step, const team& threads,
+                   launch_list& list) = nullptr;
 
   // Only the runtime engine has the rest.
 

@@ -2,11 +2,14 @@
 // Nothing is written until all of those have been made.
 #pragma once
 
+#include <sinter/array/array.hpp>
 #include <sinter/launch/list_builder.hpp>
 #include <sinter/launch/memory.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 namespace sinter::detail::inline SINTER_ISA {
 
@@ -17,6 +20,8 @@ class launcher {
   team threads_;
   /// For the layout, and for planning.
   scratch<12288> tables_;
+  /// The elements of each `arange` that is read whole.
+  array<std::int64_t> counted_;
 
   static constexpr std::size_t most_values_on_stack = 8192;
 
@@ -29,9 +34,9 @@ public:
   launcher(const array_schedule& schedule, const stage_code& code, const region* inputs,
            const team& threads)
       : code_(code), threads_(threads),
-        tables_(Layout::room(schedule) + span_index::room(schedule.results.size()) +
+        tables_(room_for<region>(schedule.inputs) + Layout::room(schedule) + span_index::room(schedule.results.size()) +
                 tiling<Layout>::room(schedule) + memory_plan<Layout>::room(schedule)),
-        layout(schedule, tables_, inputs),
+        layout(schedule, tables_, with_whole_ranges(schedule, inputs)),
         entries_(room_for<launch_entry>(launch_list::most_entries(schedule)) +
                  list_builder<Layout>::room(layout)),
         list_(layout, entries_.take<launch_entry>(launch_list::most_entries(schedule)).data()) {}
@@ -84,6 +89,39 @@ public:
   }
 
 private:
+  /// A pass counts the elements of an `arange` as it goes. Any other stage needs them in memory.
+  const region* with_whole_ranges(const array_schedule& schedule, const region* inputs) {
+    return std::any_of(inputs, inputs + schedule.inputs, [](const region& x) { return x.counts; })
+               ? fill_ranges(schedule, inputs)
+               : inputs;
+  }
+
+  [[gnu::noinline]] const region* fill_ranges(const array_schedule& schedule, const region* inputs) {
+    region* const all = tables_.take<region>(schedule.inputs).data();
+    std::uninitialized_copy_n(inputs, schedule.inputs, all);
+    for (const stage& each : schedule.stages) {
+      for (const stage_port& port : schedule.operands_of(each)) {
+        if (each.is != array_kind::none && port.slot < schedule.inputs) {
+          all[port.slot].counts = false;
+        }
+      }
+    }
+    std::size_t size = 0;
+    for (std::size_t i = 0; i < schedule.inputs; ++i) {
+      size += inputs[i].counts && !all[i].counts ? inputs[i].extents[0] : 0;
+    }
+    counted_ = {size, for_overwrite{}};
+    std::int64_t* next = counted_.data();
+    for (std::size_t i = 0; i < schedule.inputs; ++i) {
+      if (inputs[i].counts && !all[i].counts) {
+        all[i] = region::dense(next, sizeof *next, inputs[i].extents);
+        std::int64_t value = *reinterpret_cast<const std::int64_t*>(inputs[i].data);
+        next = std::generate_n(next, inputs[i].extents[0], [&] { return value++; });
+      }
+    }
+    return all;
+  }
+
   void assign_addresses(std::byte* shared, std::byte* tiles) {
     for (placement& own : layout.slots.subspan(layout.schedule.inputs)) {
       const placement& base = layout.slots[own.base];

@@ -100,6 +100,8 @@ public:
         lay_out_loop(each);
       } else if (each.is == array_kind::bucket) {
         lay_out_bucket(each);
+      } else if (each.is == array_kind::scan) {
+        lay_out_scan(each);
       } else {
         lay_out_array_op(each, schedule.sinks[each.first_sink]);
       }
@@ -219,6 +221,22 @@ private:
       const sink& each = schedule.sinks[own.first_sink + i];
       require_broadcast(slots[schedule.operands_of(own)[i % own.operands].slot].where.extents,
                         add(each.slot, reversed).where.extents);
+    }
+  }
+
+  [[gnu::noinline]] void lay_out_scan(const stage& own) {
+    const shape& whole = shapes[schedule.sinks[own.first_sink].domain];
+    const std::size_t back = whole.rank() - 1 - axis_of(whole, own.axis >> 1);
+    for (std::uint32_t i = 0; i < own.operands; ++i) {
+      const shape& given = slots[schedule.operands_of(own)[i].slot].where.extents;
+      require_broadcast(given, whole);
+      if (i < own.results && from_last(given, back) != 1) {
+        refuse_shapes("a start of shape %s has several values for each series of a scan of shape %s",
+                      given, whole);
+      }
+    }
+    for (const sink& each : schedule.sinks_of(own)) {
+      add(each.slot, false);
     }
   }
 

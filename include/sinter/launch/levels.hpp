@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 namespace sinter::detail::inline SINTER_ISA {
 
@@ -42,6 +43,11 @@ struct node_plan {
   /// It has a division, a root or an expensive op, in itself or in a small operand.
   bool is_slow = false;
   bool is_needed_later = false;
+  /// For a scan, its range in the list of what the steps of scans read.
+  std::uint32_t first_read = 0;
+  std::uint32_t reads = 0;
+  /// The last scan whose step has it, plus one.
+  step_index scanned_by = 0;
 };
 
 template <class Routines>
@@ -54,6 +60,9 @@ public:
       : steps(tape.data()), nodes(tape.size()) {
     for (step_index i = 0; i < nodes.size(); ++i) {
       nodes[i].value = is_pin(kind(i)) ? operand(i, 0) : i;
+      if (kind(i) == array_kind::scan) {
+        list_reads(i);
+      }
     }
     for (const step_index result : results) {
       const step_index value = nodes[result].value;
@@ -85,10 +94,29 @@ public:
     return nodes[steps[i].operands[slot]].value;
   }
 
-  /// Visits the operands with their pins. Those of a bucket are in a list.
+  /// Visits the state, the start and the next value of each carry of a scan.
+  constexpr void for_each_carry(step_index scan, const auto& visit) const {
+    step_index rest = steps[scan].operands[2];
+    for (; loop_part_of(*steps[rest].node) == loop_part::carries; rest = steps[rest].operands[1]) {
+      visit(steps[steps[rest].operands[0]].operands);
+    }
+    visit(steps[rest].operands);
+  }
+
+  /// The values that the step of a scan reads, other than its states and constants.
+  [[nodiscard]] constexpr const_span<step_index> reads_of(step_index scan) const {
+    return reads_.span().subspan(nodes[scan].first_read, nodes[scan].reads);
+  }
+
+  /// Visits the operands with their pins. Those of a bucket are in a list, and those of a scan are
+  /// its starts and what its step reads.
   constexpr void for_each_operand(step_index i, const auto& visit) const {
     for (std::size_t slot = 0; slot < width(i); ++slot) {
       visit(steps[i].operands[slot]);
+    }
+    if (kind(i) == array_kind::scan) {
+      for_each_carry(i, [&](const step_index* carry) { visit(carry[1]); });
+      std::for_each(reads_of(i).begin(), reads_of(i).end(), visit);
     }
     if (kind(i) == array_kind::bucket) {
       for (i = steps[i].operands[0]; steps[i].node->arity != 0; i = steps[i].operands[1]) {
@@ -134,11 +162,33 @@ private:
   /// The most work, in additions, that is cheaper to repeat than to store and load.
   static constexpr std::uint32_t cheap = 15;
 
-  /// Whether it can be stored for a later loop. A float16 cannot, as that would round it.
+  /// Whether it can be stored for a later loop. A float16 cannot, as that would round it, and nor can
+  /// what is inside an `iterate`.
   [[nodiscard]] constexpr bool can_be_kept(step_index i) const {
     const term& node = *steps[i].node;
     return node.arity != 0 && !is_made(i) && node.type != dtype::float16 &&
-           Routines::is_value(node);
+           Routines::is_value(node) && node.loops.open == 0 && !is_loop_frame(node);
+  }
+
+  constexpr void list_reads(step_index scan) {
+    list<step_index> pending;
+    for_each_carry(scan, [&](const step_index* carry) { pending.add(carry[2]); });
+    nodes[scan].first_read = reads_.size();
+    while (pending.size() != 0) {
+      const step_index i = nodes[pending.take_last()].value;
+      const term& node = *steps[i].node;
+      if (node.is_constant() || std::exchange(nodes[i].scanned_by, scan + 1) == scan + 1) {
+        continue;
+      }
+      if (node.loops.open == 0 && Routines::is_value(node)) {
+        reads_.add(i);
+        continue;
+      }
+      for (std::size_t slot = 0; slot < node.arity; ++slot) {
+        pending.add(steps[i].operands[slot]);
+      }
+    }
+    nodes[scan].reads = reads_.size() - nodes[scan].first_read;
   }
 
   [[nodiscard]] constexpr bool takes_whole_arrays(step_index i) const {
@@ -250,6 +300,8 @@ private:
       own.is_stored = own.is_stored || (own.is_needed_later && own.cost > limit && can_be_kept(i));
     }
   }
+
+  list<step_index> reads_;
 };
 
 } // namespace sinter::detail::inline SINTER_ISA

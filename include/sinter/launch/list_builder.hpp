@@ -38,6 +38,8 @@ public:
       layout_.for_each_pass(own, [&](std::uint32_t first) { add_pass(own, first); });
     } else if (own.is == array_kind::count) {
       add_count(result);
+    } else if (own.is == array_kind::scan) {
+      code_.add_scan(own, kernel_of(own), threads_, list_);
     } else if (own.is >= array_kind::matmul) {
       code_.add_array_stage(code_.context, own, list_);
     } else if (own.is == array_kind::concatenate || own.is == array_kind::placed) {
@@ -203,10 +205,26 @@ private:
   void connect(pass_port& port, pass_port::use is, slot_index slot, const loop_order& order,
                std::size_t rows) const {
     const placement& base = layout_.slots[layout_.slots[slot].base];
+    if (where(slot).counts) {
+      connect_counter(port, where(slot), order);
+      return;
+    }
     port.is = is;
     port.elements = cursor<>(order.arranged(where(slot)));
     port.is_external = base.birth == 0 || base.output != no_index;
     port.row_bytes = base.tile_rows == 0 ? 0 : base.where.extents.size() / rows * base.where.width;
+  }
+
+  /// The axes that come after its own in the order of the loop repeat each of its elements.
+  static void connect_counter(pass_port& port, region range, const loop_order& order) {
+    port.is = pass_port::use::counted;
+    std::memcpy(&port.counter.first, range.data, sizeof port.counter.first);
+    port.counter.length = range.extents[0];
+    range.strides[0] = 1;
+    const region arranged = order.arranged(range);
+    for (std::size_t axis = arranged.rank(); axis-- > 0 && arranged.strides[axis] == 0;) {
+      port.counter.run *= arranged.extents[axis];
+    }
   }
 
   void add_sink(pass<>& own, const sink& each, const loop_order& order, std::size_t rows) {

@@ -222,7 +222,7 @@ private:
     block_ = is_direct() ? tile_size : std::min(best_block(), tile_size);
     run_length_ = size;
     for (pass_port& each : ports) {
-      if (each.is_direct() || each.is == pass_port::use::buffered) {
+      if (each.is_direct() || each.is >= pass_port::use::buffered) {
         continue;
       }
       const bool is_read = each.is == pass_port::use::read;
@@ -275,7 +275,10 @@ private:
     if (port.period != 0) {
       return buffer + start % port.period * bytes_of(port.type);
     }
-    if (port.is == pass_port::use::buffered || port.type != port.stored || port.moves.arrays == 0) {
+    if (port.is == pass_port::use::counted) {
+      port.count_into(buffer, start, count);
+    }
+    if (port.is >= pass_port::use::buffered || port.type != port.stored || port.moves.arrays == 0) {
       return buffer;
     }
     const std::ptrdiff_t shift = rows.shift(port.row_bytes);

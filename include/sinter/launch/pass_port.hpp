@@ -13,8 +13,9 @@ namespace sinter::detail::inline SINTER_ISA {
 
 /// An operand or a result of a pass's kernel.
 struct pass_port {
-  /// A result that is only reduced, or is not wanted in this pass, is `buffered`.
-  enum class use : std::uint8_t { number, read, written, buffered };
+  /// A result that is only reduced, or is not wanted in this pass, is `buffered`. An `arange` is
+  /// `counted` into its buffer.
+  enum class use : std::uint8_t { number, read, written, buffered, counted };
 
   use is{};
   /// That of the kernel's elements, and that of those in memory.
@@ -33,6 +34,27 @@ struct pass_port {
   std::size_t buffer = 0;
   /// The first of some interleaved arrays moves the blocks of them all. The others have 0 `arrays`.
   interleaving moves{};
+  /// An `arange` is at `first + position / run % length` for each position in the pass.
+  struct {
+    std::int64_t first = 0;
+    std::size_t run = 1;
+    std::size_t length = 0;
+  } counter{};
+
+  void count_into(std::byte* block, std::size_t start, std::size_t count) const {
+    std::int64_t* next = reinterpret_cast<std::int64_t*>(block);
+    std::size_t index = start / counter.run % counter.length;
+    for (std::size_t left = counter.run - start % counter.run; count != 0; left = counter.run) {
+      const std::int64_t slope = counter.run == 1 ? 1 : 0;
+      const std::int64_t value = counter.first + static_cast<std::int64_t>(index);
+      const std::size_t some = std::min(count, slope != 0 ? counter.length - index : left);
+      for (std::int64_t k = 0; k < static_cast<std::int64_t>(some); ++k) {
+        *next++ = value + slope * k;
+      }
+      index = slope != 0 || index + 1 == counter.length ? 0 : index + 1;
+      count -= some;
+    }
+  }
 
   /// Whether its blocks could be moved together with those of its neighbours in memory.
   [[nodiscard]] bool may_interleave() const {
@@ -42,7 +64,7 @@ struct pass_port {
   }
 
   [[nodiscard]] bool is_direct() const {
-    return is == use::number || (is != use::buffered && elements.is_dense() && type == stored);
+    return is == use::number || (is < use::buffered && elements.is_dense() && type == stored);
   }
 };
 

@@ -76,8 +76,8 @@ struct stage {
   bool has_effects;
   /// It may throw for a reason other than shapes, before it writes anything.
   bool may_refuse;
-  /// That of a gather or a scatter. For a bucket it is the step of its call, and for an op on a
-  /// selection the index of that shape.
+  /// That of a gather or a scatter. For a bucket it is the step of its call, for an op on a
+  /// selection the index of that shape, and for a scan its `scan_code`.
   std::int64_t axis;
   /// The indices of a gather or a scatter are those of `take_along_axis`.
   bool is_aligned = false;
@@ -135,6 +135,14 @@ struct array_schedule : basic_schedule<const_span> {
     return sinks.subspan(at.first_sink, at.sinks);
   }
 };
+
+constexpr bool has_scan(const array_schedule& schedule) {
+  bool any = false;
+  for (const stage& each : schedule.stages) {
+    any = any || each.is == array_kind::scan;
+  }
+  return any;
+}
 
 /// For a function without array ops: one loop, from all the inputs to all the results.
 template <template <class> class List = list>

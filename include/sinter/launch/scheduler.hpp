@@ -73,6 +73,11 @@ private:
     return marks_[steps[i].operands[slot]].shape;
   }
 
+  [[nodiscard]] constexpr std::int64_t constant_at(step_index i, std::size_t slot) const {
+    const term& given = *steps[i].node->operands[slot];
+    return index_value(given.payload, given.type);
+  }
+
   constexpr void list_shapes() {
     for (step_index i = 0; i < nodes.size(); ++i) {
       const array_kind_info& slots = about(kind(i));
@@ -81,9 +86,7 @@ private:
           refuse("%.*s is a shape, and has no value", static_cast<int>(slots.name.size()),
                  &slots.name.front());
         }
-        const term& last = *steps[i].node->operands[steps[i].node->arity - 1];
-        const std::int64_t constant =
-            slots.constants == 0 ? 0 : index_value(last.payload, last.type);
+        const std::int64_t constant = slots.constants == 0 ? 0 : constant_at(i, slots.shapes);
         marks_[i].shape =
             add_shape({kind(i), shape_at(i, 0), shape_at(i, slots.shapes - 1), constant});
       } else if (slots.shapes != 0 && kind(i) != array_kind::count) {
@@ -96,7 +99,11 @@ private:
     level_ = jobs[first].turn / 2;
     if (jobs[first].turn % 2 == 0) {
       for (std::uint32_t i = first; i < last; ++i) {
-        if (jobs[i].is < array_kind::bucket) {
+        if (jobs[i].is == array_kind::scan) {
+          add_scan(jobs[i].step);
+        } else if (jobs[i].is == array_kind::scanned) {
+          find_scanned(jobs[i].step);
+        } else if (jobs[i].is < array_kind::bucket) {
           add_array_op(jobs[i].step);
         } else if constexpr (!std::is_same_v<Routines, no_routines>) {
           add_bucket(jobs[i].step);
@@ -167,7 +174,7 @@ private:
         }
         loop.cost += varies(at) ? static_cast<std::uint32_t>(estimated_cost::of(node)) : 0;
         loop.has_effects = loop.has_effects || Routines::is_effect(node);
-        loop.may_refuse = loop.may_refuse || needs_admission(node);
+        loop.may_refuse = loop.may_refuse || may_refuse(node);
       }
     }
   }
@@ -252,8 +259,7 @@ private:
         operands[k] = add_stage(array_kind::pin, given, {operands + k, 1}, 0, marks_[given].shape);
       }
       if (is_indexing(kind(given)) && !selects) {
-        const term& constant = *steps[given].node->operands[2];
-        axis = index_value(constant.payload, constant.type);
+        axis = constant_at(given, 2);
       }
     }
     const bool counts = kind(i) == array_kind::count;
@@ -261,6 +267,42 @@ private:
                               counts ? shape_at(i, 1) : marks_[i].shape, axis);
     schedule.stages[schedule.stages.size() - 1].is_aligned =
         width(i) == 2 && kind(steps[i].operands[1]) == array_kind::beside;
+  }
+
+  /// launch/scan.hpp says what its ports are. It has a slot for each state.
+  constexpr void add_scan(step_index i) {
+    stage scan{array_kind::scan, schedule.ports.size(), 0, 0, schedule.sinks.size(), 0, 0, false,
+               false, constant_at(i, 1)};
+    this->for_each_carry(i, [&](const step_index* carry) {
+      add_operand(carry[0], whole_slot_of(nodes[carry[1]].value));
+    });
+    for (const step_index read : this->reads_of(i)) {
+      add_operand(read, whole_slot_of(read));
+    }
+    scan.operands = schedule.ports.size() - scan.first_port;
+    marks_[i].own = schedule.slots.size();
+    this->for_each_carry(i, [&](const step_index* carry) {
+      const dtype type = steps[carry[0]].node->type;
+      const shape_index whole = marks_[i].shape;
+      schedule.ports.add({type, true, no_index, nodes[carry[2]].value});
+      schedule.sinks.add({schedule.slots.add({type, whole}), scan.operands + scan.results++,
+                          array_kind::none, whole, whole});
+    });
+    scan.sinks = scan.results;
+    scan.cost = 4 * (scan.operands + scan.results);
+    schedule.stages.add(scan);
+  }
+
+  /// The result of a scan has no stage.
+  constexpr void find_scanned(step_index i) {
+    slot_index slot = marks_[operand(i, 0)].own;
+    this->for_each_carry(operand(i, 0), [&](const step_index* carry) {
+      marks_[i].own = carry[0] == steps[i].operands[2] ? slot : marks_[i].own;
+      ++slot;
+    });
+    if (marks_[i].own == no_index) {
+      refuse("%s", explanation(loop_misuse::malformed));
+    }
   }
 
   /// launch/buffers.hpp says what its slots are. A slice has no stage.

@@ -46,6 +46,8 @@ constexpr std::size_t rank_after(const shape_step& step, std::size_t a, std::siz
     return std::min(a + 1, max_rank);
   case fitted:
     return b;
+  case lined:
+    return a + 1 == b ? b : a;
   case taken:
     return std::clamp<std::size_t>(a + b, 1, max_rank + 1) - 1;
   default:
@@ -86,6 +88,8 @@ struct shape_rules {
       result = reduced(a, several_axes | ((1 << a.rank()) - 1), true);
       result[axis_of(a, step.constant)] = a[axis_of(a, step.constant)];
       return result;
+    case array_kind::lined:
+      return lined(a, b, step.constant);
     case array_kind::matched:
       if (a != b || a.rank() != 1 || a[0] == 0) {
         refuse_shapes("the knots have shape %s, and their values %s; both need one axis, of one "
@@ -144,6 +148,13 @@ struct shape_rules {
       }
     }
     return result;
+  }
+
+  /// That of the start of a scan. If it has one axis fewer than the series, it gets theirs.
+  static Shape lined(const Shape& start, const Shape& series, std::int64_t along) {
+    return start.rank() + 1 != series.rank()
+               ? start
+               : region{nullptr, 0, start}.with_axes(axis_of(series, along), 0, 1).extents;
   }
 
   /// That of `take_along_axis`.

@@ -84,6 +84,16 @@ struct coefficients<float> {
                                     -0x1.3964ecp-6F,  -0x1.b60cd8p-13F, 0x1.bc2baap-10F,
                                     -0x1.365286p-11F, 0x1.f2947ap-16F,  0x1.1f573ep-14F,
                                     -0x1.19a2a4p-15F, -0x1.37e35cp-21F, 0x1.26f866p-18F};
+  /// ndtri(p) = (p - 1/2) P(w - 25/8) for w = -log(4 p (1 - p)) <= 25/4; error 2^-25.6
+  static constexpr float ndtri[]{0x1.2b57ecp+2F,   0x1.5bc944p-1F,  -0x1.179acap-6F,
+                                 -0x1.1298d8p-9F,  0x1.14ed5cp-11F, -0x1.497f4cp-15F,
+                                 -0x1.05ae7cp-18F, 0x1.4333acp-20F, -0x1.3782ep-24F,
+                                 -0x1.bfdbdcp-27F, 0x1.0da306p-29F};
+  /// ndtri(p) = P(v)/Q(v) - t for t = sqrt(-2 log p) and v = t - 31/8 >= 0; error 2^-27.0
+  static constexpr float ndtri_tail_numerator[]{0x1.38b4d2p-1F, 0x1.1d2e28p-3F, 0x1.921206p-8F,
+                                                0x1.7a847p-17F};
+  static constexpr float ndtri_tail_denominator[]{0x1p+0F, 0x1.8d7602p-2F, 0x1.59a076p-5F,
+                                                  0x1.24d8d8p-10F};
 };
 
 template <>
@@ -250,6 +260,32 @@ struct coefficients<double> {
       -0x1.9e89db013f3dbp-24, 0x1.bc77d86eb33b8p-26,  0x1.dc6bd509741fdp-29,
       -0x1.9633f16dd5f0cp-28, 0x1.123eec314e102p-29,  0x1.3d2c624c8ac17p-32,
       -0x1.a4b9376cc6de9p-32, 0x1.0a5aacaacbe3fp-35,  0x1.aa8fdc0199a2fp-36};
+  /// ndtri(p) = (p - 1/2) P(w - 25/8) for w = -log(4 p (1 - p)) <= 25/4; error 2^-54.6
+  static constexpr double ndtri[]{
+      0x1.2b57ec65a8009p+2,   0x1.5bc94440cc7eap-1,  -0x1.179b257405e14p-6,
+      -0x1.12994fbb832e9p-9,  0x1.14e8fc4291b4p-11,  -0x1.496276036a803p-15,
+      -0x1.032ee3b06ac3ep-18, 0x1.4186bea6a0505p-20, -0x1.6125a7a2e924p-24,
+      -0x1.8faf5e5a394aep-27, 0x1.98a593c3e9297p-29, -0x1.50c0bc8992395p-33,
+      -0x1.42dc2b2c5f4e2p-35, 0x1.05c2a6f6530b3p-37, -0x1.0260bc47aa182p-42,
+      -0x1.fd526d73660b1p-44, 0x1.4fd014e5dac41p-46, -0x1.1bd8aba66c283p-53,
+      -0x1.a71d1393c07a9p-52, 0x1.9c61b575fbf23p-55, 0x1.d8be48169c5bfp-59,
+      -0x1.2c22c0d8a6247p-60, -0x1.54f498321bbp-69,  0x1.6c8434a39be04p-67};
+  /// ndtri(p) = P(v)/Q(v) - t for t = sqrt(-2 log p) and v = t - 31/8 >= 0; error 2^-56.3
+  static constexpr double ndtri_tail_numerator[]{
+      0x1.38b4d2d192bc3p-1,  0x1.140a42312a627p-1,  0x1.96b4575c2f52dp-3, 0x1.3ebbaf13699a9p-5,
+      0x1.17bae4e58ec8ep-8,  0x1.0d5cccc6ddfd7p-12, 0x1.0ad590e017fap-17, 0x1.e4ea1105493c2p-24,
+      0x1.4687ceee93e23p-31, 0x1.870440af9363fp-41};
+  static constexpr double ndtri_tail_denominator[]{0x1p+0,
+                                                   0x1.0afb5a2f6604cp+0,
+                                                   0x1.d93e73c341234p-2,
+                                                   0x1.cc6dae8135808p-4,
+                                                   0x1.0843905dd7899p-6,
+                                                   0x1.66dfdeb8fa15fp-10,
+                                                   0x1.152724d9614dep-14,
+                                                   0x1.c2e2d9d7dbc19p-20,
+                                                   0x1.53aadc4a0be29p-26,
+                                                   0x1.7672166656b44p-34,
+                                                   0x1.541fb10a48962p-44};
   /// lgamma(x) = (x - 1) (x - 2) (1/2 + P(w)/Q(w)) for w = x - 1/2 <= 2; error 2^-54.8
   static constexpr double lgamma_numerator[]{
       0x1.0d780c269af4dp-2,  0x1.2b9e61b557004p+0,  0x1.790d784fb4569p+0,

@@ -17,11 +17,15 @@
 #include <sinter/ops/linear_algebra.hpp>
 #include <sinter/ops/logic.hpp>
 #include <sinter/ops/logistic.hpp>
+#include <sinter/ops/loops.hpp>
+#include <sinter/ops/random.hpp>
 #include <sinter/ops/reciprocals.hpp>
 #include <sinter/ops/reductions.hpp>
+#include <sinter/ops/root.hpp>
 #include <sinter/ops/roots.hpp>
 #include <sinter/ops/rounding.hpp>
 #include <sinter/ops/safeguards.hpp>
+#include <sinter/ops/scan.hpp>
 #include <sinter/ops/selection.hpp>
 #include <sinter/ops/shifts.hpp>
 #include <sinter/ops/sign.hpp>

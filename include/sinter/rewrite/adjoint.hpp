@@ -91,8 +91,12 @@ constexpr bool needs_moved_mask(const term& node, bool is_masked) {
 }
 
 /// No derivative passes through a condition, from a real number to an integer, or into an operand
-/// that is only an annotation.
+/// that is only an annotation. None enters a loop, which gets links instead; see
+/// rewrite/loops/linking.hpp.
 constexpr bool carries_slope(const term& user, std::size_t slot) {
+  if (user.op->loop != loop_part::none && user.op->loop != loop_part::function) {
+    return user.op->loop == loop_part::link && slot != 1;
+  }
   if (user.op->array != array_kind::none &&
       (slot >= about(user.op->array).values || is_indexing(user.op->array) ||
        is_search(user.op->array))) {

@@ -30,11 +30,11 @@ constexpr stop_reason limit_reached(std::size_t round, std::size_t rounds, std::
   return round >= rounds ? stop_reason::round_limit : stop_reason::finished;
 }
 
-/// The rough cost of an op, where an addition costs 1.
+/// The rough cost of an op, where an addition costs 1. The count of a loop is not known.
 struct estimated_cost {
   static constexpr double of(const term& node) {
     if (node.op->lengthy) {
-      return 16;
+      return node.op->loop == loop_part::loop ? 2048 : 16;
     }
     return node.op->name == "div" || node.op->name == "sqrt" ? 6 : 1;
   }

@@ -174,10 +174,10 @@ std::string explained(const auto& arguments, const auto& results, const auto& fi
     text += argument_line(formula_text(*argument), argument->type, argument->varying);
   }
   const tape graph(results, unsalted{});
-  // With reductions, there are numbers to compute between the loops too.
+  // With reductions or loops, there are numbers to compute in between too.
   bool is_map = true;
   for (const term* result : results) {
-    is_map = is_map && !result->shaped;
+    is_map = is_map && !result->shaped && result->loops.highest == 0;
   }
   const listing lines(graph, is_map);
   if (!lines.before.empty()) {

@@ -84,6 +84,10 @@ constexpr bool tests_for_nan(const term& node) {
 /// The reach that a node passes down to one operand, given its own.
 constexpr reach reach_through(const term& node, std::size_t slot, reach own) {
   const op_class is = class_of(node);
+  if (node.op->loop >= loop_part::carry) {
+    // Each next value reaches what any result does. Its own state adds to that in `find_reach`.
+    return slot != 0 || node.op->loop != loop_part::carry ? own : 0;
+  }
   if (is == op_class::range_test || is == op_class::normal_test || tests_for_nan(node) ||
       (node.op->array != array_kind::none && slot >= about(node.op->array).values)) {
     return 0;
@@ -110,13 +114,35 @@ constexpr reach reach_through(const term& node, std::size_t slot, reach own) {
   return static_cast<reach>(passed);
 }
 
-/// The reach of each step of a tape. `found` starts with `output` at the roots, and 0 elsewhere.
-constexpr void find_reach(const step* steps, step_index size, reach* found) {
+/// One pass from the roots down. Returns whether a state has got more than its carry has passed on.
+constexpr bool pass_reach_down(const step* steps, step_index size, reach* found) {
+  bool has_carries = false;
   for (step_index i = size; i-- > 0;) {
     const term& node = *steps[i].node;
     found[i] = reach_at(node, found[i]);
+    has_carries = has_carries || (node.arity == 3 && node.op->loop == loop_part::carry);
     for (std::size_t slot = 0; slot < node.arity; ++slot) {
       found[steps[i].operands[slot]] |= reach_through(node, slot, found[i]);
+    }
+  }
+  bool has_grown = false;
+  for (step_index i = 0; has_carries && i < size; ++i) {
+    if (loop_part_of(*steps[i].node) == loop_part::carry) {
+      has_grown = has_grown || (found[steps[i].operands[0]] & ~found[i]) != 0;
+      found[i] |= found[steps[i].operands[0]];
+    }
+  }
+  return has_grown;
+}
+
+/// The reach of each step of a tape. `found` starts with `output` at the roots, and 0 elsewhere.
+/// What a state reaches, its next value reaches too. If a few passes do not settle that, the next
+/// values are taken to reach anything.
+constexpr void find_reach(const step* steps, step_index size, reach* found) {
+  constexpr int most_passes = 4;
+  for (int pass = 1; pass_reach_down(steps, size, found); ++pass) {
+    for (step_index i = 0; pass == most_passes && i < size; ++i) {
+      found[i] = loop_part_of(*steps[i].node) == loop_part::carry ? reaches::anything : found[i];
     }
   }
 }

@@ -29,6 +29,16 @@ struct step {
   /// The last step that uses it, and in which slot; `no_step` if it is only a root.
   step_index user;
   std::uint32_t slot;
+
+  // These two are set only by codegen/loop_nest.hpp.
+
+  /// The innermost loop that it is a step of.
+  step_index scope = no_step;
+  /// It is in a loop that depends on no array.
+  bool is_in_prologue = false;
+
+  /// Whether it is computed for each pack of elements, and not once before them all.
+  [[nodiscard]] constexpr bool is_in_body() const { return node->varying && !is_in_prologue; }
 };
 
 /// The step of `operand_at`.

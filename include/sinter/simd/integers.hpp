@@ -8,8 +8,15 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
+
+#if defined(__AVX2__)
+#include <immintrin.h>
+#elif defined(__SSE2__)
+#include <emmintrin.h>
+#endif
 
 namespace sinter::detail::inline SINTER_ISA::simd {
 
@@ -64,6 +71,28 @@ struct integer_unit {
   SINTER_INLINE static vector and_bits(vector x, vector y) { return x & y; }
   SINTER_INLINE static vector or_bits(vector x, vector y) { return x | y; }
   SINTER_INLINE static vector xor_bits(vector x, vector y) { return x ^ y; }
+  SINTER_INLINE static vector add_bits(vector x, lane y) { return x + y; }
+
+  /// GCC does not find x86's instruction for it.
+  SINTER_INLINE static vector word_product(vector x, std::uint32_t word) {
+    const vector y = broadcast(word);
+#if defined(__AVX512F__)
+    if constexpr (sizeof x == 64) {
+      return vector(_mm512_maskz_mul_epu32(0xff, __m512i(x), __m512i(y)));
+    }
+#endif
+#if defined(__AVX2__)
+    if constexpr (sizeof x == 32) {
+      return vector(_mm256_mul_epu32(__m256i(x), __m256i(y)));
+    }
+#endif
+#if defined(__SSE2__)
+    if constexpr (sizeof x == 16) {
+      return vector(_mm_mul_epu32(__m128i(x), __m128i(y)));
+    }
+#endif
+    return (x & 0xffff'ffff) * y;
+  }
 
   // A count is below the width of a lane.
   SINTER_INLINE static vector shift_left(vector x, int count) { return x << count; }

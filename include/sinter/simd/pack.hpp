@@ -169,6 +169,10 @@ struct pack<T, Lanes, std::index_sequence<I...>> {
   SINTER_INLINE friend pack add_bits(self x, bits_t<T> n) {
     return {one::add_bits(x.part[I], n)...};
   }
+  /// For lanes of 64 bits: the whole product of their lower 32 bits and a number.
+  SINTER_INLINE friend pack word_product(self x, std::uint32_t n) {
+    return {one::word_product(x.part[I], n)...};
+  }
 
 private:
   SINTER_INLINE pack(typename one::vector each, std::true_type /*repeated*/)

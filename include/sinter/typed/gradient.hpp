@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sinter/ops/reductions.hpp>
-#include <sinter/typed/differentiate.hpp>
+#include <sinter/typed/loop_slopes.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -176,8 +176,18 @@ auto slope_of_type() {
   }
 }
 
+template <class Op, class E, class X>
+auto slope_through_loops() {
+  if constexpr (E::info.loops.highest == 0) {
+    return slope_of_type<Op, E, X>();
+  } else {
+    constexpr bool forwards = std::is_same_v<Op, diff_op> && E::info.varying && !X::info.varying;
+    return without_links<decltype(slope_of_type<Op, with_links<E, X, forwards>, X>())>{};
+  }
+}
+
 /// What a node of `diff` or `grad` stands for.
 template <class Op, class E, class X>
-using derivative = decltype(slope_of_type<Op, E, X>());
+using derivative = decltype(slope_through_loops<Op, E, X>());
 
 } // namespace sinter::detail

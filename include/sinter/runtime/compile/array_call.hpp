@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/launch/launcher.hpp>
+#include <sinter/launch/scan.hpp>
 #include <sinter/runtime/compile/buckets.hpp>
 #include <sinter/runtime/compile/products.hpp>
 
@@ -49,7 +50,7 @@ public:
                 room_for<output_region>(code.ports.outputs.size())),
         numbers_(memory_.take<scalar>(code.schedule.inputs).data()),
         launcher_(code.schedule,
-                  {code.kernels.data(), code.reductions.data(), code.whole_ops.data(),
+                  {code.kernels.data(), code.reductions.data(), code.whole_ops.data(), scan_runner<>::add,
                    convert_block, &code, add_array_stage},
                   regions_of(inputs), threads),
         outputs_(memory_.take<output_region>(code.ports.outputs.size())) {

@@ -18,6 +18,8 @@ struct region_nodes {
   node_list results;
   /// Whether its kernel should have a `sum_leaves`.
   bool is_summed = false;
+  /// Whether it is the step of a scan.
+  bool is_scan = false;
 };
 
 /// A function that has been optimized and lowered.

@@ -19,7 +19,7 @@ namespace sinter::detail::runtime::exec::inline SINTER_ISA {
   std::vector<jit::loop_request> loops;
   loops.reserve(function.stages.size());
   for (const region_nodes& each : function.stages) {
-    loops.push_back({each.operands, each.results, each.is_summed});
+    loops.push_back({each.operands, each.results, each.is_summed, each.is_scan});
   }
   jit::machine_code made =
       options.machine_code ? jit::machine_code_for(nodes, loops, options.avx512)

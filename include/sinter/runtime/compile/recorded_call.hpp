@@ -66,12 +66,13 @@ private:
     return std::make_unique<recording>(*code_, arguments, &outputs, threads_);
   }
 
+  /// An `arange` has no place.
   static bool is_in_the_same_place(const any_argument& first, const any_argument& second) {
     const given& a = given_in(first);
     const given& b = given_in(second);
     return a.name.id() == b.name.id() && a.is_range == b.is_range &&
            (!a.is_range ||
-            (a.type == b.type && a.where.data == b.where.data && a.where.is_laid_out_as(b.where)));
+            (a.type == b.type && !a.where.counts && a.where.data == b.where.data && a.where.is_laid_out_as(b.where)));
   }
 
   /// All are checked before any is taken.

@@ -60,6 +60,8 @@ inline std::shared_ptr<compiled_code> compile_map(const node_list& inputs, const
       tables.push_back(node);
     } else if (kind_of(*node) == array_kind::mean) {
       refuse({"mean has no kernel; the optimizer should have replaced it"});
+    } else if (kind_of(*node) == array_kind::scan_link) {
+      refuse({node->op->name, " has no kernel; it is only a part of a derivative"});
     } else if (kind_of(*node) >= array_kind::matmul && nodes.gemm == nullptr) {
       refuse({"a matrix product needs BLAS; include <sinter/blas.hpp>, and call use_blas(graph)"});
     } else if (kind_of(*node) >= array_kind::matmul && !is_inexact(node->type)) {
@@ -129,7 +131,8 @@ compile_lowered(arena& nodes, const node_list& inputs, node_list roots, const no
 
   std::vector<region_nodes> stages;
   for (const stage& each : code->schedule.stages) {
-    auto& [operands, results, is_summed] = stages.emplace_back();
+    auto& [operands, results, is_summed, is_scan] = stages.emplace_back();
+    is_scan = each.is == array_kind::scan;
     is_summed = code->can_be_dense && is_one_sum(code->schedule, each);
     for (std::size_t i = 0; each.results != 0 && i < each.operands + each.results; ++i) {
       (i < each.operands ? operands : results)
@@ -173,6 +176,9 @@ inline node_list shapes_as_written(arena& nodes, const node_list& roots) {
   const dtype default_real = default_real_of(inputs, [](node_ref input) { return input->type; });
   for (node_ref& root : roots) {
     nodes.sources.current = vertex_at(root).from;
+    if (root->loops.open != 0 || is_loop_frame(*root)) {
+      nodes.refuse("an output is a value from inside a loop; return it from the step as a state");
+    }
     root = nodes.convert(root, stored_as(root->type, default_real));
   }
   return roots;

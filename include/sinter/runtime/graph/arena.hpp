@@ -260,12 +260,18 @@ private:
 
   node_ref intern(const term& node, bool effects = false);
 
+  /// Throws for a node that is a part of a loop, or is above one, and could not be run.
+  void require_sound_loop(const term& node, bool effects) const;
+
   /// Makes a call or output node of a routine, without running type rules.
   node_ref link(const op_entry& op, dtype type, std::uint64_t payload,
                 const operand_refs& operands) {
     term node = operation_term(op, type, operands.data(), payload);
     node.unexpanded = node.unexpanded || !op.owner->run;
     node.shaped = node.shaped || op.owner->is_shaped();
+    for (const node_ref root : op.owner->run ? std::span<const node_ref>() : op.owner->body) {
+      node.loops.enclose_in(root->loops.highest);
+    }
     if (op.array == array_kind::slice) {
       node.varying = operands[2]->kind != role::constant;
     }

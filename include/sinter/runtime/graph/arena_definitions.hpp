@@ -96,6 +96,12 @@ SINTER_RUNTIME node_ref arena::make(const op_entry& op, operand_refs operands, b
                                          : operands[i]->type;
   }
   const typing::signature typed = signature_of(op, types);
+  if (op.loop == loop_part::zero) {
+    return constant(typed.result, 0);
+  }
+  if (op.position == library_position<unfinished_op> && !is_inexact(typed.result)) {
+    return operands[1];
+  }
   if (op.array != array_kind::none) {
     return shapes_.make(*this, op, typed, operands);
   }
@@ -151,9 +157,27 @@ SINTER_RUNTIME void arena::compact(std::uint32_t since, std::span<node_ref> root
   nodes_.compact(std::max(since, unpinned_), roots);
 }
 
+SINTER_RUNTIME void arena::require_sound_loop(const term& node, bool effects) const {
+  if (node.loops.error != loop_misuse::none) {
+    refuse(explanation(node.loops.error));
+  }
+  const routine* const called = op_at(&node).owner;
+  if (effects && node.loops.open != 0 && called != nullptr && called->effects) {
+    refuse("the effect " + called->name + " cannot take the state of a loop");
+  }
+  if (const term& count = *node.operands[0];
+      node.op->loop == loop_part::loop && loop_part_of(count) != loop_part::count &&
+      !(count.is_constant() && step_count_op::can_fold(count.value()))) {
+    refuse("the count of a loop must be a step_count");
+  }
+}
+
 SINTER_RUNTIME node_ref arena::intern(const term& node, bool effects) {
   const auto has_effects = [](node_ref operand) { return vertex_at(operand).effects; };
   effects = effects || std::ranges::any_of(operands_of(&node), has_effects);
+  if (node.loops.highest != 0) {
+    require_sound_loop(node, effects);
+  }
   return &nodes_.intern({node, effects, 0, sources.current});
 }
 

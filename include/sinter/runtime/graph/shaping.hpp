@@ -3,6 +3,7 @@
 
 #include <sinter/runtime/graph/routine_entry.hpp>
 
+#include <algorithm>
 #include <cstddef>
 
 namespace sinter::detail::runtime {
@@ -40,8 +41,9 @@ public:
         operands[i] = is_pin(op.array) ? given : pin(nodes, given, shape_of(nodes, given));
       }
     }
-    if (slots.constants != 0 && (operands[op.arity - 1]->kind != role::constant ||
-                                 !is_integer(operands[op.arity - 1]->type))) {
+    const node_ref axis = operands[op.arity - std::max<std::size_t>(slots.constants, 1)];
+    if (slots.constants != 0 && op.array < array_kind::scanned &&
+        (!axis->is_constant() || !is_integer(axis->type))) {
       nodes.refuse("an axis or an extent must be a whole number");
     }
     const node_ref made = array_node(nodes, op, typed.result, operands);
@@ -58,6 +60,9 @@ private:
   node_ref array_node(Arena& nodes, const op_entry& op, dtype type, const operand_refs& operands) {
     if (op.array == array_kind::pin) {
       return pin(nodes, operands[0], operands[1]);
+    }
+    if (op.array == array_kind::lined && operands[0]->is_constant()) {
+      return operands[0];
     }
     const bool may_be_idle = is_reduction(op.array) || op.array == array_kind::reshape;
     return may_be_idle && shape_of(nodes, operands[0]) == operands[1]

@@ -72,15 +72,21 @@ public:
 
   void end_superinstruction() { cheap_ops_.finish(); }
 
-  /// The instructions that `fill` emits are skipped for a block in which the condition is never
-  /// the wanted one.
-  void emit_region(const location& condition, bool wanted, const auto& fill) {
-    std::vector<instruction>& all = code_.sections[body];
-    emit(body, {.is_exact = true, .is_region = true, .wanted = wanted}, {}, {&condition, 1});
-    const std::size_t start = all.size();
-    fill();
+  /// A jump forwards, whose end `land` sets. Returns its position.
+  std::size_t emit_jump(section where, jump kind, const location& operand, bool wanted = true) {
+    emit(where, {.is_exact = true, .jumps = kind, .wanted = wanted}, {}, {&operand, 1});
+    return code_.sections[where].size() - 1;
+  }
+
+  void land(section where, std::size_t from) {
     end_superinstruction();
-    all[start - 1].steps = static_cast<std::uint32_t>(all.size() - start);
+    std::vector<instruction>& all = code_.sections[where];
+    all[from].steps = static_cast<std::uint32_t>(all.size() - from - 1);
+  }
+
+  void emit_jump_back(section where, std::size_t to, const location& any) {
+    const std::size_t own = emit_jump(where, jump::back, any);
+    code_.sections[where][own].steps = static_cast<std::uint32_t>(own - to);
   }
 
   /// `granule_of` says how far blocks are padded, given whether the program has any floats.

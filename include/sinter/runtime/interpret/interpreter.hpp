@@ -161,11 +161,10 @@ private:
         coming->advance(1);
       }
       if (each.is_exact) [[unlikely]] {
-        if (!each.is_region) {
+        if (each.jumps == jump::none) {
           execute_exactly(each, links + each.first, count);
-        } else if (std::memchr(places[links[each.first].at], each.wanted ? 1 : 0, count) ==
-                   nullptr) {
-          next += each.steps;
+        } else {
+          next += distance_of(each, places[links[each.first].at], count);
         }
       } else if (each.steps != 0) {
         const void* const first = &code_.steps[each.first];
@@ -176,6 +175,17 @@ private:
         each.kernel(places[own[0].at], operands, each.lanes != 0 ? each.lanes : lanes);
       }
     }
+  }
+
+  static std::ptrdiff_t distance_of(const instruction& own, void* operand, std::size_t count) {
+    const auto steps = static_cast<std::ptrdiff_t>(own.steps);
+    if (own.jumps == jump::unless_any) {
+      return std::memchr(operand, own.wanted ? 1 : 0, count) == nullptr ? steps : 0;
+    }
+    if (own.jumps == jump::back) {
+      return -steps - 1;
+    }
+    return (*static_cast<double*>(operand))-- == 0 ? steps : 0;
   }
 
   [[gnu::noinline]] void execute_once(section where, std::size_t count) { execute(where, count); }

@@ -1,11 +1,14 @@
 // The part of a runtime graph that one loop computes, as a tape of its own, and its loop program.
 #pragma once
 
+#include <sinter/codegen/loop_nest.hpp>
 #include <sinter/codegen/planner.hpp>
 #include <sinter/runtime/graph/traverse.hpp>
 #include <sinter/runtime/interpret/messages.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -44,6 +47,9 @@ public:
           [&](node_ref node) { add(nodes, node); }, [&](node_ref node) { return width_of(node); });
       ++steps[roots.emplace_back(known_[root].step)].uses;
     }
+    if (std::ranges::any_of(results, [](node_ref root) { return root->loops.highest != 0; })) {
+      nest_loops(nodes, inputs, results[0]);
+    }
     program.statements.resize(2 * steps.size());
     program.homes.resize(steps.size());
     (void)loop_planner(steps.data(), static_cast<step_index>(steps.size()), program);
@@ -54,6 +60,22 @@ private:
     const term* argument = nullptr;
     step_index step = no_step;
   };
+
+  void nest_loops(const arena& nodes, const node_list& inputs, node_ref place) {
+    std::uint32_t given_levels = 0;
+    for (const node_ref input : inputs) {
+      given_levels |= input->loops.open;
+    }
+    const loop_nest nest(steps.data(), static_cast<step_index>(steps.size()), roots, given_levels);
+    const auto is_stray_state = [](const step& each) {
+      return loop_part_of(*each.node) == loop_part::state && each.scope == no_step;
+    };
+    if (nest.is_malformed || std::ranges::any_of(nest.steps, is_stray_state)) {
+      reject_node(nodes, place, {explanation(loop_misuse::malformed)});
+    }
+    steps.assign(nest.steps.begin(), nest.steps.end());
+    roots.assign(nest.roots.begin(), nest.roots.end());
+  }
 
   std::size_t width_of(node_ref node) {
     if (known_[node].argument != nullptr) {

@@ -47,8 +47,18 @@ struct tile_step {
   place at[max_arity];
 };
 
+/// The `steps` of each say how many instructions it leaves out, or goes back over.
+enum class jump : std::uint8_t {
+  none,
+  /// Forwards, unless its operand is `wanted` for some element of the block.
+  unless_any,
+  /// Forwards if its operand, a double, is 0. Otherwise it takes 1 from that.
+  count_down,
+  back,
+};
+
 struct instruction {
-  /// It has one of these two, unless it begins a region.
+  /// It has one of these two, unless it is a jump.
   block_kernel kernel = nullptr;
   const routine* called = nullptr;
 
@@ -57,16 +67,14 @@ struct instruction {
   std::uint32_t results = 0;
   std::uint32_t operands = 0;
 
-  /// A superinstruction has no links, but this many steps from `first` on. For a region, it is the
-  /// number of instructions that follow in it.
+  /// A superinstruction has no links, but this many steps from `first` on.
   std::uint32_t steps = 0;
   /// In the prologue, an expensive kernel may take fewer elements than the others.
   std::uint32_t lanes = 0;
 
   /// It is given the block's own elements, without padding.
   bool is_exact = false;
-  /// The region is skipped unless its operand is `wanted` for some element of the block.
-  bool is_region = false;
+  jump jumps = jump::none;
   bool wanted = false;
 };
 

@@ -61,6 +61,11 @@ void copy(void* result, const void* const* operands, std::size_t count) {
   std::memmove(result, operands[0], count * sizeof(T));
 }
 
+template <class T>
+void copy_first(void* result, const void* const* operands, std::size_t /*count*/) {
+  std::memcpy(result, operands[0], sizeof(T));
+}
+
 /// The kernels that move elements of one width.
 struct movers {
   block_kernel spreads;

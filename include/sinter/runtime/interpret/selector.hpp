@@ -60,9 +60,9 @@ private:
         values_[i] = out_.constant(node.type, scalar_of(node.type, node.payload));
       } else if (node.kind == role::argument) {
         values_[i] = given[node.payload];
-      } else if (values_[i].at == nowhere && !is_hidden(&node)) {
-        values_[i] =
-            out_.in_slot(node.varying ? body : prologue, node.type, loop_.program.homes[i].slot);
+      } else if (values_[i].at == nowhere && !is_hidden(&node) && !is_loop_frame(node)) {
+        values_[i] = out_.in_slot(loop_.steps[i].is_in_body() ? body : prologue, node.type,
+                                  loop_.program.homes[i].slot);
       }
       values_[i].uses = loop_.steps[i].uses;
     }
@@ -72,8 +72,14 @@ private:
     for (const statement& each :
          std::span(loop_.program.statements).subspan(block.first, block.size)) {
       if (each.is_region()) {
-        out_.emit_region(in_lanes(values_[each.step]), each.wanted,
-                         [&] { translate(each.nested); });
+        const std::size_t skip =
+            out_.emit_jump(body, jump::unless_any, in_lanes(values_[each.step]), each.wanted);
+        translate(each.nested);
+        out_.land(body, skip);
+      } else if (each.is_loop) {
+        repeat(each);
+      } else if (loop_part_of(*node_at(each.step)) == loop_part::result) {
+        move(values_[each.step], values_[loop_.steps[each.step].operands[1]]);
       } else if (has_list(*node_at(each.step))) {
         op_call(each.step);
       } else if (is_call(node_at(each.step))) {
@@ -83,6 +89,38 @@ private:
       }
       out_.end_statement();
     }
+  }
+
+  void repeat(const statement& own) {
+    const step_index* const operands = loop_.steps[own.step].operands;
+    assign_states(own.step, 1);
+    const location left = out_.constant(dtype::float64, {});
+    out_.emit(where_, {.kernel = copy_first<double>}, {&left, 1}, {&values_[operands[0]], 1});
+    const std::size_t top = out_.emit_jump(where_, jump::count_down, left);
+    const bool ends_early = !node_at(operands[1])->is_constant();
+    const std::size_t exit =
+        ends_early ? out_.emit_jump(where_, jump::unless_any, values_[operands[1]]) : top;
+    translate(own.nested);
+    assign_states(own.step, 2);
+    out_.emit_jump_back(where_, top, left);
+    out_.land(where_, top);
+    out_.land(where_, exit);
+  }
+
+  /// Moves one operand of each carry to its state. A value that is a state itself is copied first.
+  void assign_states(step_index loop, std::size_t slot) {
+    std::vector<std::pair<location, location>> moves;
+    for (step_index carry = loop; (carry = loop_.program.homes[carry].next_result) != no_step;) {
+      const step_index given = loop_.steps[carry].operands[slot];
+      auto& [to, from] = moves.emplace_back(values_[loop_.steps[carry].operands[0]], values_[given]);
+      if (loop_part_of(*node_at(given)) == loop_part::state && to.at != from.at) {
+        from = apply(movers_of(from.type).copies, out_.temporary(where_, from.type), from);
+      }
+    }
+    for (const auto& [to, from] : moves) {
+      move(to, from);
+    }
+    out_.end_statement();
   }
 
   location apply(block_kernel kernel, const location& result, const location& operand) {
@@ -207,7 +245,7 @@ private:
       each = in_lanes(each);
     }
     if (op.is_cast) {
-      if (where_ == prologue && is_checked(node->operands[0]->type, node->type)) {
+      if (needs_admission(*node)) {
         check_range(operands[0], node->operands[0]->type, node->type);
       }
       cast(operands[0], node->type, &result);

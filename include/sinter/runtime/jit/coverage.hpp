@@ -3,7 +3,7 @@
 
 #include <sinter/runtime/graph/traverse.hpp>
 #include <sinter/runtime/interpret/messages.hpp>
-#include <sinter/runtime/jit/traces.hpp>
+#include <sinter/runtime/jit/integers.hpp>
 
 #include <algorithm>
 #include <array>
@@ -17,7 +17,8 @@ namespace sinter::detail::runtime::jit::inline SINTER_ISA {
 inline constexpr std::size_t most_primitives = 16384;
 inline constexpr const char* too_long = "a loop is too long for machine code";
 
-/// Whether machine code computes in this dtype. It also reads integers, but only to cast them.
+/// Whether machine code has all the ops for this dtype. It also casts integers, and has a few ops for
+/// those of 64 bits.
 constexpr bool is_computed(dtype type) {
   return type == dtype::boolean || (about(type).kind == reals && type != dtype::float16) ||
          type == dtype::weak_integer;
@@ -25,6 +26,9 @@ constexpr bool is_computed(dtype type) {
 
 /// A 64-bit integer would round twice on its way to a float.
 constexpr bool is_cast_emitted(dtype from, dtype to) {
+  if (is_long(to)) {
+    return is_integer(from) && from != dtype::uint32;
+  }
   if (is_computed(from) || !is_computed(to)) {
     return is_computed(from) && is_computed(to);
   }
@@ -40,16 +44,29 @@ inline std::array<dtype, max_arity> held_operands(const term& node) {
   return types;
 }
 
+/// Null for a cast, and for an op that has no machine code on these operands.
+inline trace trace_of(const term& node) {
+  const auto are_all = [&](bool (*test)(dtype)) {
+    return std::all_of(node.operands, node.operands + node.arity,
+                       [&](node_ref operand) { return test(operand->type); });
+  };
+  if (are_all(is_long)) {
+    return long_trace_for(op_at(&node));
+  }
+  return are_all(is_computed) ? trace_for(op_at(&node), held_operands(node).data()) : nullptr;
+}
+
 inline bool is_emitted(node_ref node) {
   if (detail::form_of(*node) != op_form::plain || op_at(node).owner != nullptr) {
     return false;
   }
   if (node->op->is_cast) {
-    return is_cast_emitted(node->operands[0]->type, node->type);
+    return is_cast_emitted(node->operands[0]->type, node->type) && !needs_admission(*node);
   }
-  return std::all_of(node->operands, node->operands + node->arity,
-                     [](node_ref operand) { return is_computed(operand->type); }) &&
-         trace_for(op_at(node), held_operands(*node).data()) != nullptr;
+  if (node->op->loop >= loop_part::state) {
+    return is_computed(node->type) || is_long(node->type);
+  }
+  return trace_of(*node) != nullptr;
 }
 
 struct coverage {
@@ -83,7 +100,7 @@ struct coverage {
       }
     }
     for (const node_ref result : results) {
-      if (obstacle.empty() && !is_computed(result->type)) {
+      if (obstacle.empty() && !is_computed(result->type) && !is_long(result->type)) {
         obstacle = exec::joined({"there is no machine code for a result of ", result->type});
       }
     }

@@ -84,6 +84,14 @@ private:
     explicit owned_code(std::size_t count) : loops(count) {}
   };
 
+  /// The function that a loop may have beside the edge and the wide one.
+  static routine_kind extra_routine(const loop_request& request) {
+    if (request.is_scan) {
+      return routine_kind::in_order;
+    }
+    return request.is_summed ? routine_kind::sums : routine_kind::streaming;
+  }
+
   /// Returns the obstacle, if there is one.
   std::string write(const loop_request& request, machine_loop& loop) {
     const coverage covered(request.inputs, request.results);
@@ -100,11 +108,11 @@ private:
     if (primitives.size() > most_primitives) {
       return too_long;
     }
-    const auto [known, is_new] = written_.try_emplace({request.is_summed, std::move(primitives)});
+    const auto [known, is_new] = written_.try_emplace({extra_routine(request), std::move(primitives)});
     if (is_new) {
       const loop_section& body = tape.program.sections[1];
       write_functions({known->first.second, register_size_},
-                      body.expensive == 0 && body.length <= 256, request.is_summed, known->second);
+                      body.expensive == 0 && body.length <= 256, known->first.first, known->second);
     }
     loop = known->second;
     loop.interpreted = std::move(interpreted);
@@ -142,7 +150,7 @@ private:
     return ports;
   }
 
-  void write_functions(const loop_layout& layout, bool is_cheap, bool is_summed,
+  void write_functions(const loop_layout& layout, bool is_cheap, routine_kind extra,
                        machine_loop& loop) {
     if (writer_ == nullptr) {
       writer_ = std::make_unique<loop_writer>(register_size_);
@@ -155,7 +163,10 @@ private:
     const bool is_long_chain =
         layout.body_length > 64 && layout.most_live <= (register_size_ == 64 ? 3 : 2);
     const std::size_t in_register = register_size_ / layout.greatest_width;
-    loop.lanes = (is_long_chain ? most_parts : usual_parts) * in_register;
+    const std::size_t registers = register_size_ == 64 ? 32 : 16;
+    loop.lanes = (is_long_chain && layout.most_states == 0
+                      ? most_parts
+                      : registers_in_step(layout.most_states, registers)) * in_register;
     loop.arrays = layout.arrays;
     loop.first_result =
         static_cast<std::size_t>(std::ranges::count(loop.arrays, false, &array_port::is_result));
@@ -169,7 +180,9 @@ private:
     write(routine_kind::wide, loop.lanes);
     const bool stores_floats = std::ranges::none_of(
         loop.arrays, [](const array_port& each) { return each.is_result && each.stride < 4; });
-    if (is_cheap && stores_floats && !is_summed) {
+    if (extra == routine_kind::in_order) {
+      write(extra, register_size_ / layout.least_width);
+    } else if (is_cheap && stores_floats && extra == routine_kind::streaming) {
       write(routine_kind::streaming, loop.lanes);
     } else if (is_cheap && stores_floats && layout.least_width == layout.greatest_width &&
                loop.first_result + 1 == loop.arrays.size()) {
@@ -182,7 +195,7 @@ private:
   std::uint32_t register_size_;
   std::unique_ptr<loop_writer> writer_;
   /// The layers of a network or the steps of a recurrence have equal loops, which share their code.
-  std::map<std::pair<bool, std::vector<primitive>>, machine_loop> written_;
+  std::map<std::pair<routine_kind, std::vector<primitive>>, machine_loop> written_;
 };
 
 } // namespace sinter::detail::runtime::jit::inline SINTER_ISA

@@ -58,6 +58,8 @@ struct loop_layout {
   std::uint32_t body_length = 0;
   std::uint32_t most_live = 0;
   bool has_prologue = false;
+  /// The most values that a loop in the body assigns to.
+  std::uint32_t most_states = 0;
 
   loop_layout(std::vector<primitive> all, std::uint32_t register_size)
       : primitives(std::move(all)), is_live(primitives.size()) {
@@ -88,17 +90,18 @@ struct loop_layout {
   }
 
 private:
-  /// Makes one primitive of an `or` or an `xor` with an `and`, as in copying a sign.
+  /// Makes one primitive of an `or` or an `xor` with an `and`, as in copying a sign, or with an `xor`.
   void fuse_logic(primitive& each) const {
     if (each.code != opcode::or_bits && each.code != opcode::xor_bits) {
       return;
     }
     for (std::size_t k = 0; k < 2; ++k) {
       if (const primitive& inner = primitives[each.operands[k]];
-          inner.code == opcode::and_bits && inner.varying == each.varying) {
+          (inner.code == opcode::and_bits || inner.code == opcode::xor_bits) &&
+          inner.varying == each.varying) {
         constexpr unsigned x = 0xf0;
-        constexpr unsigned y_and_z = 0xcc & 0xaa;
-        each.immediate = each.code == opcode::or_bits ? x | y_and_z : x ^ y_and_z;
+        const unsigned rest = inner.code == opcode::and_bits ? 0xcc & 0xaa : 0xcc ^ 0xaa;
+        each.immediate = each.code == opcode::or_bits ? x | rest : x ^ rest;
         each.operands = {each.operands[1 - k], inner.operands[0], inner.operands[1]};
         each.code = opcode::ternary_logic;
         return;
@@ -113,6 +116,14 @@ private:
       return;
     }
     has_prologue = has_prologue || !each.varying;
+    // The assignments of a loop come just before its end.
+    if (each.code == opcode::end_loop && each.varying) {
+      std::uint32_t states = 0;
+      while ((&each - states - 1)->code == opcode::assign) {
+        ++states;
+      }
+      most_states = std::max(most_states, states);
+    }
     if (each.varying && each.code < opcode::begin_region) {
       least_width = std::min(least_width, each.width);
       greatest_width = std::max(greatest_width, each.width);

@@ -43,7 +43,7 @@ struct liveness {
       for (std::size_t k = 0; k < arity; ++k) {
         uses& operand = of[each.operands[k]];
         live += std::exchange(operand.first, id) == no_value ? vectors_for(each.operands[k]) : 0;
-        operand.common += rare_depth == 0 ? 1 : 0;
+        operand.common += rare_depth == 0 && each.code != opcode::hold ? 1 : 0;
       }
       most_vectors = std::max(most_vectors, rare_depth == 0 ? live : 0);
     }

@@ -101,10 +101,15 @@ private:
     out_.ret();
   }
 
+  /// The step of a scan has its loop among its primitives.
+  [[nodiscard]] bool has_packs() const {
+    return out_.format.kind != routine_kind::prologue && out_.format.kind != routine_kind::in_order;
+  }
+
   void begin_pack() {
     if (out_.format.kind == routine_kind::edge) {
       count_elements();
-    } else if (out_.format.kind != routine_kind::prologue) {
+    } else if (has_packs()) {
       for (const array_port& each : out_.loop->arrays) {
         if (!each.is_result || out_.format.kind == routine_kind::wide) {
           prefetch(each);
@@ -144,7 +149,7 @@ private:
   }
 
   void end_pack(const Xbyak::Label& top) {
-    if (out_.format.kind == routine_kind::prologue) {
+    if (!has_packs()) {
       return;
     }
     if (out_.format.kind == routine_kind::sums) {

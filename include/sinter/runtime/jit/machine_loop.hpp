@@ -51,7 +51,7 @@ struct machine_loop {
   std::uint8_t* code = nullptr;
   /// Where the function of each `routine_kind` starts in the code, or 0. Only the edge and the wide
   /// loop are always there.
-  std::array<std::size_t, 5> starts{};
+  std::array<std::size_t, 6> starts{};
   /// The elements in a pack of the wide loop.
   std::size_t lanes = 0;
   /// From this length on, the wide loop starts where the first result meets a cache line.
@@ -65,7 +65,8 @@ struct machine_loop {
   [[nodiscard]] loop_kernel kernel() const {
     const auto sums = arrays.back().stride == 4 ? sum_leaves<float> : sum_leaves<double>;
     return {this, state_size + (interpreted != nullptr ? interpreted->state_size() : 0), prepare,
-            run, has(routine_kind::sums) ? sums : nullptr};
+            run, has(routine_kind::sums) ? sums : nullptr,
+            has(routine_kind::in_order) ? run_in_order : nullptr};
   }
 
 private:
@@ -98,6 +99,10 @@ private:
     } else if (count != 0) {
       own.function(routine_kind::edge)(state, ports, 0, count);
     }
+  }
+
+  static void run_in_order(std::byte* state, void* const* ports, std::size_t count) {
+    in(state).function(routine_kind::in_order)(state, ports, 0, count);
   }
 
   [[gnu::noinline]] void run_long(std::byte* state, void* const* ports, std::size_t count) const {

@@ -24,12 +24,15 @@ public:
 
   void load() {
     const int to = registers_.result();
-    if (out_.format.kind != routine_kind::edge) {
+    if (out_.format.kind != routine_kind::edge && !is_in_order()) {
       const Xbyak::Address from = out_.ptr[out_.elements_of(own_)];
       size_ == 8 ? out_.vmovq(Xbyak::Xmm(to), from) : out_.vmovups(x86_code::low(to, size_), from);
       return;
     }
-    broadcast(to, out_.start_of(own_.immediate) + out_.index * own_.stride);
+    broadcast(to, first_element());
+    if (is_in_order()) {
+      return;
+    }
     if (out_.is_avx512()) {
       move_masked(x86_code::low(to, size_) | opmask(), out_.ptr[out_.elements_of(own_)]);
     } else if (own_.stride >= 4) {
@@ -46,7 +49,9 @@ public:
 
   void store() {
     const Xbyak::Ymm& from = x86_code::low(registers_.register_of(own_.operands[0]).index, size_);
-    if (out_.format.kind == routine_kind::streaming) {
+    if (is_in_order()) {
+      store_one(Xbyak::Xmm(from.getIdx()));
+    } else if (out_.format.kind == routine_kind::streaming) {
       out_.vmovntps(out_.ptr[out_.elements_of(own_)], from);
     } else if (out_.format.kind != routine_kind::edge) {
       const Xbyak::Address to = out_.ptr[out_.elements_of(own_)];
@@ -70,6 +75,19 @@ public:
   }
 
 private:
+  [[nodiscard]] bool is_in_order() const { return out_.format.kind == routine_kind::in_order; }
+
+  Xbyak::RegExp first_element() { return out_.start_of(own_.immediate) + out_.index * own_.stride; }
+
+  void store_one(const Xbyak::Xmm& from) {
+    const Xbyak::Address to = out_.ptr[first_element()];
+    if (own_.stride == 1) {
+      out_.vpextrb(to, from, 0);
+    } else {
+      own_.stride == 4 ? out_.vmovss(to, from) : out_.vmovsd(to, from);
+    }
+  }
+
   void broadcast(int to, const Xbyak::RegExp& from) {
     const Xbyak::Ymm& all = out_.whole(to);
     switch (own_.stride) {

@@ -143,16 +143,31 @@ public:
     const value_id first = add(
         {opcode::begin_region, all[mask].width, {mask, no_value, no_value}, kind, false, varying});
     fill();
-    // Nothing later may rely on a value that may not have been computed.
-    for (value_id i = first; i < all.size(); ++i) {
-      if (value_id& known = recent_like(all[i]); known == i && all[i].varying) {
-        known = no_value;
-      }
-    }
+    forget_since(first, varying);
     add({.code = opcode::end_region, .immediate = kind, .varying = varying});
   }
 
+  /// Adds what `fill` adds, as a loop. `fill` returns the mask from `across` that ends it early, or
+  /// `no_value`.
+  void loop(value_id count, bool varying, const auto& fill) {
+    const value_id first =
+        add({opcode::begin_loop, 8, {count, no_value, no_value}, 0, false, varying});
+    const value_id ended = fill();
+    forget_since(first, varying);
+    add({opcode::end_loop, ended == no_value ? std::uint8_t{8} : all[ended].width,
+         {ended, no_value, no_value}, 0, false, varying});
+  }
+
 private:
+  /// Nothing later may rely on a value of this section that may not have been computed.
+  void forget_since(value_id first, bool varying) {
+    for (value_id i = first; i < all.size(); ++i) {
+      if (value_id& known = recent_like(all[i]); known == i && all[i].varying == varying) {
+        known = no_value;
+      }
+    }
+  }
+
   [[nodiscard]] bool is_constant(value_id id, std::uint64_t bits) const {
     return all[id].code == opcode::constant && all[id].immediate == bits;
   }

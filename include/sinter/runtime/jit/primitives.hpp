@@ -50,6 +50,9 @@ enum class opcode : std::uint8_t {
   /// Any function of three bits, whose table is in `immediate`. Only AVX-512 has it.
   ternary_logic,
   add_bits,
+  subtract_bits,
+  /// The lower halves of 64-bit lanes, to their whole product.
+  multiply_words,
   shift_left,
   shift_right,
 
@@ -66,7 +69,7 @@ enum class opcode : std::uint8_t {
   compare_across,
   select,
 
-  /// A float to a double, or an int32 if `immediate` is 1.
+  /// A float to a double; or by a `widening`, an int32 to a double or to an int64.
   widen,
   narrow,
   upper_half,
@@ -96,7 +99,16 @@ enum class opcode : std::uint8_t {
   /// 1 in `immediate` if that is the usual case.
   begin_region,
   end_region,
+  /// What follows, up to its `end_loop`, runs as many times as its operand says, which is a double.
+  /// Without an operand, it runs for one element after another.
+  begin_loop,
+  /// If it has an operand, the loop also ends once that holds in every lane.
+  end_loop,
+  /// It does nothing, but keeps a value from before a loop alive until the end of that.
+  hold,
 };
+
+enum widening : std::uint8_t { from_float, from_int32, int32_to_int64 };
 
 // These two have the numbers that x86 has for them.
 enum rounding : std::uint8_t { to_nearest = 8, downwards, upwards, towards_zero };

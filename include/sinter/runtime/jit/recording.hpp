@@ -52,7 +52,7 @@ struct recorded {
 inline constexpr std::size_t recorded_lanes = 3;
 
 /// It has the members of `simd::unit` that compute.
-template <std::floating_point T>
+template <class T>
 struct recording_unit {
   using vector = recorded;
   using condition = recorded;
@@ -111,6 +111,9 @@ struct recording_unit {
   static vector or_bits(vector x, vector y) { return x.with(opcode::or_bits, y); }
   static vector xor_bits(vector x, vector y) { return x.with(opcode::xor_bits, y); }
   static vector add_bits(vector x, bits y) { return x.with(opcode::add_bits, with_bits(y)); }
+  static vector word_product(vector x, std::uint32_t y) {
+    return x.with(opcode::multiply_words, with_bits(y));
+  }
   static vector shift_left(vector x, int count) {
     return x.by(opcode::shift_left, static_cast<unsigned>(count));
   }
@@ -129,6 +132,12 @@ private:
 template <std::floating_point T>
 struct sinter::detail::simd::unit_for<T, sinter::detail::runtime::jit::recorded_lanes> {
   using type = runtime::jit::recording_unit<T>;
+};
+
+/// Only the operations on its bits mean anything.
+template <>
+struct sinter::detail::simd::unit_for<std::uint64_t, sinter::detail::runtime::jit::recorded_lanes> {
+  using type = runtime::jit::recording_unit<std::uint64_t>;
 };
 
 namespace sinter::detail::runtime::jit::inline SINTER_ISA {

@@ -109,12 +109,29 @@ public:
     return named(occupy(own, current_)).index;
   }
 
+  /// A variable that is in memory stays there.
   void assign(value_id variable, value_id source) {
-    const machine_register own = register_of(variable);
-    move(own, source);
-    if (values_[variable].spill != 0) {
-      out_.store(spill_of(variable), own);
+    if (is_in_register(variable)) {
+      move(named(values_[variable].at), source);
     }
+    if (values_[variable].spill != 0) {
+      out_.store(spill_of(variable), register_of(is_in_register(variable) ? variable : source));
+    }
+  }
+
+  /// A place in the state that no value takes.
+  std::uint32_t reserve() { return std::exchange(state_size, state_size + out_.register_size); }
+
+  /// The registers are for the states, which are copies. Any other value is read from memory, so
+  /// that no step has to store it. `leave_region` ends each step.
+  void enter_loop() {
+    for (std::uint64_t rest = occupied_ & usable_; rest != 0; rest &= rest - 1) {
+      const value_id id = holder_at(std::countr_zero(rest));
+      if (code_[id].code != opcode::copy && values_[id].next_use != no_value) {
+        evict(std::countr_zero(rest));
+      }
+    }
+    enter_region();
   }
 
   void enter_region() {
@@ -240,7 +257,7 @@ private:
     const value_id id = holder_at(at);
     if (!is_stored(id)) {
       if (free_spills_.empty()) {
-        free_spills_.push_back(std::exchange(state_size, state_size + out_.register_size));
+        free_spills_.push_back(reserve());
       }
       values_[id].spill = free_spills_.back();
       free_spills_.pop_back();

@@ -16,6 +16,8 @@ struct loop_request {
   const node_list& results;
   /// Whether its kernel may have `sum_leaves`.
   bool is_summed = false;
+  /// Whether it needs `run_in_order`.
+  bool is_scan = false;
 };
 
 struct machine_code {

@@ -49,7 +49,7 @@ constexpr trace trace_in(std::index_sequence<I...> /*operands*/) {
 
 template <class Op>
 constexpr std::array<trace, 3> traces_of() {
-  if constexpr (exec::has_library_kernels<Op>) {
+  if constexpr (exec::has_library_kernels<Op> && op_of<Op>.loop != loop_part::count) {
     constexpr std::make_index_sequence<Op::traits.arity> operands;
     return {trace_in<Op, traced_types[0]>(operands), trace_in<Op, traced_types[1]>(operands),
             trace_in<Op, traced_types[2]>(operands)};

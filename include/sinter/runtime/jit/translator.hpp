@@ -49,15 +49,76 @@ private:
         // A rare choice has one region, just before it.
         region(*each,
                !each[1].is_region() && class_of(node_at(each[1].step)) == op_class::rare_choice);
-      } else if (const term& node = node_at(each->step); node.arity == 0) {
-        values_[each->step] = input(node);
-      } else if (node.op->is_cast) {
-        values_[each->step] =
-            cast(values_[loop_.steps[each->step].operands[0]], node.operands[0]->type, node.type);
+      } else if (each->is_loop) {
+        repeat(*each);
       } else {
-        values_[each->step] = operation(each->step);
+        values_[each->step] = value_of(each->step);
       }
     }
+  }
+
+  value_id value_of(step_index i) {
+    const term& node = node_at(i);
+    if (node.arity == 0) {
+      return input(node);
+    }
+    if (node.op->loop == loop_part::result) {
+      return copy_of(operand_of(i, 1), loop_.steps[i].is_in_body());
+    }
+    if (!node.op->is_cast) {
+      const std::array types = held_operands(node);
+      const op_entry& op = op_at(&node);
+      return traced(i, trace_of(node), exec::library_kernel(op, types.data()));
+    }
+    if (node.operands[0]->type == dtype::weak_integer && is_long(node.type)) {
+      return traced(i, whole_to_long, exec::direct_step(dtype::float64, about(node.type).held)->kernel);
+    }
+    return cast(operand_of(i, 0), node.operands[0]->type, node.type);
+  }
+
+  [[nodiscard]] value_id operand_of(step_index i, std::size_t slot) const {
+    return values_[loop_.steps[i].operands[slot]];
+  }
+
+  /// A value of its own, which is never merged with another.
+  value_id copy_of(value_id x, bool varying) {
+    return list.add(
+        {opcode::copy, list[x].width, {x, no_value, no_value}, 0, list[x].is_mask, varying});
+  }
+
+  /// A state is a `copy` of its start, and is assigned its next value at the end of each step.
+  void repeat(const statement& own) {
+    const bool varying = loop_.steps[own.step].is_in_body();
+    std::vector<step_index> carries;
+    for (step_index i = own.step; (i = loop_.program.homes[i].next_result) != no_step;) {
+      carries.push_back(i);
+      const value_id start = operand_of(i, 1);
+      values_[loop_.steps[i].operands[0]] =
+          copy_of(list[start].is_mask ? list.resized(start, mask_width_) : start, varying);
+    }
+    list.loop(operand_of(own.step, 0), varying, [&] {
+      translate(own.nested);
+      return is_full() ? no_value : assign_states(carries, loop_.steps[own.step].operands[1], varying);
+    });
+  }
+
+  /// Returns the lanes in which the loop has ended, or `no_value` if it runs to its count.
+  value_id assign_states(const std::vector<step_index>& carries, step_index going, bool varying) {
+    value_id ended = no_value;
+    std::vector<value_id> nexts;
+    for (const step_index carry : carries) {
+      const value_id next = list.resized(operand_of(carry, 2), list[operand_of(carry, 0)].width);
+      nexts.push_back(list[next].code == opcode::copy ? copy_of(next, varying) : next);
+      if (loop_.steps[carry].operands[0] == going) {
+        const value_id stopped = list.invert(nexts.back());
+        ended = list.across(unneeded_ == no_value ? stopped : list.combine(opcode::either, stopped, unneeded_));
+      }
+    }
+    for (std::size_t k = 0; k < carries.size(); ++k) {
+      const value_id state = operand_of(carries[k], 0);
+      list.add({opcode::assign, list[state].width, {state, nexts[k], no_value}, 0, false, varying});
+    }
+    return ended;
   }
 
   void region(const statement& own, bool is_rare) {
@@ -99,6 +160,9 @@ private:
 
   value_id cast(value_id x, dtype from, dtype to) {
     const std::uint8_t width = lane_width(to);
+    if (is_long(to)) {
+      return is_long(from) ? x : list.merged({opcode::widen, 8, {x, no_value, no_value}, int32_to_int64});
+    }
     if (from == dtype::boolean) {
       return to == dtype::boolean ? x : list.indicator(x, width);
     }
@@ -109,41 +173,27 @@ private:
       return list.resized(x, width);
     }
     if (lane_width(from) == 8) {
-      return long_to_double(x, !is_unsigned(from));
+      return long_to_double(list, x, !is_unsigned(from));
     }
     return width == 4 ? list.apply(opcode::int32_to_float, x)
-                      : list.merged({opcode::widen, 8, {x, no_value, no_value}, 1});
+                      : list.merged({opcode::widen, 8, {x, no_value, no_value}, from_int32});
   }
 
-  /// AVX2 has no instruction for it. Each half of the bits becomes the fraction of a double, and
-  /// only their sum rounds.
-  value_id long_to_double(value_id x, bool is_signed) {
-    const double bias = 0x1p84 + (is_signed ? 0x1p63 : 0);
-    const value_id upper = list.apply(
-        opcode::xor_bits, list.apply(opcode::shift_right, x, no_value, 32), list.number(8, bias));
-    const value_id lower =
-        list.apply(opcode::or_bits, list.apply(opcode::and_bits, x, list.constant(8, 0xffff'ffff)),
-                   list.number(8, 0x1p52));
-    return list.apply(opcode::add,
-                      list.apply(opcode::subtract, upper, list.number(8, bias + 0x1p52)), lower);
-  }
-
-  value_id operation(step_index i) {
+  /// `kernel` does the same as `record`, for any operands.
+  value_id traced(step_index i, trace record, block_kernel kernel) {
     const term& node = node_at(i);
-    const op_entry& op = op_at(&node);
-    const std::array types = held_operands(node);
     value_id operands[max_arity]{};
     for (std::size_t k = 0; k < node.arity; ++k) {
-      operands[k] = values_[loop_.steps[i].operands[k]];
+      operands[k] = operand_of(i, k);
     }
-    recorder own{list, lane_width(types[node.arity - 1]), unneeded_};
+    recorder own{list, lane_width(node.operands[node.arity - 1]->type), unneeded_};
     recorder::current = &own;
-    const value_id common = trace_for(op, types.data())(operands);
+    const value_id common = record(operands);
     recorder::current = nullptr;
     return own.assumed == no_value
                ? common
-               : with_rare_case(common, own.assumed, node.varying,
-                                exec::library_kernel(op, types.data()), {operands, node.arity});
+               : with_rare_case(common, own.assumed, loop_.steps[i].is_in_body(), kernel,
+                                {operands, node.arity});
   }
 
   /// A pack in which the op's assumption fails goes to the interpreter's kernel for the op.
@@ -195,6 +245,8 @@ private:
   std::vector<value_id> values_;
   /// The lanes that do not take the current region.
   value_id unneeded_ = no_value;
+  /// That of the states that are conditions.
+  std::uint8_t mask_width_ = lane_width(loop_.program.carrier);
 };
 
 } // namespace sinter::detail::runtime::jit::inline SINTER_ISA

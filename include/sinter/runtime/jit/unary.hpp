@@ -49,8 +49,11 @@ inline void encode_conversion(x86_code& out, const primitive& own, int into, int
   const Xbyak::Ymm& x = out.whole(from);
   switch (own.code) {
   case opcode::widen:
-    return own.immediate != 0 ? out.vcvtdq2pd(to, out.half(from))
-                              : out.vcvtps2pd(to, out.half(from));
+    if (own.immediate == int32_to_int64) {
+      return out.vpmovsxdq(to, out.half(from));
+    }
+    return own.immediate == from_int32 ? out.vcvtdq2pd(to, out.half(from))
+                                       : out.vcvtps2pd(to, out.half(from));
   case opcode::narrow:
     return out.vcvtpd2ps(out.half(into), x);
   case opcode::upper_half:

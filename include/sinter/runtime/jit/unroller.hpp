@@ -7,6 +7,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -23,6 +25,8 @@ enum class routine_kind : std::uint8_t {
   streaming,
   /// Whole leaves of a sum. The registers of a pack are `leaf_lanes` elements apart.
   sums,
+  /// The step of a scan, on one element after another. Each is repeated in all the lanes.
+  in_order,
 };
 
 struct loop_format {
@@ -40,9 +44,12 @@ public:
       : loop_(loop), source_(loop.primitives), format_(format), parts_(source_.size()) {
     code.reserve(source_.size() * (format.kind > routine_kind::edge ? usual_parts + 1 : 2));
     const bool is_body = format.kind != routine_kind::prologue;
+    if (format.kind == routine_kind::in_order) {
+      begin_scan();
+    }
     for (value_id i = 0; i < source_.size(); ++i) {
       const primitive& each = source_[i];
-      if (!loop.is_live[i]) {
+      if (!loop.is_live[i] || std::ranges::count(states_, i, &scan_state::load) != 0) {
         continue;
       }
       if (each.code == opcode::constant) {
@@ -56,9 +63,60 @@ public:
                             .home = each.home}));
       }
     }
+    if (format.kind == routine_kind::in_order) {
+      end_scan();
+    }
   }
 
 private:
+  /// A state of a scan that stays in a register. One of another width goes through memory.
+  struct scan_state {
+    value_id load;
+    value_id next;
+  };
+
+  /// The stores are the last primitives, and the first of them follows the last input.
+  void begin_scan() {
+    const auto stores = std::ranges::find(source_, opcode::store, &primitive::code);
+    for (value_id i = 0; i < source_.size(); ++i) {
+      const primitive& each = source_[i];
+      if (loop_.is_live[i] && each.code == opcode::load && each.stride == each.width &&
+          each.immediate < static_cast<std::size_t>(source_.end() - stores)) {
+        unroll(i);
+        for (std::uint32_t part = 0; part < part_count(each); ++part) {
+          parts_[i][part] = add(opcode::copy, each, parts_[i][part]);
+        }
+        states_.push_back({i, stores[static_cast<std::ptrdiff_t>(each.immediate)].operands[0]});
+      }
+    }
+    open_loops_.push_back(add({.code = opcode::begin_loop}));
+  }
+
+  void end_scan() {
+    for (const auto [load, next] : states_) {
+      for (std::uint32_t part = 0; part < part_count(source_[load]); ++part) {
+        add(opcode::assign, source_[load], parts_[load][part], parts_[next][part]);
+      }
+    }
+    add({.code = opcode::end_loop});
+    hold_outer_values();
+  }
+
+  /// After the end of a loop: the next step needs all that this one has read from before the loop.
+  void hold_outer_values() {
+    const value_id start = open_loops_.back();
+    open_loops_.pop_back();
+    std::vector<value_id> outer;
+    for (const primitive& each : std::span(code).subspan(start + 1)) {
+      std::ranges::copy_if(each.operands, std::back_inserter(outer),
+                           [&](value_id operand) { return operand < start; });
+    }
+    std::ranges::sort(outer);
+    for (const value_id id : std::span(outer.begin(), std::unique(outer.begin(), outer.end()))) {
+      add({.code = opcode::hold, .operands = {id, no_value, no_value}});
+    }
+  }
+
   value_id add(const primitive& made) {
     code.push_back(made);
     return static_cast<value_id>(code.size() - 1);
@@ -95,6 +153,11 @@ private:
       }
     }
     std::fill(own.begin() + count, own.end(), own[0]);
+    if (each.code == opcode::begin_loop) {
+      open_loops_.push_back(own[0]);
+    } else if (each.code == opcode::end_loop) {
+      hold_outer_values();
+    }
     if (each.home != 0) {
       add({.code = opcode::keep, .operands = {own[0], no_value, no_value}, .home = each.home});
     }
@@ -116,7 +179,7 @@ private:
     if (each.code == opcode::returned) {
       each.home = call_buffer(0) + part * format_.register_size;
     } else if (each.code == opcode::load && each.stride == each.width &&
-               format_.kind != routine_kind::edge &&
+               format_.kind != routine_kind::edge && format_.kind != routine_kind::in_order &&
                loop_.pointer_to(each.immediate) != most_pointers) {
       each.code = opcode::element;
     }
@@ -168,6 +231,9 @@ private:
   /// For each of the loop's primitives, its registers in `code`. A value of one register has it in
   /// every place.
   std::vector<std::array<value_id, most_parts>> parts_;
+  std::vector<scan_state> states_;
+  /// Where each loop that has not yet ended begins in `code`.
+  std::vector<value_id> open_loops_;
 };
 
 } // namespace sinter::detail::runtime::jit::inline SINTER_ISA

@@ -67,6 +67,10 @@ private:
 
   /// Empty if it cannot be written.
   std::string add_loop(const region_nodes& stage) {
+    if (stage.is_scan) {
+      obstacle = obstacle.empty() ? "there is no native code for the step of a scan" : obstacle;
+      return {};
+    }
     try {
       return add(stage);
     } catch (const argument_error& refusal) {

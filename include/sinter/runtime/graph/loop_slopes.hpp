@@ -1,0 +1,114 @@
+// The edits of rewrite/loops/ on a runtime graph: the links that a derivative needs to pass through
+// loops.
+#pragma once
+
+#include <sinter/rewrite/loops/linking.hpp>
+#include <sinter/rewrite/loops/unlinking.hpp>
+#include <sinter/runtime/graph/reverse_sweep.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace sinter::detail::runtime {
+
+/// The arena must not be compacted while this object lives.
+class loop_slopes {
+public:
+  explicit loop_slopes(arena& nodes) : nodes_(nodes) {}
+
+  node_ref with_links(node_ref root, node_ref x, bool scans_forwards) {
+    return edited(root, [&](const tape<>& graph, step_index size) {
+      return loop_linker(graph.steps.data(), size, graph.find(*x), scans_forwards).edit;
+    });
+  }
+
+  node_ref without_links(node_ref root) {
+    return edited(root, [](const tape<>& graph, step_index size) {
+      return loop_unlinker(graph.steps.data(), size).edit;
+    });
+  }
+
+private:
+  /// The derivative of a loop needs that of each loop before it, and those calls recurse.
+  static constexpr std::size_t longest_chain = 256;
+
+  /// Applies the edit that `editor` makes, until that is empty.
+  node_ref edited(node_ref root, const auto& editor) {
+    while (root->loops.highest != 0) {
+      const tape<> graph(std::span(&root, 1));
+      const graph_edit edit = editor(graph, static_cast<step_index>(graph.steps.size()));
+      if (edit.is_refused) {
+        nodes_.refuse("a derivative passes through complex states only if their step is "
+                      "holomorphic; keep the real and the imaginary part as two states");
+      }
+      if (edit.steps.size() == 0) {
+        break;
+      }
+      node_list made(edit.steps.size());
+      for (std::size_t i = 0; i < made.size(); ++i) {
+        operand_refs operands{};
+        std::transform(edit.steps[i].operands, edit.steps[i].operands + edit.steps[i].arity,
+                       operands.begin(), [&](edit_index earlier) { return made[earlier]; });
+        made[i] = node_for(edit.steps[i], graph, operands);
+      }
+      root = made.back();
+    }
+    return root;
+  }
+
+  template <class... Ops>
+  static const op_entry& op_in(mp_list<Ops...> /*ops*/, std::size_t position) {
+    return std::array{entry_of<Ops>...}[position]();
+  }
+
+  node_ref node_for(const edit_step& own, const tape<>& graph, const operand_refs& operands) {
+    switch (own.is) {
+    case edit_step::kind::old:
+      return graph.steps[own.subject].node;
+    case edit_step::kind::constant:
+      return nodes_.constant(own.type, own.subject);
+    case edit_step::kind::remade:
+      return nodes_.remake(graph.steps[own.subject].node, operands);
+    case edit_step::kind::applied:
+      return nodes_.make(op_in(edit_ops{}, own.subject), operands);
+    case edit_step::kind::converted:
+      return nodes_.convert(operands[0], own.type);
+    default:
+      return derivative(operands[0], operands[1]);
+    }
+  }
+
+  node_ref derivative(node_ref e, node_ref x) {
+    if (const auto found = known_.find({e, x}); found != known_.end()) {
+      return found->second;
+    }
+    if (++depth_ > longest_chain) {
+      depth_ = 0;
+      nodes_.refuse("a derivative passes through at most " + std::to_string(longest_chain) +
+                    " loops that follow each other; make them the steps of one loop");
+    }
+    const node_ref linked = with_links(e, x, true);
+    const dtype given[] = {e->type, x->type};
+    if (linked != swept_) {
+      sweep_.emplace(nodes_, swept_ = linked, false, false);
+    }
+    const node_ref slope = sweep_->derivative(x, diff_op::differentiable(given).result);
+    --depth_;
+    return known_[{e, x}] = without_links(slope);
+  }
+
+  arena& nodes_;
+  std::map<node_pair, node_ref> known_;
+  std::size_t depth_ = 0;
+  /// The derivatives of one next value in all the states share a sweep.
+  std::optional<reverse_sweep> sweep_;
+  node_ref swept_ = nullptr;
+};
+
+} // namespace sinter::detail::runtime

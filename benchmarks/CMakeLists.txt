@@ -23,6 +23,11 @@ if(TARGET sinter::mpi)
   target_link_libraries(sinter-bench-mpi PRIVATE sinter_program sinter::runtime sinter::mpi)
 endif()
 
+add_executable(sinter-bench-loops
+  loops/main.cpp loops/asian.cpp loops/fast_loops.cpp loops/garch.cpp loops/lorenz.cpp loops/volatility.cpp)
+target_link_libraries(sinter-bench-loops PRIVATE sinter_program sinter::runtime benchmark::benchmark)
+target_include_directories(sinter-bench-loops PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+
 add_executable(sinter-bench-models
   models/main.cpp models/bonds.cpp models/eigen.cpp models/fast_loops.cpp models/greeks.cpp models/logistic.cpp models/memory.cpp
   models/pairs.cpp models/rows.cpp models/safeguards.cpp models/small_arrays.cpp models/threads.cpp)
@@ -30,7 +35,7 @@ target_link_libraries(sinter-bench-models PRIVATE
   sinter_program sinter::runtime benchmark::benchmark Eigen3::Eigen)
 target_include_directories(sinter-bench-models PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 # The option is for compiling only: linking with it would flush everyone's subnormals.
-set_source_files_properties(models/fast_loops.cpp PROPERTIES COMPILE_OPTIONS -ffast-math)
+set_source_files_properties(loops/fast_loops.cpp models/fast_loops.cpp PROPERTIES COMPILE_OPTIONS -ffast-math)
 find_path(SINTER_CERES ceres/jet.h)
 if(SINTER_CERES)
   target_sources(sinter-bench-models PRIVATE models/bundle.cpp models/jets.cpp)

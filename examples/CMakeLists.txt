@@ -1,5 +1,6 @@
 foreach(path IN ITEMS black_scholes blend_images error_plot logistic_loss logistic_regression
-    own_op own_rule vectors/bond_book vectors/bundle_adjustment vectors/n_body)
+    own_op own_rule vectors/bond_book vectors/bundle_adjustment vectors/n_body
+    loops/asian_option loops/garch loops/implied_volatility loops/lorenz)
   get_filename_component(example ${path} NAME)
   add_executable(${example} ${path}.cpp)
   target_link_libraries(${example} PRIVATE sinter_program)
@@ -21,6 +22,11 @@ target_link_libraries(sinter-cli PRIVATE sinter_program sinter::runtime)
 
 add_executable(sinter-fit fit/main.cpp)
 target_link_libraries(sinter-fit PRIVATE sinter_program sinter::runtime)
+
+if(TARGET sinter::mpi)
+  add_executable(asian_ranks loops/asian_ranks.cpp)
+  target_link_libraries(asian_ranks PRIVATE sinter_program sinter::runtime sinter::mpi)
+endif()
 
 if(TARGET sinter::blas)
   add_executable(sinter-network network/main.cpp)

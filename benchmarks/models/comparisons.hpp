@@ -6,6 +6,9 @@
 
 #include <cmath>
 #include <cstddef>
+#include <iomanip>
+#include <iostream>
+#include <map>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -21,6 +24,20 @@ struct comparison {
 };
 
 using comparisons = std::vector<comparison>;
+
+inline void print(const std::map<std::string, double>& times, const comparisons& table) {
+  std::cout << "\nCompiler " << __VERSION__ << ".\n\n"
+            << "| comparison | ns per element | ratio |\n|---|---|---|\n"
+            << std::fixed;
+  for (const comparison& row : table) {
+    if (times.contains(row.numerator) && times.contains(row.denominator)) {
+      const double above = times.at(row.numerator);
+      const double below = times.at(row.denominator);
+      std::cout << "| " << row.title << " | " << std::setprecision(3) << above << " / " << below
+                << " | " << std::setprecision(2) << above / below << " |\n";
+    }
+  }
+}
 
 void add_threads(comparisons& table);
 void add_rows(comparisons& table);

@@ -4,28 +4,7 @@
 #include "comparisons.hpp"
 
 #include <exception>
-#include <iomanip>
 #include <iostream>
-
-namespace bench {
-namespace {
-
-void print(const timings& times, const comparisons& table) {
-  std::cout << "\nCompiler " << __VERSION__ << ".\n\n"
-            << "| comparison | ns per element | ratio |\n|---|---|---|\n"
-            << std::fixed;
-  for (const comparison& row : table) {
-    if (times.contains(row.numerator) && times.contains(row.denominator)) {
-      const double above = times.at(row.numerator);
-      const double below = times.at(row.denominator);
-      std::cout << "| " << row.title << " | " << std::setprecision(3) << above << " / " << below
-                << " | " << std::setprecision(2) << above / below << " |\n";
-    }
-  }
-}
-
-} // namespace
-} // namespace bench
 
 int main(int argc, char** argv) try {
   if (!bench::initialize(argc, argv)) {

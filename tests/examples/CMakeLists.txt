@@ -37,3 +37,9 @@ if(TARGET sinter-network)
 else()
   report_as_skipped(example.network "CBLAS is not installed")
 endif()
+
+if(TARGET asian_ranks)
+  add_test(NAME mpi.asian
+    COMMAND sh ${PROJECT_SOURCE_DIR}/cmake/on_ranks.sh 3 $<TARGET_FILE:asian_ranks>)
+  run_with_mpi(mpi.asian)
+endif()

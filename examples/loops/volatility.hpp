@@ -1,0 +1,24 @@
+// The volatility at which Black and Scholes's formula gives the price of a call.
+#pragma once
+
+#include <sinter/sinter.hpp>
+
+#include <cmath>
+#include <numbers>
+
+namespace example {
+
+/// It takes numbers as well as expressions.
+inline constexpr auto call_price = [](auto S, auto K, auto T, auto r, auto v) {
+  using std::erfc, std::exp, std::log, std::sqrt;
+  const auto N = [](auto x) { return 0.5 * erfc(-x * (1 / std::numbers::sqrt2)); };
+  const auto d1 = (log(S / K) + (r + v * v / 2) * T) / (v * sqrt(T));
+  return S * N(d1) - K * exp(-r * T) * N(d1 - v * sqrt(T));
+};
+
+/// It is NaN for a price that no volatility from 0.1% to 500% gives.
+inline constexpr auto implied_volatility = [](auto price, auto S, auto K, auto T, auto r) {
+  return sinter::root([=](auto v) { return call_price(S, K, T, r, v) - price; }, 0.001, 5.0);
+};
+
+} // namespace example

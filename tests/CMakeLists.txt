@@ -103,12 +103,14 @@ combine_sources(sinter-tests runtime UNOPTIMIZED
 combine_sources(sinter-tests vectors UNOPTIMIZED
   codegen/shortcut.cpp vectors/arguments.cpp vectors/array_ops.cpp vectors/linear_algebra.cpp vectors/tables.cpp vectors/text_and_files.cpp
   vectors/var.cpp)
+combine_sources(sinter-tests recurrences UNOPTIMIZED
+  loops/as_graphs.cpp loops/iterate.cpp loops/random_numbers.cpp loops/roots.cpp loops/scans.cpp loops/unrolled.cpp)
 if(eigen_INCLUDE_DIR)
   list(APPEND with_libraries vectors/eigen.cpp)
 endif()
 combine_sources(sinter-tests libraries UNOPTIMIZED array/foreign.cpp ${with_libraries})
 
-foreach(tag IN ITEMS array conformance core diff exec expr fuse graph hardening io jit kernel math native nest ops promise rewrite rules schedule typed vectors)
+foreach(tag IN ITEMS array conformance core diff exec expr fuse graph hardening io jit kernel loops math native nest ops promise rewrite rules schedule typed vectors)
   add_test(NAME unit.${tag} COMMAND sinter-tests [${tag}] --warn NoAssertions)
   string(APPEND other_tags "~[${tag}]")
 endforeach()

@@ -30,8 +30,7 @@ struct chain {
   std::vector<double> prices = strikes;
   std::vector<double> found = strikes;
 
-  /// It starts where the price has its inflection, from which Manaster and Koehler show that it
-  /// converges. The error after a step of 1e-8 is about the square of that.
+  /// It has the start and the end of `example::volatility_by_newton`.
   [[gnu::noinline]] void by_newton() {
     const auto normal = [](double x) { return 0.5 * std::erfc(-x * (1 / std::numbers::sqrt2)); };
     for (std::size_t i = 0; i < options; ++i) {
@@ -62,6 +61,7 @@ void add_implied_volatility(comparisons& table) {
   sinter::graph g;
   const std::array in{g.input("price"), g.parameter("spot"), g.input("strike"), g.input("years"), g.parameter("rate")};
   const auto implied = sinter::compile(g.inputs(), {std::apply(example::implied_volatility, in)});
+  const auto iterated = sinter::compile(g.inputs(), {std::apply(example::volatility_by_newton, in)});
 
   const auto add = [&](const std::string& name, const std::function<void()>& run) {
     std::ranges::fill(c->found, NAN);
@@ -72,13 +72,16 @@ void add_implied_volatility(comparisons& table) {
     enter("volatility/" + name, options, run);
   };
   add("Newton", [=] { c->by_newton(); });
-  add("fuse", [=] {
-    sinter::fuse(example::implied_volatility).into(c->found)(c->prices, spot, c->strikes, c->years, rate);
-  });
-  add("graph", [=] { implied.into(c->found)(c->prices, spot, c->strikes, c->years, rate); });
-  table.insert(table.end(),
-               {{"implied volatility: Newton's method / `fuse`", "volatility/Newton", "volatility/fuse"},
-                {"implied volatility: graph / `fuse`", "volatility/graph", "volatility/fuse"}});
+  const auto add_both = [&](const std::string& way, const auto& formula, const sinter::compiled_function& compiled) {
+    const auto call = [=](const auto& f) { f.into(c->found)(c->prices, spot, c->strikes, c->years, rate); };
+    add(way, [=] { call(sinter::fuse(formula)); });
+    add(way + " in a graph", [=] { call(compiled); });
+    const std::string title = "implied volatility by `" + way + "`: ";
+    table.push_back({title + "plain Newton loop / `fuse`", "volatility/Newton", "volatility/" + way});
+    table.push_back({title + "graph / `fuse`", "volatility/" + way + " in a graph", "volatility/" + way});
+  };
+  add_both("root", example::implied_volatility, implied);
+  add_both("iterate_while", example::volatility_by_newton, iterated);
 }
 
 } // namespace bench

@@ -10,6 +10,7 @@
 #include <sinter/runtime/compile/trial.hpp>
 #include <sinter/runtime/export/to_cpp.hpp>
 #include <sinter/runtime/graph/arrays.hpp>
+#include <sinter/runtime/graph/loops.hpp>
 #include <sinter/runtime/graph/routine.hpp>
 #include <sinter/runtime/optimize/compose.hpp>
 #include <sinter/runtime/optimize/optimize.hpp>

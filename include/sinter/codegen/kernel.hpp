@@ -43,7 +43,9 @@ struct loop_lanes {
     std::for_each_n(inside.banks, inside.bank_count, add);
     std::for_each(results.begin(), results.end(), add);
     const std::size_t one = simd::register_lanes<std::uint8_t> / width;
-    wide = (highest == reals && inside.length <= 256 ? 4 : 2) * one;
+    const std::size_t most = highest == reals && inside.length <= 256 ? 4 : 2;
+    wide = std::min(most, registers_in_step(inside, simd::register_count)) * one;
+    wide = std::max(wide, is_mixed ? 2 * one : 0);
     only_width = is_mixed ? 0 : width;
     narrow = is_short && highest == reals ? one : wide;
   }
@@ -211,17 +213,29 @@ private:
     }
   }
 
-  /// Each element is repeated in the lanes of a narrow register. The first sources are the states.
+  /// Each element is repeated in the lanes of a narrow register. The first sources are the states,
+  /// and those that are floats stay in their registers.
   template <std::size_t... K, std::size_t... S>
   SINTER_FLATTEN static void scan(std::index_sequence<K...> /*body*/,
                                   std::index_sequence<S...> /*sources*/, uniforms known,
                                   std::size_t count, Sources... from,
                                   storage_t<Roots::info.type>*... to) {
     using boost::hana::at_c;
-    using elements = boost::hana::basic_tuple<decltype(element_in(from, 0))...>;
-    using format = lane_format<storage_t<planned::program.carrier>,
-                               simd::narrow_bytes / (lanes.only_width == 8 ? 8 : 4)>;
+    constexpr std::size_t narrow = simd::narrow_bytes / (lanes.only_width == 8 ? 8 : 4);
+    using format = lane_format<storage_t<planned::program.carrier>, narrow>;
+    using elements = boost::hana::basic_tuple<
+        mp_if_c<(S < sizeof...(R) && std::is_floating_point_v<std::remove_pointer_t<Sources>>),
+                simd::pack<mp_if<std::is_same<Sources, const float*>, float, double>, narrow>,
+                decltype(element_in(from, 0))>...>;
     scalar_machine<uniforms, elements> local{elements(element_in(from, 0)...), known};
+    const auto keep = []<class T, class State, class Next>(T& element, State& state, const Next& next) {
+      element = T(simd::any_lane(next));
+      if constexpr (std::is_same_v<State, Next>) {
+        state = next;
+      } else {
+        state = element;
+      }
+    };
     for (std::size_t index = 0; index < count; ++index) {
       ((S < sizeof...(R) ? void() : void(at_c<S>(local.sources) = element_in(from, index))), ...);
       vector_machine<format, (inside.expensive > most_inlined), decltype(local),
@@ -229,9 +243,7 @@ private:
           machine(local, 0);
       [[maybe_unused]] const bool done[] = {
           (machine.run(typename planned::template nth_instruction<true, K>{}), true)..., true};
-      ((to[index] = at_c<R>(local.sources) = storage_t<Roots::info.type>(
-            simd::any_lane(machine.read(typename planned::template result<R>{})))),
-       ...);
+      (keep(to[index], at_c<R>(local.sources), machine.read(typename planned::template result<R>{})), ...);
     }
   }
 

@@ -23,7 +23,7 @@ public:
   /// For each of those, the step of the given tape that it is a copy of.
   list<step_index> origins;
   list<step_index> roots;
-  /// Some loop uses a state that it has no carry for.
+  /// Some loop uses a state that no loop around it has a carry for.
   bool is_malformed = false;
 
   /// `given_levels` has a bit for the states that are operands of the kernel, as those of a scan are.
@@ -35,6 +35,7 @@ public:
         at_[i].generation = std::max(at_[i].generation, at_[tape[i].operands[slot]].generation);
       }
       at_[i].generation += part(i) == loop_part::loop ? 1 : 0;
+      is_malformed = is_malformed || !has_levels_in_order(i);
     }
     list<step_index> wanted;
     for (const step_index result : results) {
@@ -71,6 +72,14 @@ private:
   /// That of the innermost loop whose states it needs.
   [[nodiscard]] constexpr int level(step_index i) const {
     return std::countr_zero(tape_[i].node->loops.open & ~given_levels_);
+  }
+
+  /// A loop and its starts use only the states of loops around it.
+  [[nodiscard]] constexpr bool has_levels_in_order(step_index i) const {
+    if (part(i) == loop_part::carry) {
+      return level(tape_[i].operands[1]) > static_cast<int>(level_of(*tape_[i].node));
+    }
+    return part(i) != loop_part::loop || level(i) > static_cast<int>(bound_level(*tape_[i].node));
   }
 
   /// The steps of one level that these need, in the order in which they are to run.

@@ -38,16 +38,24 @@ struct loop_section {
   /// How many steps it computes, those in regions too, and how many of them are expensive.
   std::uint32_t length = 0;
   std::uint32_t expensive = 0;
+  /// Its loops, which count as expensive, and the most states that one of them has.
+  std::uint32_t loops = 0;
+  std::uint32_t most_states = 0;
   /// The number of slots in each bank, and a list of the banks that have any.
   std::uint32_t slots[strong_dtypes]{};
   dtype banks[strong_dtypes]{};
   std::uint32_t bank_count = 0;
 };
 
-/// How many registers of each value go through a kernel together. Four hide the latency of most ops,
-/// but a loop's states should leave half of the processor's registers for its step.
-constexpr std::size_t registers_in_step(std::size_t states, std::size_t registers) {
-  return 8 * states <= registers ? 4 : 2;
+/// How many registers of each value go through a kernel together, if it has a loop with so many
+/// states. An expensive op needs four to hide its latency. Otherwise the states have work for the
+/// processor side by side, and should leave half of its registers free.
+constexpr std::size_t registers_in_step(const loop_section& body, std::size_t registers) {
+  std::size_t count = 4;
+  while (count != 1 && body.expensive == body.loops && 2 * count * body.most_states > registers) {
+    count /= 2;
+  }
+  return count;
 }
 
 struct step_home {

@@ -292,6 +292,8 @@ struct vector_machine {
     const auto& source = boost::hana::at_c<Position>(scalars.sources);
     if constexpr (std::is_pointer_v<std::remove_reference_t<decltype(source)>>) {
       slot_in<value<T>, Slot>(packs) = Format::template load<value<T>>(source + index);
+    } else if constexpr (std::is_same_v<decltype(source), const value<T>&>) {
+      slot_in<value<T>, Slot>(packs) = source;
     } else {
       slot_in<value<T>, Slot>(packs) = T(source);
     }

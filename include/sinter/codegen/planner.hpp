@@ -5,6 +5,7 @@
 #include <sinter/codegen/branches.hpp>
 #include <sinter/codegen/loop_program.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -93,9 +94,13 @@ private:
   /// own until after the last.
   constexpr statement_block write_loop(step_index loop) {
     const step_index first = homes_[loop].next_result;
-    for (step_index carry = first; carry != no_step; carry = homes_[carry].next_result) {
+    std::uint32_t states = 0;
+    for (step_index carry = first; carry != no_step; carry = homes_[carry].next_result, ++states) {
       occupy(steps_[carry].operands[0]);
     }
+    loop_section& section = sections_[in_body_];
+    ++section.loops;
+    section.most_states = std::max(section.most_states, states);
     scope_ = loop;
     const statement_block block = write_block(at_[loop].first_in_branch[0]);
     scope_ = steps_[loop].scope;

@@ -143,16 +143,13 @@ constexpr loop_facts loops_under(const auto& node) {
 
 /// Closes the level of a loop, a scan or a root.
 constexpr void bind_level(const auto& node, loop_facts& own) {
-  const bool is_root = loop_part_of(node) == loop_part::root;
   const std::uint64_t level = bound_level(node);
-  const std::uint32_t bit = std::uint32_t{1} << level;
   if (loop_part_of(node) == loop_part::loop && node.operands[0]->varying) {
     own.error = loop_misuse::varying_count;
-  } else if (level == 0 || (own.open & (bit - 1) & ~1U) != 0 ||
-             (is_root && (node.operands[0]->loops.open & bit) != 0)) {
+  } else if (level == 0) {
     own.error = loop_misuse::malformed;
   }
-  own.open &= ~bit;
+  own.open &= ~(std::uint32_t{1} << level);
   own.enclose_in(static_cast<std::uint8_t>(level));
 }
 
@@ -165,10 +162,6 @@ constexpr void infer_loop_facts(auto& node) {
   } else if (part == loop_part::state) {
     own.error = level_of(node) > max_loop_level ? loop_misuse::too_deep : loop_misuse::none;
     own.open = std::uint32_t{1} << level_of(node) % (max_loop_level + 1);
-  } else if (part == loop_part::carry) {
-    const bool starts_from_itself =
-        (node.operands[1]->loops.open & node.operands[0]->loops.open) != 0;
-    own.error = starts_from_itself ? loop_misuse::malformed : loop_misuse::none;
   } else if (part == loop_part::function) {
     own.enclose_in(node.operands[0]->loops.highest);
   } else if (part >= loop_part::loop && bound_level(node) <= max_loop_level) {

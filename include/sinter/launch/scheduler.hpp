@@ -274,6 +274,9 @@ private:
     stage scan{array_kind::scan, schedule.ports.size(), 0, 0, schedule.sinks.size(), 0, 0, false,
                false, constant_at(i, 1)};
     this->for_each_carry(i, [&](const step_index* carry) {
+      if (steps[carry[1]].node->loops.open != 0) {
+        refuse("%s", explanation(loop_misuse::malformed));
+      }
       add_operand(carry[0], whole_slot_of(nodes[carry[1]].value));
     });
     for (const step_index read : this->reads_of(i)) {

@@ -66,7 +66,7 @@ constexpr auto root_step(const auto& ends, const auto& epsilon, const auto& coun
   // Beside a pole the values grow as the bracket shrinks.
   const auto size = abs(latest.y);
   const auto most = where(largest < abs(dropped.y), abs(dropped.y), largest);
-  const auto is_pole = (0_c < most) & ((most < size) | (most < abs(other.y)));
+  const auto is_pole = ((0_c < most) & ((most < size) | (most < abs(other.y)))) | isinf(size) | isinf(other.y);
   const auto is_root = (size > 0_c) & (other.y == other.y) & ~is_pole & isfinite(middle);
   const auto nearer = where(abs(other.y) < size, other.x, latest.x);
   const auto going = (count < 1_c) | ((size > 0_c) & ((count < 2_c) | ((other.y == other.y) & is_inside(middle))));

@@ -5,6 +5,7 @@
 #include <sinter/simd/complex.hpp>
 #include <sinter/simd/half.hpp>
 
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -47,6 +48,13 @@ SINTER_INLINE void store(T* to, const P& x) {
   }
 }
 
+/// Whether the target has an instruction that converts a register of doubles to int64.
+#if defined(__AVX512DQ__) || defined(__aarch64__)
+inline constexpr bool converts_longs = true;
+#else
+inline constexpr bool converts_longs = false;
+#endif
+
 /// Towards zero, to the nearest integer that U has. NaN becomes 0.
 template <std::integral U, real_pack P>
 SINTER_INLINE pack<U, P::lanes> saturate(const P& x) {
@@ -55,6 +63,13 @@ SINTER_INLINE pack<U, P::lanes> saturate(const P& x) {
   constexpr auto least = static_cast<T>(limits::min());
   constexpr T beyond = 2 * static_cast<T>(std::uint64_t{1} << (limits::digits - 1));
 
+  if constexpr (std::same_as<T, double> && std::same_as<U, std::int64_t> && !converts_longs) {
+    // A sum leaves a small whole number in the lowest bits.
+    constexpr double rounder = 0x1.8p52;
+    if (all(abs(x) < 0x1p51)) {
+      return (trunc(x) + rounder).template as<U>() - std::bit_cast<U>(rounder);
+    }
+  }
   P above = select(x > least, x, least);
   if constexpr (limits::is_signed) {
     above = select(x == x, above, 0);

@@ -22,6 +22,12 @@ namespace sinter::detail::inline SINTER_ISA::simd {
 template <class T>
 inline constexpr std::size_t register_lanes = sizeof(typename unit<float>::vector) / sizeof(T);
 
+#if defined(__AVX512F__) || defined(__aarch64__)
+inline constexpr std::size_t register_count = 32;
+#else
+inline constexpr std::size_t register_count = 16;
+#endif
+
 /// Single numbers are computed in the smallest registers that round as the largest do, since those
 /// have the least latency.
 #if defined(__AVX512F__) && !defined(__FMA__)

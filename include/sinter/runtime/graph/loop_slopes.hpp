@@ -98,7 +98,7 @@ private:
     if (linked != swept_) {
       sweep_.emplace(nodes_, swept_ = linked, false, false);
     }
-    const node_ref slope = sweep_->derivative(x, diff_op::differentiable(given).result);
+    const node_ref slope = sweep_->derivative(x, diff_op::differentiable(given).result, true);
     --depth_;
     return known_[{e, x}] = without_links(slope);
   }

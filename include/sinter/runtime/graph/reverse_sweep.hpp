@@ -35,20 +35,14 @@ public:
     flatness_survey{graph_.steps.data(), facts_.data()}.run(size_);
   }
 
-  node_ref derivative(node_ref x, dtype type) {
+  /// A partial derivative holds the results of array ops fixed, and so need not refuse them.
+  node_ref derivative(node_ref x, dtype type, bool is_partial = false) {
     const step_index source = graph_.find(*x);
     // A component also has the bit of its input, which is a lower one.
     variable_ = source == no_step ? 0 : std::bit_floor(facts_[source].inputs);
     const std::vector<step_index> order = new_dependents_of(source);
-    if (!is_grad_ && std::ranges::any_of(order, [&](step_index i) {
-          return is_collective(graph_.steps[i].node);
-        })) {
-      nodes_.refuse("diff cannot go through all_reduce, as each rank has a variable of its own; "
-                    "use grad, or take the derivative first and all_reduce that");
-    }
-    if (!sums_ && !are_elementwise(graph_.steps.data(), order.data(), order.size())) {
-      nodes_.refuse("diff goes element by element, and so not through a reduction or another array "
-                    "op; use grad for a cost that is one number, or compile_jacobian");
+    if (!is_partial) {
+      require_passable(order);
     }
     for (const step_index i : order) {
       known(i) = i + 1 == size_ ? seed() : adjoint_at(i);
@@ -68,6 +62,19 @@ private:
     node_ref domain = nullptr;
     node_ref flat = nullptr;
   };
+
+  void require_passable(const std::vector<step_index>& order) const {
+    if (!is_grad_ && std::ranges::any_of(order, [&](step_index i) {
+          return is_collective(graph_.steps[i].node);
+        })) {
+      nodes_.refuse("diff cannot go through all_reduce, as each rank has a variable of its own; "
+                    "use grad, or take the derivative first and all_reduce that");
+    }
+    if (!sums_ && !are_elementwise(graph_.steps.data(), order.data(), order.size())) {
+      nodes_.refuse("diff goes element by element, and so not through a reduction or another array "
+                    "op; use grad for a cost that is one number, or compile_jacobian");
+    }
+  }
 
   /// The cached adjoint of a step for the current variable, if it has been computed.
   std::optional<adjoint>& known(step_index i) {

@@ -110,9 +110,8 @@ private:
     }
     const auto [known, is_new] = written_.try_emplace({extra_routine(request), std::move(primitives)});
     if (is_new) {
-      const loop_section& body = tape.program.sections[1];
-      write_functions({known->first.second, register_size_},
-                      body.expensive == 0 && body.length <= 256, known->first.first, known->second);
+      write_functions({known->first.second, register_size_}, tape.program.sections[1],
+                      known->first.first, known->second);
     }
     loop = known->second;
     loop.interpreted = std::move(interpreted);
@@ -150,7 +149,7 @@ private:
     return ports;
   }
 
-  void write_functions(const loop_layout& layout, bool is_cheap, routine_kind extra,
+  void write_functions(const loop_layout& layout, const loop_section& body, routine_kind extra,
                        machine_loop& loop) {
     if (writer_ == nullptr) {
       writer_ = std::make_unique<loop_writer>(register_size_);
@@ -159,14 +158,14 @@ private:
       loop.starts[static_cast<std::size_t>(kind)] =
           writer_->write(kind, static_cast<std::uint32_t>(lanes));
     };
+    const bool is_cheap = body.expensive == 0 && body.length <= 256;
     // The processor overlaps the turns of a short loop by itself.
     const bool is_long_chain =
         layout.body_length > 64 && layout.most_live <= (register_size_ == 64 ? 3 : 2);
     const std::size_t in_register = register_size_ / layout.greatest_width;
-    const std::size_t registers = register_size_ == 64 ? 32 : 16;
-    loop.lanes = (is_long_chain && layout.most_states == 0
-                      ? most_parts
-                      : registers_in_step(layout.most_states, registers)) * in_register;
+    const std::size_t parts = registers_in_step(body, register_size_ == 64 ? 32 : 16);
+    loop.lanes = std::max<std::size_t>((is_long_chain && body.loops == 0 ? most_parts : parts) * in_register,
+                          register_size_ / layout.least_width);
     loop.arrays = layout.arrays;
     loop.first_result =
         static_cast<std::size_t>(std::ranges::count(loop.arrays, false, &array_port::is_result));

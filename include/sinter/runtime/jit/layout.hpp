@@ -58,8 +58,6 @@ struct loop_layout {
   std::uint32_t body_length = 0;
   std::uint32_t most_live = 0;
   bool has_prologue = false;
-  /// The most values that a loop in the body assigns to.
-  std::uint32_t most_states = 0;
 
   loop_layout(std::vector<primitive> all, std::uint32_t register_size)
       : primitives(std::move(all)), is_live(primitives.size()) {
@@ -116,14 +114,6 @@ private:
       return;
     }
     has_prologue = has_prologue || !each.varying;
-    // The assignments of a loop come just before its end.
-    if (each.code == opcode::end_loop && each.varying) {
-      std::uint32_t states = 0;
-      while ((&each - states - 1)->code == opcode::assign) {
-        ++states;
-      }
-      most_states = std::max(most_states, states);
-    }
     if (each.varying && each.code < opcode::begin_region) {
       least_width = std::min(least_width, each.width);
       greatest_width = std::max(greatest_width, each.width);

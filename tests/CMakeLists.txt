@@ -104,7 +104,7 @@ combine_sources(sinter-tests vectors UNOPTIMIZED
   codegen/shortcut.cpp vectors/arguments.cpp vectors/array_ops.cpp vectors/linear_algebra.cpp vectors/tables.cpp vectors/text_and_files.cpp
   vectors/var.cpp)
 combine_sources(sinter-tests recurrences UNOPTIMIZED
-  loops/as_graphs.cpp loops/iterate.cpp loops/random_numbers.cpp loops/roots.cpp loops/scans.cpp loops/unrolled.cpp)
+  loops/as_graphs.cpp loops/checkpoints.cpp loops/iterate.cpp loops/random_numbers.cpp loops/roots.cpp loops/scans.cpp loops/unrolled.cpp)
 if(eigen_INCLUDE_DIR)
   list(APPEND with_libraries vectors/eigen.cpp)
 endif()

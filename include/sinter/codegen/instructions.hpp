@@ -48,6 +48,10 @@ struct carried;
 template <class Count, class Going, class Carries, class... Instructions>
 struct repeat_while;
 
+/// The first instruction of a loop that has rewound states.
+template <class Carries, class... Instructions>
+struct replay;
+
 template <std::size_t Position, class Result>
 struct fetch;
 
@@ -153,10 +157,14 @@ template <class Plan, step_index I, std::size_t... K>
 auto list_carries(std::index_sequence<K...>)
     -> type_list<carry_at<Plan, nth_carry(Plan::program.homes, I, K)>...>;
 
+template <class Plan, step_index I, class Carries, class... Instructions>
+using loop_at = mp_if_c<is_replay(Plan::steps, Plan::program.homes, I), replay<Carries, Instructions...>,
+                        repeat_while<place<Plan, Plan::steps[I].operands[0]>, place<Plan, Plan::steps[I].operands[1]>,
+                                     Carries, Instructions...>>;
+
 template <class Plan, std::size_t K, step_index I, std::size_t... J>
   requires(Plan::program.statements[K].is_loop)
-extern repeat_while<
-    place<Plan, Plan::steps[I].operands[0]>, place<Plan, Plan::steps[I].operands[1]>,
+extern loop_at<Plan, I,
     decltype(list_carries<Plan, I>(std::make_index_sequence<carry_count(Plan::program.homes, I)>{})),
     instruction_at<Plan, Plan::program.statements[K].nested.first + J>...>*
     expand<Plan, K, I, std::index_sequence<J...>>;

@@ -16,7 +16,8 @@
 namespace sinter::detail {
 
 /// A loop is its states, its other steps and its carries, then itself, and then its results. Its
-/// carries are found by their `scope`, so its last operand only repeats the one before.
+/// carries are found by their `scope`, so its last operand only repeats the one before. The rewound
+/// carries of a loop form a loop of their own, which is its first step.
 class loop_nest {
 public:
   list<step> steps;
@@ -50,8 +51,8 @@ public:
 
 private:
   static constexpr int outermost = 32;
-  /// A loop is compared with this many of those that follow it.
-  static constexpr std::size_t most_compared = 256;
+  /// The search for the loops that run with one ends after this many that cannot.
+  static constexpr std::size_t most_misses = 256;
 
   struct entry {
     /// The most loops that must run before it, one after another. Loops of one generation do not
@@ -82,8 +83,9 @@ private:
     return part(i) != loop_part::loop || level(i) > static_cast<int>(bound_level(*tape_[i].node));
   }
 
-  /// The steps of one level that these need, in the order in which they are to run.
-  constexpr list<step_index> members_of(int own, list<step_index>& pending) {
+  /// The steps of one level that these need, in the order in which they are to run. It may go on
+  /// from each state to its carry.
+  constexpr list<step_index> members_of(int own, list<step_index>& pending, bool follows_states) {
     list<step_index> members;
     for (++searches_; pending.size() != 0;) {
       const step_index i = pending.take_last();
@@ -98,7 +100,7 @@ private:
         members.add(i);
         at_[i].next_result = no_step;
       }
-      if (level(i) == own && part(i) == loop_part::state) {
+      if (follows_states && level(i) == own && part(i) == loop_part::state) {
         is_malformed = is_malformed || at_[i].group != groups_;
         pending.add(is_malformed ? i : at_[i].carry);
       }
@@ -111,8 +113,9 @@ private:
     return members;
   }
 
-  constexpr void copy_level(int own, list<step_index>& wanted) {
-    const list<step_index> members = members_of(own, wanted);
+  /// The states have been copied already.
+  constexpr void copy_level(int own, list<step_index>& wanted, bool is_rewinding = false) {
+    const list<step_index> members = members_of(own, wanted, false);
     for (const step_index i : members) {
       if (part(i) == loop_part::result) {
         at_[i].next_result = at_[tape_[i].operands[0]].next_result;
@@ -122,7 +125,9 @@ private:
     const std::uint32_t earlier_groups = groups_;
     for (std::size_t k = 0; k < members.size() && !is_malformed; ++k) {
       const step_index i = members[k];
-      if (part(i) != loop_part::loop && part(i) != loop_part::result) {
+      if (part(i) == loop_part::state) {
+        is_malformed = own == outermost || (is_rewinding && !tape_[at_[i].carry].node->op->is_rewound);
+      } else if (part(i) != loop_part::loop && part(i) != loop_part::result) {
         copy(i, tape_[i].operands);
       } else if (part(i) == loop_part::loop && at_[i].group <= earlier_groups) {
         copy_group(group_at(members.span().subspan(k), earlier_groups));
@@ -152,7 +157,8 @@ private:
     list<step_index> group;
     const step& first = tape_[rest[0]];
     ++groups_;
-    for (const step_index other : rest.first(std::min(rest.size(), most_compared))) {
+    for (std::size_t k = 0; k < rest.size() && k < group.size() + most_misses; ++k) {
+      const step_index other = rest[k];
       if (part(other) != loop_part::loop || at_[other].generation != at_[rest[0]].generation) {
         break;
       }
@@ -182,22 +188,43 @@ private:
     }
   }
 
+  /// Copies a loop after its steps, which start at `first`.
+  constexpr step_index copy_loop(step_index i, step_index first) {
+    const step_index operands[] = {tape_[i].operands[0], tape_[i].operands[1], tape_[i].operands[1]};
+    const step_index loop = copy(i, operands);
+    for (step& each : bare_span(steps.begin() + first, loop - first)) {
+      each.scope = std::min(each.scope, loop);
+      each.is_in_prologue = !tape_[i].node->varying;
+    }
+    return loop;
+  }
+
   constexpr void copy_group(const list<step_index>& group) {
     const step& own = tape_[group[0]];
+    const auto inner = static_cast<int>(bound_level(*own.node));
     list<step_index> wanted;
     wanted.add(own.operands[1]);
     for_each_result(group, [&](step_index i) { wanted.add(tape_[i].operands[1]); });
     const step_index first = steps.size();
-    copy_level(static_cast<int>(bound_level(*own.node)), wanted);
+    list<step_index> rewound;
+    for (const step_index i : members_of(inner, wanted, true)) {
+      if (part(i) == loop_part::state && !is_malformed) {
+        copy(i, tape_[i].operands);
+        (tape_[at_[i].carry].node->op->is_rewound ? rewound : wanted).add(at_[i].carry);
+      }
+    }
+    if (const step_index replay = steps.size(); rewound.size() != 0) {
+      const auto is_rewound = [&](step_index i) { return tape_[at_[tape_[i].operands[1]].carry].node->op->is_rewound; };
+      for_each_result(group, [&](step_index i) { is_malformed = is_malformed || is_rewound(i); });
+      is_malformed = is_malformed || !tape_[own.operands[1]].node->is_constant();
+      copy_level(inner, rewound, true);
+      copy_loop(group[0], replay);
+    }
+    copy_level(inner, wanted);
     if (is_malformed) {
       return;
     }
-    const step_index operands[] = {own.operands[0], own.operands[1], own.operands[1]};
-    const step_index loop = copy(group[0], operands);
-    for (step_index i = first; i < loop; ++i) {
-      steps[i].scope = std::min(steps[i].scope, loop);
-      steps[i].is_in_prologue = !own.node->varying;
-    }
+    const step_index loop = copy_loop(group[0], first);
     for (const step_index each : group) {
       at_[each].copy = loop;
     }

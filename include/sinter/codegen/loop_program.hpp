@@ -80,6 +80,11 @@ struct basic_loop_program {
 template <std::size_t Steps>
 using fixed_loop_program = basic_loop_program<statement[2 * Steps], step_home[Steps]>;
 
+/// Whether a loop only brings the rewound states of the one around it to their next position.
+constexpr bool is_replay(const step* steps, const step_home* homes, step_index loop) {
+  return steps[homes[loop].next_result].node->op->is_rewound;
+}
+
 /// Visits the steps that a statement reads. Those of a call are in a list.
 constexpr void for_each_operand(const step* steps, step_index i, const auto& visit) {
   if (form_of(*steps[i].node) != op_form::call) {

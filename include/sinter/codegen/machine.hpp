@@ -2,7 +2,7 @@
 // compiler turns the slots into registers.
 #pragma once
 
-#include <sinter/codegen/instructions.hpp>
+#include <sinter/codegen/repetition.hpp>
 #include <sinter/codegen/results.hpp>
 #include <sinter/core/numbers.hpp>
 #include <sinter/expr/conversion.hpp>
@@ -167,23 +167,6 @@ SINTER_INLINE auto passes_tests(auto& machine, type_list<Places...>* /*tests*/) 
   }
 }
 
-/// All the next values are read before any state is written.
-template <class Count, class Going, class... States, class... Starts, class... Nexts,
-          class... Instructions>
-SINTER_INLINE void
-run_loop(auto& machine, double count,
-         repeat_while<Count, Going, type_list<carried<States, Starts, Nexts>...>, Instructions...>*) {
-  const auto assign = [&](const auto... values) __attribute__((always_inline)) {
-    [[maybe_unused]] const bool done[] = {(machine.write(States{}, values), true)...};
-  };
-  assign(machine.read(Starts{})...);
-  for (auto left = static_cast<std::uint32_t>(count);
-       left != 0 && !machine.template is_everywhere<false>(Going{}); --left) {
-    [[maybe_unused]] const bool done[] = {(machine.run(Instructions{}), true)..., true};
-    assign(machine.read(Nexts{})...);
-  }
-}
-
 /// Runs the instructions before the loop. `Sources` has a number or a pointer for each argument.
 template <class Uniforms, class Sources>
 struct scalar_machine {
@@ -213,7 +196,7 @@ struct scalar_machine {
 
   template <class Count, class Going, class Carries, class... Instructions>
   [[gnu::flatten]] void run(repeat_while<Count, Going, Carries, Instructions...>* loop) {
-    run_loop(*this, read(Count{}), loop);
+    run_loop(*this, static_cast<std::uint32_t>(read(Count{})), loop);
   }
 
   template <std::size_t Position, class T, std::uint32_t Slot>
@@ -341,7 +324,7 @@ struct vector_machine {
 
   template <class Count, class Going, class Carries, class... Instructions>
   SINTER_INLINE void run(repeat_while<Count, Going, Carries, Instructions...>* loop) {
-    run_loop(*this, scalars.read(Count{}), loop);
+    run_loop(*this, static_cast<std::uint32_t>(scalars.read(Count{})), loop);
   }
 
   template <class T, std::uint32_t Slot>

@@ -103,6 +103,8 @@ struct own_traits : op_traits {
 
   op_form part = op_form::plain;
   loop_part loop = loop_part::none;
+  /// It is a carry whose state takes its values in reverse order.
+  bool is_rewound = false;
   /// For the call of an op and for its results, the op's own counts. They are 0 for a routine.
   std::uint8_t call_operands = 0;
   std::uint8_t call_results = 0;

@@ -42,6 +42,17 @@ struct step_count_op {
   static constexpr wide fold(wide count) { return count; }
 };
 
+/// A count that is refused becomes 0, so that the compiler reports nothing else.
+template <class X>
+struct refused_count {
+  static_assert(voiced<wrong_loop<X::info.varying ? loop_misuse::varying_count : loop_misuse::none>>);
+  using type = constant<dtype::float64, 0>;
+};
+
+template <class X>
+  requires(X::info.varying)
+extern typename refused_count<X>::type make_node<step_count_op, X>;
+
 /// loop_state(key, zero): the zero gives the dtype.
 struct state_op {
   static constexpr typing::signature typed(typing::operand_types given) {
@@ -59,6 +70,17 @@ struct carry_op {
   }
   static constexpr auto traits =
       of_loop(loop_part::carry, {.name = "carry", .arity = 3, .typing = typed});
+};
+
+/// rewound(state, start, next): the same, but the first step sees the value that the last one would,
+/// and so on. Its next value may use only states of this kind.
+struct rewound_op {
+  static constexpr auto traits = [] {
+    own_traits carry = carry_op::traits;
+    carry.name = "rewound";
+    carry.is_rewound = true;
+    return carry;
+  }();
 };
 
 /// carries(carry, rest)

@@ -181,8 +181,9 @@ auto slope_through_loops() {
   if constexpr (E::info.loops.highest == 0) {
     return slope_of_type<Op, E, X>();
   } else {
-    constexpr bool forwards = std::is_same_v<Op, diff_op> && E::info.varying && !X::info.varying;
-    return without_links<decltype(slope_of_type<Op, with_links<E, X, forwards>, X>())>{};
+    constexpr bool sums = !std::is_same_v<Op, diff_op> || (E::info.shaped && !E::info.varying);
+    using linked = with_links<E, X, sweep_for(sums, X::info)>;
+    return without_links<decltype(slope_of_type<Op, linked, X>())>{};
   }
 }
 

@@ -32,6 +32,10 @@ struct frozen_edit {
 template <class E, class X>
 auto elementwise_derivative();
 
+/// typed/gradient.hpp defines it.
+template <class Op, class E, class X>
+auto slope_through_loops();
+
 template <class Source>
 struct edit_lifter {
   using tape = tape_of<typename Source::root>;
@@ -71,6 +75,11 @@ struct edit_lifter {
     using type = decltype(elementwise_derivative<operand<I, 0>, operand<I, 1>>());
   };
 
+  template <std::size_t I>
+  struct at<I, kind::gradient, std::index_sequence<0, 1>> {
+    using type = decltype(slope_through_loops<grad_op, operand<I, 0>, operand<I, 1>>());
+  };
+
   /// Going through the steps in order keeps the recursion shallow.
   template <std::size_t... I>
   static auto last(std::index_sequence<I...>)
@@ -101,14 +110,14 @@ auto edited() {
   }
 }
 
-template <class X, bool ScansForwards>
+template <class X, sweep_kind Kind>
 struct linking {
   template <class E>
   struct editor {
     using root = E;
     static constexpr graph_edit make() {
       constexpr const auto& tape = tape_of<E>::value;
-      return loop_linker(tape.steps, tape.size, tape.find(X::info), ScansForwards).edit;
+      return loop_linker(tape.steps, tape.size, tape.find(X::info), Kind).edit;
     }
   };
 };
@@ -121,15 +130,15 @@ struct unlinking {
   }
 };
 
-template <class E, class X, bool ScansForwards>
-using with_links = decltype(edited<linking<X, ScansForwards>::template editor, E>());
+template <class E, class X, sweep_kind Kind>
+using with_links = decltype(edited<linking<X, Kind>::template editor, E>());
 
 template <class E>
 using without_links = decltype(edited<unlinking, E>());
 
 template <class E, class X>
 auto elementwise_derivative() {
-  using linked = with_links<E, X, true>;
+  using linked = with_links<E, X, sweep_kind::elementwise>;
   return without_links<
       finished_slope<linked, X, typename reverse_sweep<linked>::template adjoint_of<X>>>{};
 }

@@ -41,12 +41,12 @@ sample every_op() {
   sample all = sample_of({{"x"}, {"y"}, {"z"}, {"i", dtype::int64}, {"j", dtype::int64}}, {},
                          {"(i & j) + (i | j) * ~i"});
   sinter::graph g = all.inputs[0].owner();
-  constexpr std::string_view others = " and or not diff grad arguments after ";
+  constexpr std::string_view others = " and or not diff grad arguments scan_adjoint after ";
   for (const sinter::detail::op_info* op : infos_of(runtime::library_ops{})) {
     const std::string name(op->name);
-    if (!op->is_cast && !op->is_shaped && others.find(' ' + name + ' ') == std::string::npos) {
-      const bool takes_bits = name == "xor" || name.starts_with("shift");
-      const std::string any(takes_bits ? "i, j" : "x, y, z", 3 * op->arity - 2);
+    if (!op->is_cast && !op->is_shaped && op->loop == sinter::detail::loop_part::none && others.find(' ' + name + ' ') == std::string::npos) {
+      const bool takes_bits = name == "xor" || name == "philox" || name == "unit_interval" || name.starts_with("shift");
+      const std::string any(takes_bits ? "i, j, i" : "x, y, z", 3 * op->arity - 2);
       // Outside its domain, the bits of exp_of_minus depend on the width of a pack.
       const std::string operands = name == "exp_of_minus" ? "abs(x)" : any;
       all.outputs.push_back(sinter::parse(g, runtime::io::joined({name, "(", operands, ")"})));
@@ -148,6 +148,16 @@ sample array_ops() {
        "concatenate(transpose(x, 1, 0), transpose(y), axis=1)"});
   const sinter::vec<2> first = sliced(all.inputs[0], sinter::slice(0, 2), 1);
   all.outputs.emplace_back(first / first[1]);
+  return all;
+}
+
+sample loops() {
+  sample all = sample_of({{"x"}}, {{"w"}}, {"cumsum(x)"});
+  const value x = all.inputs[0];
+  const value w = all.inputs[1];
+  const value orbit = sinter::iterate(5, x, [&](const value& i, const value& s) { return w * s + i; });
+  const value zero = sinter::root([&](const value& s) { return s * s * s - w - x; }, -9, 9);
+  all.outputs.insert(all.outputs.end(), {diff(orbit, w), diff(zero, x)});
   return all;
 }
 
@@ -289,7 +299,7 @@ TEST_CASE("what fuse cannot compute is not exported", "[io][limits]") {
 // They share one run of the compiler.
 TEST_CASE("exports compile, and give the bits of their graphs", "[io]") {
   const sample samples[] = {every_op(), operators(), dtypes(),     constants(),
-                            names(),    model(),     reductions(), array_ops()};
+                            names(),    model(),     reductions(), array_ops(), loops()};
   std::vector<void*> ports;
   std::vector<trial> trials;
   // As an export's own includes would be inside a namespace.

@@ -4,7 +4,9 @@
 
 #include <sinter/core/list.hpp>
 #include <sinter/ops/arithmetic.hpp>
+#include <sinter/ops/logic.hpp>
 #include <sinter/ops/loop_parts.hpp>
+#include <sinter/ops/reductions.hpp>
 #include <sinter/ops/safeguards.hpp>
 #include <sinter/rewrite/tape.hpp>
 
@@ -16,7 +18,7 @@ namespace sinter::detail {
 /// The ops that an edit may apply.
 using edit_ops =
     mp_list<add_op, mul_op, div_op, where_op, equal_op, known_zero_op, second_op, state_op, carry_op,
-            carries_op, held_op, linked_op, array_op<array_kind::pin>, array_op<array_kind::single>,
+            rewound_op, loop_result_op, and_op, array_op<array_kind::sum>, carries_op, held_op, linked_op, array_op<array_kind::pin>, array_op<array_kind::single>,
             array_op<array_kind::positions>, array_op<array_kind::scan_link>>;
 
 using edit_index = std::uint32_t;
@@ -33,6 +35,8 @@ struct edit_step {
     converted,
     /// The derivative of one operand in the other, element by element.
     derivative,
+    /// The same for one number, through array ops too.
+    gradient,
   };
 
   kind is{};
@@ -122,8 +126,8 @@ protected:
     return edit.steps.add({edit_step::kind::converted, type, 1, 0, {x}});
   }
 
-  constexpr edit_index derivative(edit_index of, edit_index in) {
-    return edit.steps.add({edit_step::kind::derivative, {}, 2, 0, {of, in}});
+  constexpr edit_index derivative(edit_index of, edit_index in, bool sums = false) {
+    return edit.steps.add({sums ? edit_step::kind::gradient : edit_step::kind::derivative, {}, 2, 0, {of, in}});
   }
 
   /// Either may be `no_edit`, which stands for 0.
@@ -159,11 +163,15 @@ protected:
     }
   }
 
-  /// Makes the image of the tape's last step the last of the edit.
+  constexpr void end_with(edit_index root) {
+    const edit_step last = edit.steps[root];
+    edit.steps.add(last);
+  }
+
+  /// The new root is the image of the tape's last step.
   constexpr void finish() {
     if (changed_.has(size_ - 1)) {
-      const edit_step last = edit.steps[images_[size_ - 1]];
-      edit.steps.add(last);
+      end_with(images_[size_ - 1]);
     } else {
       edit.steps.clear();
     }

@@ -6,30 +6,58 @@
 //
 // - A loop gets more states, which carry the derivatives of its own forwards. They need no memory.
 //   Their input is the variable, or the result of an array op between that and the loop.
+//   With many states that is too much work, and rewrite/loops/rewinding.hpp goes backwards.
 // - A root is linked to its residual, with the slope of the implicit function.
 // - A scan is linked to its step on the stored states, by an op whose adjoint is a backward scan.
 //   For `diff` in a parameter it gets more states, as a loop does.
 #pragma once
 
-#include <sinter/rewrite/loops/loop_editor.hpp>
+#include <sinter/rewrite/loops/rewinding.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace sinter::detail {
 
-class loop_linker : public loop_editor {
+enum class sweep_kind : std::uint8_t {
+  /// `diff` in an array.
+  in_array,
+  /// Any other derivative that goes element by element.
+  elementwise,
+  /// That of one number, through array ops.
+  sums,
+};
+
+constexpr sweep_kind sweep_for(bool sums, const term& variable) {
+  if (sums) {
+    return sweep_kind::sums;
+  }
+  return variable.varying ? sweep_kind::in_array : sweep_kind::elementwise;
+}
+
+class loop_linker : public loop_rewinder {
 public:
   /// The root is the last step. `variable` may be `no_step`.
-  constexpr loop_linker(const step* steps, step_index size, step_index variable, bool scans_forwards)
-      : loop_editor(steps, size), variable_(variable), scans_forwards_(scans_forwards),
-        depends_(size), links_(size), inputs_(size) {
+  constexpr loop_linker(const step* steps, step_index size, step_index variable, sweep_kind kind)
+      : loop_rewinder(steps, size), variable_(variable),
+        scans_forwards_(kind == sweep_kind::elementwise), links_(size), inputs_(size) {
     if (variable == no_step) {
       return;
     }
     find_dependents();
     const list<step_index> outside = steps_outside_loops();
+    const list<bool> is_surveyed(size);
+    // The adjoints of a loop's results come from what is after it, so the last one goes first.
+    for (std::uint32_t k = outside.size(); k-- > 0;) {
+      const step_index loop = is_result(outside[k]) && part(outside[k]) == loop_part::result ? operand(outside[k], 0) : no_step;
+      if (loop != no_step && !std::exchange(is_surveyed[loop], true) &&
+          should_rewind(loop, kind == sweep_kind::sums)) {
+        rewind(loop, kind == sweep_kind::sums);
+        return;
+      }
+    }
     for (const step_index i : outside) {
       links_[i] = is_result(i) ? link(i) : no_edit;
     }
@@ -87,7 +115,7 @@ private:
     if (part(result) == loop_part::root) {
       return link_root(result);
     }
-    survey(operand(result, 0), operand(result, node(result).arity - 1));
+    survey(operand(result, 0), {steps_[result].operands + node(result).arity - 1, 1});
     edit.is_refused = edit.is_refused || !has_plain_derivatives(node(variable_));
     return part(result) == loop_part::scanned && !scans_forwards_ ? link_scan(result)
                                                                   : link_forwards(result);
@@ -164,20 +192,6 @@ private:
     return linked;
   }
 
-  /// A key that is the same for each result of the loop, so that their loops merge. It is not that
-  /// of a state that the loop has.
-  constexpr std::uint64_t key_for(step_index state, step_index input) {
-    for (digest id = absorb(node(state).id, node(input).id);; id = absorb(id, 1)) {
-      const std::uint64_t key = state_key(level_of(node(state)), id.low >> 24);
-      const auto has_it = [&](step_index carry) {
-        return node(operand(operand(carry, 0), 0)).payload == key;
-      };
-      if (std::none_of(carries_.begin(), carries_.end(), has_it)) {
-        return key;
-      }
-    }
-  }
-
   /// The derivative of a state in one input. It has no `state` if it is always 0.
   struct tangent {
     edit_index state = no_edit;
@@ -203,7 +217,7 @@ private:
           moves = moves || all[couplings_[c]].state != no_edit;
         }
         if (moves && all[k].state == no_edit) {
-          all[k].state = new_state(key_for(own.state, input), as_real(node(own.state).type));
+          all[k].state = new_state(key_for(absorb(node(own.state).id, node(input).id)), as_real(node(own.state).type));
           has_grown = true;
         }
       }
@@ -236,7 +250,7 @@ private:
         const edit_index going = old(operand(loop, 1));
         next = apply<where_op>(going, next == no_edit ? number(0) : next, all[k].state);
       }
-      carries = with_carry(carries, all[k].state, as_real(node(own.state).type), all[k].start, next);
+      carries = with_carry(carries, all[k].state, as_real(node(own.state).type), all[k].start, next, own.is_rewound);
     }
     const edit_index first = old(operand(loop, 0));
     const edit_index longer = remade(loop, first, old(operand(loop, 1)), carries);
@@ -285,8 +299,7 @@ private:
 
   step_index variable_;
   bool scans_forwards_;
-  /// For each step: whether it has a derivative in the variable, and its link if it gets one.
-  list<bool> depends_;
+  /// For each step, its link if it gets one.
   list<edit_index> links_;
   step_set inputs_;
 };

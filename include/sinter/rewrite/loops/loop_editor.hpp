@@ -51,6 +51,9 @@ protected:
     std::uint32_t first = 0;
     std::uint32_t end = 0;
     bool is_steep = false;
+    bool is_rewound = false;
+    /// The steps that the derivatives of its next value go through.
+    std::uint32_t length = 0;
   };
 
   /// All the carries of the loop at hand, and those that its result has a derivative in. That of the
@@ -68,13 +71,15 @@ protected:
     return (node(i).loops.open >> level & 1) != 0;
   }
 
-  /// Finds the states that this one has a derivative in, by any number of steps.
-  constexpr void survey(step_index loop, step_index wanted) {
+  /// Finds the states that these have a derivative in, by any number of steps.
+  constexpr void survey(step_index loop, const_span<step_index> wanted) {
     list_carries(loop);
     states_.clear();
     couplings_.clear();
     const step_index going = part(loop) == loop_part::loop ? operand(loop, 1) : no_step;
-    (void)position_of(wanted, going);
+    for (const step_index state : wanted) {
+      (void)position_of(state, going);
+    }
     for (std::uint32_t k = 0; k < states_.size(); ++k) {
       states_[k].first = couplings_.size();
       cone_.clear();
@@ -87,6 +92,7 @@ protected:
         if (part(i) == loop_part::state && listed_.has(i)) {
           couplings_.add(position_of(i, going));
         }
+        ++states_[k].length;
         states_[k].is_steep = states_[k].is_steep || is_steep(node(i));
         for_each_source(steps_, i, [&](step_index source) { cone_.add(source); });
       }
@@ -118,14 +124,30 @@ protected:
     return apply<state_op>(constant(dtype::int64, key), constant(type, 0));
   }
 
+  /// A key that depends only on what a new state stands for, so that the loops of several derivatives
+  /// merge. It is not that of a state that the loop at hand has.
+  [[nodiscard]] constexpr std::uint64_t key_for(digest meaning) const {
+    for (;; meaning = absorb(meaning, 1)) {
+      const std::uint64_t key = state_key(level_of(node(carries_[0])), meaning.low >> 16);
+      const auto has_it = [&](step_index carry) {
+        return node(operand(operand(carry, 0), 0)).payload == key;
+      };
+      if (std::none_of(carries_.begin(), carries_.end(), has_it)) {
+        return key;
+      }
+    }
+  }
+
   /// Puts a carry in front of a list, which may be `no_edit`.
   constexpr edit_index with_carry(edit_index rest, edit_index state, dtype type, edit_index start,
-                                  edit_index next) {
+                                  edit_index next, bool is_rewound = false) {
     const auto typed = [&](edit_index x) {
       return x == no_edit ? constant(type, 0) : converted(x, type);
     };
     const edit_index first = typed(start);
-    const edit_index carry = apply<carry_op>(state, first, typed(next));
+    const edit_index later = typed(next);
+    const edit_index carry =
+        is_rewound ? apply<rewound_op>(state, first, later) : apply<carry_op>(state, first, later);
     return rest == no_edit ? carry : apply<carries_op>(carry, rest);
   }
 
@@ -186,6 +208,7 @@ private:
                              operand(next, 0) == going && operand(next, 2) == state;
       position_of_[state] =
           states_.add({state, operand(carry_of_[state], 1), is_frozen ? operand(next, 1) : next});
+      states_[position_of_[state]].is_rewound = node(carry_of_[state]).op->is_rewound;
     }
     return position_of_[state];
   }

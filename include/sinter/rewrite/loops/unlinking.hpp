@@ -49,7 +49,7 @@ private:
     const step_index result = operand(operand(adjoint, 1), 0);
     const step_index wanted = operand(operand(operand(adjoint, 1), 1), 2);
     const step_index scan = operand(result, 0);
-    survey(scan, operand(result, 2));
+    survey(scan, {steps_[result].operands + 2, 1});
     begin_substitution();
     for (const step_index carry : carries_) {
       substitute(operand(carry, 0), scanned_like(result, operand(carry, 0)));

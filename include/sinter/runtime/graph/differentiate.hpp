@@ -48,12 +48,13 @@ private:
       nodes_.require_variable(entry_of<grad_op>(), e, node->operands[1]);
     }
     const auto slope_of = [&](node_ref of) {
-      const node_ref root = loops_.with_links(of, node->operands[1], !sums && !node->operands[1]->varying);
+      const node_ref root = loops_.with_links(of, node->operands[1], sweep_for(sums, *node->operands[1]));
       if (const std::tuple wanted(root, sums, is_a<grad_op>(*node)); !sweep_ || last_ != wanted) {
         sweep_.emplace(nodes_, root, sums, is_a<grad_op>(*node));
         last_ = wanted;
       }
-      return loops_.without_links(sweep_->derivative(node->operands[1], node->type));
+      const node_ref slope = sweep_->derivative(node->operands[1], node->type);
+      return root == of ? slope : loops_.without_links(slope);
     };
     if (!needs_two_sweeps(*e)) {
       return slope_of(e);

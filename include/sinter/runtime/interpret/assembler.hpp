@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/codegen/loop_program.hpp>
+#include <sinter/core/checkpoints.hpp>
 #include <sinter/runtime/interpret/scalars.hpp>
 #include <sinter/runtime/interpret/superinstructions.hpp>
 
@@ -25,6 +26,9 @@ public:
 
   /// A register of the body that nothing else uses.
   location reserved(dtype type) { return at(new_place(block_size), type, body); }
+
+  /// Room for all the checkpoints of one state.
+  location checkpoints(dtype type) { return at(new_place(checkpoints_size), type, body); }
 
   /// Adds the next of the kernel's ports, which are its inputs and then its outputs.
   location add_port(std::vector<port>& kind, dtype type) {
@@ -112,8 +116,8 @@ public:
   }
 
 private:
-  /// A place holds one element, a granule of the prologue, or a block.
-  enum capacity : std::uint8_t { scalar_size, granule_size, block_size };
+  /// A place holds one element, a granule of the prologue, a block, or the checkpoints of one.
+  enum capacity : std::uint8_t { scalar_size, granule_size, block_size, checkpoints_size };
 
   /// Larger registers crowd each other out of the first cache, and smaller ones spend more of their
   /// time between instructions.
@@ -172,7 +176,7 @@ private:
 
     // The extra line keeps the same element of different registers out of one set of the cache.
     const std::size_t sizes[] = {sizeof(scalar), whole_lines(granule * widest_),
-                                 code_.block * widest_ + 64};
+                                 code_.block * widest_ + 64, most_checkpoints * code_.block * widest_};
     std::size_t ends[] = {0, whole_lines(code_.scalars.size() * sizeof(scalar))};
     for (const place_record& each : places_) {
       std::size_t& end = ends[each.holds == scalar_size ? 0 : 1];

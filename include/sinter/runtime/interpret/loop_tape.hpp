@@ -67,10 +67,7 @@ private:
       given_levels |= input->loops.open;
     }
     const loop_nest nest(steps.data(), static_cast<step_index>(steps.size()), roots, given_levels);
-    const auto is_stray_state = [](const step& each) {
-      return loop_part_of(*each.node) == loop_part::state && each.scope == no_step;
-    };
-    if (nest.is_malformed || std::ranges::any_of(nest.steps, is_stray_state)) {
+    if (nest.is_malformed) {
       reject_node(nodes, place, {explanation(loop_misuse::malformed)});
     }
     steps.assign(nest.steps.begin(), nest.steps.end());

@@ -3,6 +3,7 @@
 
 #include <sinter/runtime/interpret/assembler.hpp>
 #include <sinter/runtime/interpret/casts.hpp>
+#include <sinter/runtime/interpret/checkpoint_kernels.hpp>
 #include <sinter/runtime/interpret/library_kernels.hpp>
 #include <sinter/runtime/interpret/loop_tape.hpp>
 
@@ -93,18 +94,49 @@ private:
 
   void repeat(const statement& own) {
     const step_index* const operands = loop_.steps[own.step].operands;
-    assign_states(own.step, 1);
+    const bool replays = is_replay(loop_.steps.data(), loop_.program.homes.data(), own.step);
     const location left = out_.constant(dtype::float64, {});
-    out_.emit(where_, {.kernel = copy_first<double>}, {&left, 1}, {&values_[operands[0]], 1});
+    const location position = out_.constant(dtype::uint32, {});
+    std::vector<location> checkpoints;
+    assign_states(own.step, 1);
+    if (replays) {
+      const location counts[] = {values_[operands[0]], outer_left_, left, position};
+      out_.emit(where_, {.kernel = to_start, .is_exact = true}, {}, {&position, 1});
+      move_checkpoint(own.step, checkpoints, position, save_checkpoint);
+      out_.emit(where_, {.kernel = to_restart, .is_exact = true}, {}, counts);
+      move_checkpoint(own.step, checkpoints, position, load_checkpoint);
+    } else {
+      out_.emit(where_, {.kernel = copy_first<double>}, {&left, 1}, {&values_[operands[0]], 1});
+    }
     const std::size_t top = out_.emit_jump(where_, jump::count_down, left);
     const bool ends_early = !node_at(operands[1])->is_constant();
     const std::size_t exit =
         ends_early ? out_.emit_jump(where_, jump::unless_any, values_[operands[1]]) : top;
+    outer_left_ = left;
     translate(own.nested);
     assign_states(own.step, 2);
+    if (replays) {
+      out_.emit(where_, {.kernel = to_next_position, .is_exact = true}, {}, {&position, 1});
+      move_checkpoint(own.step, checkpoints, position, save_checkpoint);
+    }
     out_.emit_jump_back(where_, top, left);
     out_.land(where_, top);
     out_.land(where_, exit);
+  }
+
+  /// Saves or loads each state of a replay. The first call makes the room for that.
+  void move_checkpoint(step_index loop, std::vector<location>& checkpoints, const location& position,
+                       block_kernel kernel) {
+    std::size_t k = 0;
+    for (step_index carry = loop; (carry = loop_.program.homes[carry].next_result) != no_step; ++k) {
+      const location& state = values_[loop_.steps[carry].operands[0]];
+      if (k == checkpoints.size()) {
+        checkpoints.push_back(out_.checkpoints(state.type));
+      }
+      const location width = out_.constant(dtype::uint32, scalar_of(dtype::uint32, held_size(state.type)));
+      const location given[] = {state, checkpoints[k], position, width};
+      out_.emit(where_, {.kernel = kernel, .is_exact = true}, {&state, 1}, given);
+    }
   }
 
   /// Moves one operand of each carry to its state. A value that is a state itself is copied first.
@@ -313,6 +345,8 @@ private:
   /// For each step.
   std::vector<location> values_;
   section where_ = prologue;
+  /// The steps that are left of the loop that has begun last.
+  location outer_left_;
   /// The place of a number, and the register that repeats it.
   std::vector<std::pair<place, location>> hoisted_;
 };

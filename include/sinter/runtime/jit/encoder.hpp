@@ -1,12 +1,12 @@
 // The instructions of AVX2 or AVX-512 for each primitive.
 #pragma once
 
+#include <sinter/runtime/jit/control_flow.hpp>
 #include <sinter/runtime/jit/memory_access.hpp>
 #include <sinter/runtime/jit/unary.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <utility>
 #include <vector>
 
@@ -80,6 +80,8 @@ private:
       return select();
     case opcode::join:
       return join();
+    case opcode::restore:
+      return flow_.encode(*own_);
     case opcode::copy:
       registers_.result_from(own_->operands[0]);
       return;
@@ -107,60 +109,9 @@ private:
       out_.mov(out_.qword[out_.state + offsetof(state_header, count)], own_->home);
       out_.mov(out_.rax, own_->immediate);
       return out_.call(caller_);
-    case opcode::begin_region:
-      test_lanes();
-      jump_if_all(region_ends_.emplace_back());
-      return registers_.enter_region();
-    case opcode::end_region:
-      registers_.leave_region();
-      out_.L(region_ends_.back());
-      return region_ends_.pop_back();
-    case opcode::begin_loop:
-      return begin_loop();
-    case opcode::end_loop:
-      return end_loop();
     default:
-      return;
+      return flow_.encode(*own_);
     }
-  }
-
-  /// The steps that are left are counted in the state.
-  void begin_loop() {
-    open_loop& loop = loops_.emplace_back();
-    loop.is_counted = own_->operands[0] != no_value;
-    if (loop.is_counted) {
-      out_.vcvttsd2si(out_.rax, Xbyak::Xmm(index_of(0)));
-      loop.counter = registers_.reserve();
-      out_.mov(out_.qword[out_.state + loop.counter], out_.rax);
-    }
-    registers_.enter_loop();
-    if (loop.is_counted) {
-      out_.cmp(out_.qword[out_.state + loop.counter], 0);
-      out_.je(loop.end, x86::T_NEAR);
-    }
-    out_.L(loop.top);
-  }
-
-  /// Moving registers back to their places changes no flag.
-  void end_loop() {
-    open_loop& loop = loops_.back();
-    const bool ends_early = own_->operands[0] != no_value;
-    if (ends_early) {
-      test_lanes();
-    }
-    registers_.leave_region();
-    if (ends_early) {
-      jump_if_all(loop.end);
-    }
-    if (loop.is_counted) {
-      out_.sub(out_.qword[out_.state + loop.counter], 1);
-    } else {
-      out_.add(out_.index, 1);
-      out_.cmp(out_.index, out_.end);
-    }
-    out_.jne(loop.top, x86::T_NEAR);
-    out_.L(loop.end);
-    loops_.pop_back();
   }
 
   [[nodiscard]] bool is_single() const { return own_->width == 4; }
@@ -301,35 +252,11 @@ private:
                      : out_.vinsertf128(Xbyak::Ymm(to), Xbyak::Ymm(lower), upper, 1);
   }
 
-  /// Sets the flags for `jump_if_all`, by whether a mask holds in every lane.
-  void test_lanes() {
-    const int mask = index_of(0);
-    if (out_.is_avx512()) {
-      const Xbyak::Opmask k(mask);
-      is_single() ? out_.kortestw(k, k) : out_.kortestb(k, k);
-    } else {
-      out_.vmovmskps(out_.eax, Xbyak::Ymm(mask));
-      out_.cmp(out_.eax, 0xff);
-    }
-  }
-
-  void jump_if_all(const Xbyak::Label& to) {
-    out_.is_avx512() ? out_.jc(to, x86::T_NEAR) : out_.je(to, x86::T_NEAR);
-  }
-
-  struct open_loop {
-    Xbyak::Label top;
-    Xbyak::Label end;
-    bool is_counted = false;
-    std::uint32_t counter = 0;
-  };
-
   x86_code& out_;
   register_allocator& registers_;
   const Xbyak::Label& caller_;
   const primitive* own_ = nullptr;
-  std::deque<Xbyak::Label> region_ends_;
-  std::deque<open_loop> loops_;
+  control_flow flow_{out_, registers_};
   /// What `last` returns for a value in memory.
   Xbyak::Address address_ = out_.ptr[out_.rax];
 };

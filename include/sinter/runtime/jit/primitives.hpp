@@ -83,6 +83,8 @@ enum class opcode : std::uint8_t {
 
   /// A new value, which an `assign` may change.
   copy,
+  /// The same, from the checkpoint at the current position. `immediate` tells the states apart.
+  restore,
 
   // The rest have effects, and no value.
   assign,
@@ -91,6 +93,8 @@ enum class opcode : std::uint8_t {
   accumulate,
   /// Stores to the state.
   keep,
+  /// The inverse of `restore`.
+  save,
   /// Gives a `call` its operand number `immediate`.
   pass,
   /// Calls the `block_kernel` at `immediate`.
@@ -100,13 +104,18 @@ enum class opcode : std::uint8_t {
   begin_region,
   end_region,
   /// What follows, up to its `end_loop`, runs as many times as its operand says, which is a double.
-  /// Without an operand, it runs for one element after another.
+  /// Without an operand, it runs for one element after another, or if `immediate` is 1 for the steps
+  /// that the last `seek` has found.
   begin_loop,
   /// If it has an operand, the loop also ends once that holds in every lane.
   end_loop,
   /// It does nothing, but keeps a value from before a loop alive until the end of that.
   hold,
+  /// Sets the position of the checkpoints of the loop around it, by a `seeking`.
+  seek,
 };
+
+enum seeking : std::uint8_t { to_start, to_restart, to_next };
 
 enum widening : std::uint8_t { from_float, from_int32, int32_to_int64 };
 
@@ -135,6 +144,7 @@ struct primitive {
   std::uint32_t home = 0;
 
   [[nodiscard]] bool has_effect() const { return code >= opcode::assign; }
+  [[nodiscard]] bool is_variable() const { return code == opcode::copy || code == opcode::restore; }
   [[nodiscard]] bool is_in_memory() const { return code <= opcode::element; }
 
   auto operator<=>(const primitive&) const = default;

@@ -119,15 +119,17 @@ public:
     }
   }
 
-  /// A place in the state that no value takes.
-  std::uint32_t reserve() { return std::exchange(state_size, state_size + out_.register_size); }
+  /// Room in the state for so many registers, which no value takes.
+  std::uint32_t reserve(std::uint32_t registers = 1) {
+    return std::exchange(state_size, state_size + registers * out_.register_size);
+  }
 
   /// The registers are for the states, which are copies. Any other value is read from memory, so
   /// that no step has to store it. `leave_region` ends each step.
   void enter_loop() {
     for (std::uint64_t rest = occupied_ & usable_; rest != 0; rest &= rest - 1) {
       const value_id id = holder_at(std::countr_zero(rest));
-      if (code_[id].code != opcode::copy && values_[id].next_use != no_value) {
+      if (!code_[id].is_variable() && values_[id].next_use != no_value) {
         evict(std::countr_zero(rest));
       }
     }

@@ -96,10 +96,32 @@ private:
       values_[loop_.steps[i].operands[0]] =
           copy_of(list[start].is_mask ? list.resized(start, mask_width_) : start, varying);
     }
-    list.loop(operand_of(own.step, 0), varying, [&] {
+    const bool replays = is_replay(loop_.steps.data(), loop_.program.homes.data(), own.step);
+    if (replays) {
+      move_checkpoint(to_start, carries, varying);
+      move_checkpoint(to_restart, carries, varying);
+    }
+    list.loop(replays ? no_value : operand_of(own.step, 0), varying, [&] {
       translate(own.nested);
-      return is_full() ? no_value : assign_states(carries, loop_.steps[own.step].operands[1], varying);
+      const value_id ended =
+          is_full() ? no_value : assign_states(carries, loop_.steps[own.step].operands[1], varying);
+      if (replays) {
+        move_checkpoint(to_next, carries, varying);
+      }
+      return ended;
     });
+  }
+
+  /// The states of a replay are loaded where it restarts, and saved at any other position.
+  void move_checkpoint(seeking where, const std::vector<step_index>& carries, bool varying) {
+    list.add({.code = opcode::seek, .immediate = where, .varying = varying});
+    for (const step_index carry : carries) {
+      value_id& state = values_[loop_.steps[carry].operands[0]];
+      const bool loads = where == to_restart;
+      const value_id moved = list.add({loads ? opcode::restore : opcode::save, list[state].width,
+                                       {loads ? no_value : state, no_value, no_value}, carry, loads && list[state].is_mask, varying});
+      state = loads ? moved : state;
+    }
   }
 
   /// Returns the lanes in which the loop has ended, or `no_value` if it runs to its count.
@@ -108,7 +130,7 @@ private:
     std::vector<value_id> nexts;
     for (const step_index carry : carries) {
       const value_id next = list.resized(operand_of(carry, 2), list[operand_of(carry, 0)].width);
-      nexts.push_back(list[next].code == opcode::copy ? copy_of(next, varying) : next);
+      nexts.push_back(list[next].is_variable() ? copy_of(next, varying) : next);
       if (loop_.steps[carry].operands[0] == going) {
         const value_id stopped = list.invert(nexts.back());
         ended = list.across(unneeded_ == no_value ? stopped : list.combine(opcode::either, stopped, unneeded_));

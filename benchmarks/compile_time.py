@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the compilation of four formulas and of a use of the runtime graph, against a file that only includes xsimd.
+"""Times the compilation of five formulas and of a use of the runtime graph, against a file that only includes xsimd.
 
 usage: compile_time.py [--rounds N] [--bundle] [COMPILER...]
 
@@ -70,12 +70,20 @@ auto run(const char* text, const std::vector<double>& xs) {
 }
 """
 
+ASIAN = """
+#include "loops/asian.hpp"
+auto run(long paths, int seed, int steps, double S0, double K, double r, double v, double dt) {
+  return sinter::fuse(example::asian_greeks)(sinter::arange(paths), seed, steps, S0, K, r, v, dt);
+}
+"""
+
 FUNCTIONS = ["sin", "tanh", "cos", "erf"]
 
 CASES = [
     Case("xsimd alone", "#include <xsimd/xsimd.hpp>", is_large=False),
     Case("a*x+y", program("a x y", ["a"], ["return a * x + y;"]), is_large=False),
     Case("Black-Scholes, five Greeks", program("S K T r v", ["r", "v"], [GREEKS]), is_large=False),
+    Case("Asian option, delta and vega", ASIAN, is_large=False),
     Case("40 steps, each used 4 times (280 ops)",
          program("y0", [], steps(40, lambda y, i: f"({y} * {y} + 0.3_c * {y}) / (1.5_c + exp({y})) - 0.1_c"))),
     Case("1,000 ops in one chain, 250 plain literals",

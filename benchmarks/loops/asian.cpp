@@ -41,7 +41,8 @@ constexpr double drift = (option.rate - option.volatility * option.volatility / 
 
 auto on_paths(const auto& f, std::size_t count = paths, double spot = option.spot,
               double volatility = option.volatility) {
-  return f(sinter::arange(count), 42, option.steps, spot, option.strike, option.rate, volatility, option.dt);
+  return f(sinter::arange(count), 42, option.steps, spot, option.strike, option.rate, volatility,
+           option.dt);
 }
 
 } // namespace
@@ -50,8 +51,9 @@ void add_asian_option(comparisons& table) {
   using sinter::dtype;
   sinter::graph g;
   const std::array in{g.input("path", dtype::int64), g.parameter("seed", dtype::int64),
-                      g.parameter("steps"), g.parameter("spot"), g.parameter("strike"),
-                      g.parameter("rate"), g.parameter("volatility"), g.parameter("dt")};
+                      g.parameter("steps"),          g.parameter("spot"),
+                      g.parameter("strike"),         g.parameter("rate"),
+                      g.parameter("volatility"),     g.parameter("dt")};
   const auto price = sinter::compile(g.inputs(), std::apply(example::asian_price, in));
   const auto greeks = sinter::compile(g.inputs(), std::apply(example::asian_greeks, in));
   std::cout << "The Greeks of a million paths take "
@@ -61,8 +63,12 @@ void add_asian_option(comparisons& table) {
   // A path pays with a standard deviation of 10, so the mean of these is within 0.4 of the limit.
   static constexpr auto fused_price = sinter::fuse(example::asian_price);
   const double limit = on_paths(fused_price, 1'000'000);
-  const double delta = (on_paths(fused_price, paths, option.spot + 1e-6) - on_paths(fused_price, paths, option.spot - 1e-6)) / 2e-6;
-  const double vega = (on_paths(fused_price, paths, option.spot, option.volatility + 1e-8) - on_paths(fused_price, paths, option.spot, option.volatility - 1e-8)) / 2e-8;
+  const double delta = (on_paths(fused_price, paths, option.spot + 1e-6) -
+                        on_paths(fused_price, paths, option.spot - 1e-6)) /
+                       2e-6;
+  const double vega = (on_paths(fused_price, paths, option.spot, option.volatility + 1e-8) -
+                       on_paths(fused_price, paths, option.spot, option.volatility - 1e-8)) /
+                      2e-8;
   const auto out = std::make_shared<std::array<double, 3>>();
   const auto add = [&](const std::string& name, const std::function<void()>& run) {
     *out = {NAN, delta, vega};
@@ -77,19 +83,23 @@ void add_asian_option(comparisons& table) {
   auto& o = *out;
   add("mt19937", [=] { (*out)[0] = discount * by_the_standard_library(spread); });
   add("expert", [=] {
-    (*out)[0] = discount * asian_by_fast_loops(option.steps, option.spot, option.strike, drift, spread, paths);
+    (*out)[0] = discount *
+                asian_by_fast_loops(option.steps, option.spot, option.strike, drift, spread, paths);
   });
   add("fuse", [out, &o] { on_paths(fused_price.into(o[0])); });
   add("graph", [out, &o, price] { on_paths(price.into(o[0])); });
-  add("Greeks by fuse", [out, &o] { on_paths(sinter::fuse(example::asian_greeks).into(o[0], o[1], o[2])); });
+  add("Greeks by fuse",
+      [out, &o] { on_paths(sinter::fuse(example::asian_greeks).into(o[0], o[1], o[2])); });
   add("Greeks by graph", [out, &o, greeks] { on_paths(greeks.into(o[0], o[1], o[2])); });
   table.insert(table.end(),
                {{"Asian option: `std::mt19937_64` loop / `fuse`", "asian/mt19937", "asian/fuse"},
                 {"Asian option: expert's loop / `fuse`", "asian/expert", "asian/fuse"},
                 {"Asian option: JAX / `fuse`", "asian/jax", "asian/fuse"},
                 {"Asian option: graph / `fuse`", "asian/graph", "asian/fuse"},
-                {"Asian option, `fuse`: with delta and vega / price alone", "asian/Greeks by fuse", "asian/fuse"},
-                {"Asian option with delta and vega: graph / `fuse`", "asian/Greeks by graph", "asian/Greeks by fuse"}});
+                {"Asian option, `fuse`: with delta and vega / price alone", "asian/Greeks by fuse",
+                 "asian/fuse"},
+                {"Asian option with delta and vega: graph / `fuse`", "asian/Greeks by graph",
+                 "asian/Greeks by fuse"}});
 }
 
 } // namespace bench

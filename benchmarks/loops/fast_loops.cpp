@@ -52,7 +52,8 @@ struct lorenz_state {
   jet x, y, z;
 };
 
-[[gnu::always_inline]] inline lorenz_state rates(const lorenz_state& u, double sigma, double rho, double beta) {
+[[gnu::always_inline]] inline lorenz_state rates(const lorenz_state& u, double sigma, double rho,
+                                                 double beta) {
   const double x = u.x[0];
   const double y = u.y[0];
   const double z = u.z[0];
@@ -81,7 +82,8 @@ struct lorenz_state {
 
 } // namespace
 
-double asian_by_fast_loops(int steps, double spot, double strike, double drift, double spread, std::size_t paths) {
+double asian_by_fast_loops(int steps, double spot, double strike, double drift, double spread,
+                           std::size_t paths) {
   uniform_streams uniform;
   std::array<double, block> radius{};
   std::array<double, block> angle{};
@@ -111,7 +113,8 @@ double asian_by_fast_loops(int steps, double spot, double strike, double drift, 
   return payoffs / static_cast<double>(paths);
 }
 
-void lorenz_by_fast_loops(std::size_t count, const double* parameters, int steps, double h, double* out) {
+void lorenz_by_fast_loops(std::size_t count, const double* parameters, int steps, double h,
+                          double* out) {
   constexpr std::size_t lanes = 16;
   for (std::size_t first = 0; first < count; first += lanes) {
     std::array<std::array<double, lanes>, 12> all{};
@@ -141,7 +144,9 @@ void lorenz_by_fast_loops(std::size_t count, const double* parameters, int steps
     }
     for (std::size_t j = 0; j < 4; ++j) {
       for (std::size_t i = 0; i < lanes; ++i) {
-        out[j * count + first + i] = (j == 0 ? 1 : 2) * (all[0][i] * all[j][i] + all[4][i] * all[4 + j][i] + all[8][i] * all[8 + j][i]);
+        out[j * count + first + i] =
+            (j == 0 ? 1 : 2) *
+            (all[0][i] * all[j][i] + all[4][i] * all[4 + j][i] + all[8][i] * all[8 + j][i]);
       }
     }
   }

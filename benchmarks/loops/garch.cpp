@@ -20,7 +20,8 @@ void add_garch(comparisons& table) {
   const auto returns = std::make_shared<std::vector<double>>(example::garch_returns(10'000));
   const std::array wanted = example::garch_by_hand(*returns, 1.0, 0.08, 0.12, 0.8);
   sinter::graph g;
-  const std::array in{g.input("returns"), g.parameter("first"), g.parameter("omega"), g.parameter("alpha"), g.parameter("beta")};
+  const std::array in{g.input("returns"), g.parameter("first"), g.parameter("omega"),
+                      g.parameter("alpha"), g.parameter("beta")};
   const auto model = sinter::compile(g.inputs(), std::apply(example::garch, in));
 
   const auto out = std::make_shared<std::array<double, 4>>();

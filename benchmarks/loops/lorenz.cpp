@@ -39,7 +39,8 @@ void add_lorenz(comparisons& table) {
   std::vector<double> wanted(4 * systems);
   lorenz_by_fast_loops(systems, parameters->data(), steps, h, wanted.data());
   sinter::graph g;
-  const std::array in{g.input("sigma"), g.input("rho"), g.input("beta"), g.parameter("steps"), g.parameter("h")};
+  const std::array in{g.input("sigma"), g.input("rho"), g.input("beta"), g.parameter("steps"),
+                      g.parameter("h")};
   const auto model = sinter::compile(g.inputs(), std::apply(sinter::fuse(example::lorenz), in));
 
   const auto out = std::make_shared<std::vector<double>>(wanted.size());

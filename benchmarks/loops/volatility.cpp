@@ -40,7 +40,8 @@ struct chain {
       double v = std::max(std::sqrt(2 * std::abs(moneyness) / years[i]), 0.01);
       for (double change = 1; std::abs(change) > 1e-8; v -= change) {
         const double d = moneyness / (v * root) + v * root / 2;
-        const double vega = spot * root * std::exp(-d * d / 2) * (std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+        const double vega =
+            spot * root * std::exp(-d * d / 2) * (std::numbers::inv_sqrtpi / std::numbers::sqrt2);
         change = (spot * normal(d) - discounted * normal(d - v * root) - prices[i]) / vega;
       }
       found[i] = v;
@@ -59,9 +60,11 @@ void add_implied_volatility(comparisons& table) {
     c->prices[i] = example::call_price(spot, c->strikes[i], c->years[i], rate, c->volatilities[i]);
   }
   sinter::graph g;
-  const std::array in{g.input("price"), g.parameter("spot"), g.input("strike"), g.input("years"), g.parameter("rate")};
+  const std::array in{g.input("price"), g.parameter("spot"), g.input("strike"), g.input("years"),
+                      g.parameter("rate")};
   const auto implied = sinter::compile(g.inputs(), {std::apply(example::implied_volatility, in)});
-  const auto iterated = sinter::compile(g.inputs(), {std::apply(example::volatility_by_newton, in)});
+  const auto iterated =
+      sinter::compile(g.inputs(), {std::apply(example::volatility_by_newton, in)});
 
   const auto add = [&](const std::string& name, const std::function<void()>& run) {
     std::ranges::fill(c->found, NAN);
@@ -72,13 +75,18 @@ void add_implied_volatility(comparisons& table) {
     enter("volatility/" + name, options, run);
   };
   add("Newton", [=] { c->by_newton(); });
-  const auto add_both = [&](const std::string& way, const auto& formula, const sinter::compiled_function& compiled) {
-    const auto call = [=](const auto& f) { f.into(c->found)(c->prices, spot, c->strikes, c->years, rate); };
+  const auto add_both = [&](const std::string& way, const auto& formula,
+                            const sinter::compiled_function& compiled) {
+    const auto call = [=](const auto& f) {
+      f.into(c->found)(c->prices, spot, c->strikes, c->years, rate);
+    };
     add(way, [=] { call(sinter::fuse(formula)); });
     add(way + " in a graph", [=] { call(compiled); });
     const std::string title = "implied volatility by `" + way + "`: ";
-    table.push_back({title + "plain Newton loop / `fuse`", "volatility/Newton", "volatility/" + way});
-    table.push_back({title + "graph / `fuse`", "volatility/" + way + " in a graph", "volatility/" + way});
+    table.push_back(
+        {title + "plain Newton loop / `fuse`", "volatility/Newton", "volatility/" + way});
+    table.push_back(
+        {title + "graph / `fuse`", "volatility/" + way + " in a graph", "volatility/" + way});
   };
   add_both("root", example::implied_volatility, implied);
   add_both("iterate_while", example::volatility_by_newton, iterated);

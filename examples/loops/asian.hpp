@@ -19,8 +19,7 @@ struct asian_option {
   /// The closed form for the geometric mean, whose logarithm is normal.
   [[nodiscard]] double geometric_price() const {
     const double n = steps;
-    const double centre =
-        std::log(spot) + (rate - volatility * volatility / 2) * dt * (n + 1) / 2;
+    const double centre = std::log(spot) + (rate - volatility * volatility / 2) * dt * (n + 1) / 2;
     const double spread = volatility * std::sqrt(dt * (n + 1) * (2 * n + 1) / (6 * n));
     const double d = (centre - std::log(strike)) / spread;
     const auto normal = [](double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; };

@@ -7,8 +7,8 @@
 
 namespace {
 
-constexpr auto geometric = sinter::fuse(
-    [](auto path, auto seed, auto steps, auto S0, auto K, auto r, auto v, auto dt) {
+constexpr auto geometric =
+    sinter::fuse([](auto path, auto seed, auto steps, auto S0, auto K, auto r, auto v, auto dt) {
       const auto [last, all] =
           sinter::iterate(steps, sinter::outputs(log(S0), 0.0), [=](auto i, auto x, auto total) {
             const auto next =

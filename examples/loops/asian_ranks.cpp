@@ -21,10 +21,10 @@ bool price_on(MPI_Comm ranks) {
   const auto path = g.input("path", sinter::dtype::int64);
   const auto spot = g.parameter("spot");
   const auto volatility = g.parameter("volatility");
-  const auto share = sum(example::asian_payoff(path, 42, option.steps, spot, option.strike,
-                                               g.convert(option.rate), volatility,
-                                               g.convert(option.dt))) /
-                     paths;
+  const auto share =
+      sum(example::asian_payoff(path, 42, option.steps, spot, option.strike, g.convert(option.rate),
+                                volatility, g.convert(option.dt))) /
+      paths;
   const std::vector own{share, diff(share, spot), diff(share, volatility)};
   const std::vector together{all_reduce(own[0], ranks), all_reduce(own[1], ranks),
                              all_reduce(own[2], ranks)};
@@ -34,7 +34,8 @@ bool price_on(MPI_Comm ranks) {
   MPI_Comm_rank(ranks, &rank);
   MPI_Comm_size(ranks, &size);
   const auto results = sinter::compile(g.inputs(), together)(
-      sinter::arange(paths * rank / size, paths * (rank + 1) / size), option.spot, option.volatility);
+      sinter::arange(paths * rank / size, paths * (rank + 1) / size), option.spot,
+      option.volatility);
   if (rank != 0) {
     return true;
   }

@@ -54,7 +54,8 @@ int main() {
       triple down = at;
       up[k] += 1e-5;
       down[k] -= 1e-5;
-      are_right = are_right && std::abs((plain_cost(up) - plain_cost(down)) / 2e-5 / slopes[k] - 1) < 1e-6;
+      are_right =
+          are_right && std::abs((plain_cost(up) - plain_cost(down)) / 2e-5 / slopes[k] - 1) < 1e-6;
     }
   }
   return are_right ? 0 : 1;

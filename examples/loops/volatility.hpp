@@ -27,7 +27,8 @@ inline constexpr auto implied_volatility = [](auto price, auto S, auto K, auto T
 inline constexpr auto volatility_by_newton = [](auto price, auto S, auto K, auto T, auto r) {
   const auto inflection = max(sqrt(2 * abs(log(S / K) + r * T) / T), 0.01);
   const auto [found, last_change] = sinter::iterate_while(
-      50, sinter::outputs(inflection, 1.0), [](auto /*v*/, auto change) { return abs(change) > 1e-8; },
+      50, sinter::outputs(inflection, 1.0),
+      [](auto /*v*/, auto change) { return abs(change) > 1e-8; },
       [=](auto v, auto /*change*/) {
         const auto miss = call_price(S, K, T, r, v) - price;
         const auto change = miss / diff(miss, v);

@@ -2,5 +2,7 @@
 #include <sinter/sinter.hpp>
 
 auto run(const sinter::array<double>& xs) {
-  return sinter::fuse([](auto x) { return iterate(3, x, [](auto i, auto s) { return sinter::outputs(s, i); }); })(xs);
+  return sinter::fuse([](auto x) {
+    return iterate(3, x, [](auto i, auto s) { return sinter::outputs(s, i); });
+  })(xs);
 }

@@ -50,6 +50,7 @@ using api = page;
 using architecture = page;
 using extending = page;
 using guide = page;
+using loops = page;
 using rules = page;
 using tutorial = page;
 using vectors = page;

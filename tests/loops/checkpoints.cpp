@@ -36,7 +36,9 @@ value ring(const value& x, const value& pull, const value& drive, int steps, boo
   std::vector<value> u(ring_size, x);
   u[1] = 0.5;
   u[2] = x * pull;
-  const auto step = [&](const value& i, const std::vector<value>& given) { return ring_step(i, given, pull, drive); };
+  const auto step = [&](const value& i, const std::vector<value>& given) {
+    return ring_step(i, given, pull, drive);
+  };
   for (int i = 0; unrolls && i < steps; ++i) {
     u = step(i, u);
   }
@@ -45,15 +47,24 @@ value ring(const value& x, const value& pull, const value& drive, int steps, boo
 }
 
 bool rewinds(const value& derivative) {
-  return sinter::to_text(optimize(derivative, sinter::strict)).find("rewound(") != std::string::npos;
+  return sinter::to_text(optimize(derivative, sinter::strict)).find("rewound(") !=
+         std::string::npos;
 }
 
 } // namespace
 
-TEST_CASE("the checkpoints give each position, at one replay for each digit of the count", "[loops]") {
+TEST_CASE("the checkpoints give each position, at one replay for each digit of the count",
+          "[loops]") {
   using namespace sinter::detail;
   CHECK(most_checkpoints == 121);
-  for (const auto& [count, digits] : {std::pair(1U, 1U), {15U, 1U}, {16U, 1U}, {17U, 2U}, {256U, 2U}, {257U, 3U}, {4097U, 4U}, {70'001U, 5U}}) {
+  for (const auto& [count, digits] : {std::pair(1U, 1U),
+                                      {15U, 1U},
+                                      {16U, 1U},
+                                      {17U, 2U},
+                                      {256U, 2U},
+                                      {257U, 3U},
+                                      {4097U, 4U},
+                                      {70'001U, 5U}}) {
     std::vector<std::uint32_t> saved(checkpoints_for(count));
     std::uint32_t steps = 0;
     std::uint32_t mistakes = 0;
@@ -68,7 +79,8 @@ TEST_CASE("the checkpoints give each position, at one replay for each digit of t
   }
 }
 
-TEST_CASE("a loop with many states goes backwards, and has the derivatives of its unrolled steps", "[loops]") {
+TEST_CASE("a loop with many states goes backwards, and has the derivatives of its unrolled steps",
+          "[loops]") {
   std::vector<double> xs = test::uniform<double>(41, -1, 1);
   xs[7] = 1e200;
   for (const int steps : {0, 1, 2, 16, 17, 290}) {
@@ -80,10 +92,11 @@ TEST_CASE("a loop with many states goes backwards, and has the derivatives of it
         const value alone = ring(drive, pull, drive, steps, unrolls);
         CHECK(rewinds(diff(y, x)) != unrolls);
         CHECK(rewinds(grad(cost, pull)) != unrolls);
-        return sinter::outputs(diff(y, x), diff(y, drive), grad(cost, pull), grad(cost, x), diff(alone, pull),
-                               diff(diff(steps < 20 ? y : x, x), pull));
+        return sinter::outputs(diff(y, x), diff(y, drive), grad(cost, pull), grad(cost, x),
+                               diff(alone, pull), diff(diff(steps < 20 ? y : x, x), pull));
       };
-      return unrolls ? test::on_graph(formula, sinter::strict, xs, 0.3, 1.5) : test::on_graph(formula, sinter::stable, xs, 0.3, 1.5);
+      return unrolls ? test::on_graph(formula, sinter::strict, xs, 0.3, 1.5)
+                     : test::on_graph(formula, sinter::stable, xs, 0.3, 1.5);
     };
     const test::results wanted = slopes(true);
     const test::results got = slopes(false);
@@ -97,7 +110,9 @@ TEST_CASE("a loop with many states goes backwards, and has the derivatives of it
 TEST_CASE("both engines rewind a loop with the same bits, in bounded memory", "[loops]") {
   constexpr auto formula = [](var x, var pull, var drive, var steps) {
     using state = sinter::vec<ring_size>;
-    const state end = iterate(steps, state{x, 0.5, x, x, x, x, x, x}, [=](const var& i, const state& u) { return ring_step(i, u, pull, drive); });
+    const state end =
+        iterate(steps, state{x, 0.5, x, x, x, x, x, x},
+                [=](const var& i, const state& u) { return ring_step(i, u, pull, drive); });
     return sinter::outputs(grad(sum(end[0] * end[5]), x, pull));
   };
   const std::vector<double> xs = test::uniform<double>(41, -1, 1);

@@ -30,9 +30,8 @@ constexpr auto newton_root = [](auto a, auto limit) {
   return outputs(y, diff(y, a), steps);
 };
 
-constexpr auto fourth = sinter::fuse([](auto x) {
-  return iterate(3, x, [=](auto /*i*/, auto s) { return s * x; });
-});
+constexpr auto fourth =
+    sinter::fuse([](auto x) { return iterate(3, x, [=](auto /*i*/, auto s) { return s * x; }); });
 
 } // namespace
 
@@ -64,14 +63,15 @@ TEST_CASE("a count that is negative, fractional or absurd is refused before any 
   sinter::graph g;
   const auto x = g.input("x");
   const auto twice = [](auto /*i*/, auto s) { return s + s; };
-  CHECK(test::refuses("count of -3", [&] { (void)sinter::compile({x}, {iterate(-3, x, twice)})(xs); }));
+  CHECK(test::refuses("count of -3",
+                      [&] { (void)sinter::compile({x}, {iterate(-3, x, twice)})(xs); }));
   CHECK(test::refuses("use iterate_while", [&] { (void)iterate(x, x, twice); }));
 }
 
 TEST_CASE("states may change places, and take the dtype that their step gives them", "[loops]") {
   constexpr auto mixed = [](auto x, auto k) {
-    const auto [a, b, wraps, flag] = iterate(
-        5, outputs(0, x, k, false), [](auto i, auto p, auto q, auto n, auto seen) {
+    const auto [a, b, wraps, flag] =
+        iterate(5, outputs(0, x, k, false), [](auto i, auto p, auto q, auto n, auto seen) {
           return outputs(q, p + i, n * 3, !seen);
         });
     return outputs(a, b, wraps, flag);
@@ -132,9 +132,11 @@ TEST_CASE("a fused function with a loop may be the step of another loop", "[loop
   CHECK(test::follows(got[1], xs, [](double x) { return 16 * std::pow(x, 15); }));
 }
 
-TEST_CASE("a state that is held at 0 has no derivative there, though its root is steep", "[loops]") {
+TEST_CASE("a state that is held at 0 has no derivative there, though its root is steep",
+          "[loops]") {
   constexpr auto absorbed = [](auto v, auto kick) {
-    const auto y = iterate(3, v, [=](auto /*i*/, auto s) { return max(s + kick * sqrt(s), 0) + 0 * s; });
+    const auto y =
+        iterate(3, v, [=](auto /*i*/, auto s) { return max(s + kick * sqrt(s), 0) + 0 * s; });
     const auto z = iterate(2, 0.0, [=](auto /*i*/, auto s) { return sqrt(s) + kick * kick; });
     return outputs(diff(y, kick), diff(z, kick));
   };
@@ -149,7 +151,8 @@ TEST_CASE("grad passes through a loop and the array ops on both sides of it", "[
   const auto w = g.input("w");
   const auto centre = mean(x * w, 0);
   const auto y = iterate(4, x, [=](auto i, auto s) { return sin(s * w + centre) + i * x; });
-  const auto cost = sum(square(sum(iterate(2, y, [=](auto /*i*/, auto s) { return s * mean(y); }), 1)));
+  const auto cost =
+      sum(square(sum(iterate(2, y, [=](auto /*i*/, auto s) { return s * mean(y); }), 1)));
   const test::results at{test::random_array({3, 4}, 1), test::random_array({4}, 2)};
   CHECK(test::gradient_error({x, w}, cost, at) < 1e-7);
   CHECK(test::gradient_error({x, w}, sum(square(grad(cost, w))), at) < 1e-6);
@@ -160,11 +163,15 @@ TEST_CASE("a derivative passes through complex states only if they are holomorph
   const auto cubed = [](auto z) {
     return diff(iterate(2, z, [=](auto /*i*/, auto s) { return s * z; }), z);
   };
-  CHECK(test::on_graph(cubed, sinter::stable, std::vector{complex(1, 2)})[0].as<complex>()[0] == complex(-9, 12));
+  CHECK(test::on_graph(cubed, sinter::stable, std::vector{complex(1, 2)})[0].as<complex>()[0] ==
+        complex(-9, 12));
   const auto mirrored = [](auto z) {
     return diff(iterate(2, z, [=](auto /*i*/, auto s) { return conj(s) * z; }), z);
   };
-  CHECK(test::mentions(test::message_of<std::exception>([&] { test::on_graph(mirrored, sinter::stable, std::vector{complex(1, 2)}); }), "holomorphic"));
+  CHECK(test::mentions(test::message_of<std::exception>([&] {
+                         test::on_graph(mirrored, sinter::stable, std::vector{complex(1, 2)});
+                       }),
+                       "holomorphic"));
 }
 
 TEST_CASE("a state cannot enter an array op or an effect, or leave its loop", "[loops]") {

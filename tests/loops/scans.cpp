@@ -41,14 +41,17 @@ TEST_CASE("cumsum and cumprod are NumPy's, with zeros, signs and integers", "[lo
   CHECK((wide[0].type() == sinter::dtype::int64 && test::holds(wide[0], {3}, {100, 200, 197})));
   CHECK(test::holds(wide[1], {3}, {100, 10'000, -30'000}));
   CHECK(test::holds(wide[2], {3}, {1, 2, 2}));
-  CHECK(test::on_graph(running, sinter::stable, std::vector{1.0F})[0].type() == sinter::dtype::float32);
+  CHECK(test::on_graph(running, sinter::stable, std::vector{1.0F})[0].type() ==
+        sinter::dtype::float32);
 }
 
 TEST_CASE("a scan has the bits of a plain loop on each axis, for any strides", "[loops][threads]") {
-  constexpr auto along_rows = sinter::fuse([](auto x, auto w) { return smoothing(x, 1.0, w, -1); }, sinter::strict);
+  constexpr auto along_rows =
+      sinter::fuse([](auto x, auto w) { return smoothing(x, 1.0, w, -1); }, sinter::strict);
   std::mt19937 engine(1);
   std::vector<double> memory;
-  for (const sinter::shape& extents : {sinter::shape(1, 1, 1300), sinter::shape(2, 3, 17), sinter::shape(9, 37, 40), sinter::shape(3, 0, 2)}) {
+  for (const sinter::shape& extents : {sinter::shape(1, 1, 1300), sinter::shape(2, 3, 17),
+                                       sinter::shape(9, 37, 40), sinter::shape(3, 0, 2)}) {
     const sinter::view<double, 3> x = test::scattered(memory, extents, engine);
     for (const int axis : {0, 1, 2}) {
       const auto formula = [&](auto given, auto w) { return smoothing(given, 1.0, w, axis); };
@@ -61,7 +64,8 @@ TEST_CASE("a scan has the bits of a plain loop on each axis, for any strides", "
         const double level = is_first ? 1 : levels(before[0], before[1], before[2]);
         const volatile double change = 0.3 * (x(i, j, k) - level);
         levels(i, j, k) = level + change;
-        peaks(i, j, k) = std::max(is_first ? 0 : peaks(before[0], before[1], before[2]), levels(i, j, k));
+        peaks(i, j, k) =
+            std::max(is_first ? 0 : peaks(before[0], before[1], before[2]), levels(i, j, k));
       });
       test::check_same_bits(got, {sinter::any_array(levels), sinter::any_array(peaks)});
       if (axis == 2) {
@@ -72,8 +76,10 @@ TEST_CASE("a scan has the bits of a plain loop on each axis, for any strides", "
   const sinter::any_array large = test::random_array({300, 700}, 2);
   const sinter::view<const double, 2> rows(large.as<double>().data(), large.shape());
   test::parts_run = 0;
-  test::check_same_bits(test::as_results(along_rows.on(test::pretended(3))(rows, 0.3)), test::as_results(along_rows(rows, 0.3)));
-  test::check_same_bits(test::as_results(along_rows.on(sinter::threads(2))(rows, 0.3)), test::as_results(along_rows(rows, 0.3)));
+  test::check_same_bits(test::as_results(along_rows.on(test::pretended(3))(rows, 0.3)),
+                        test::as_results(along_rows(rows, 0.3)));
+  test::check_same_bits(test::as_results(along_rows.on(sinter::threads(2))(rows, 0.3)),
+                        test::as_results(along_rows(rows, 0.3)));
   CHECK(test::parts_run == 3);
 }
 
@@ -114,7 +120,8 @@ TEST_CASE("the gradient of a scan reaches its elements, its start and its parame
     const auto [p, q] = scan(
         outputs(x, y), outputs(start, mean(x)),
         [=](auto a, auto b, auto u, auto v) {
-          return outputs(sin(a * w + b) + u, sinter::iterate(2, b, [=](auto /*i*/, auto s) { return cos(s * v) * a; }));
+          return outputs(sin(a * w + b) + u,
+                         sinter::iterate(2, b, [=](auto /*i*/, auto s) { return cos(s * v) * a; }));
         },
         axis);
     const auto cost = sum(p * q) + sum(square(cumsum(q, 0)));

@@ -52,7 +52,8 @@ private:
   /// The calls of routines stay in the trunk, since they may have effects.
   [[nodiscard]] constexpr bool may_be_skipped(step_index i) const {
     const term& node = *steps_[i].node;
-    return steps_[i].is_in_body() && node.arity != 0 && (node.op->part != op_form::call || has_list(node));
+    return steps_[i].is_in_body() && node.arity != 0 &&
+           (node.op->part != op_form::call || has_list(node));
   }
 
   [[nodiscard]] constexpr bool is_rare(step_index i) const {

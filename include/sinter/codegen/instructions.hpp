@@ -150,29 +150,34 @@ constexpr std::size_t carry_count(const step_home* homes, step_index loop) {
 }
 
 template <class Plan, step_index I>
-using carry_at = carried<place<Plan, Plan::steps[I].operands[0]>, place<Plan, Plan::steps[I].operands[1]>,
-                         place<Plan, Plan::steps[I].operands[2]>>;
+using carry_at =
+    carried<place<Plan, Plan::steps[I].operands[0]>, place<Plan, Plan::steps[I].operands[1]>,
+            place<Plan, Plan::steps[I].operands[2]>>;
 
 template <class Plan, step_index I, std::size_t... K>
 auto list_carries(std::index_sequence<K...>)
     -> type_list<carry_at<Plan, nth_carry(Plan::program.homes, I, K)>...>;
 
 template <class Plan, step_index I, class Carries, class... Instructions>
-using loop_at = mp_if_c<is_replay(Plan::steps, Plan::program.homes, I), replay<Carries, Instructions...>,
-                        repeat_while<place<Plan, Plan::steps[I].operands[0]>, place<Plan, Plan::steps[I].operands[1]>,
-                                     Carries, Instructions...>>;
+using loop_at =
+    mp_if_c<is_replay(Plan::steps, Plan::program.homes, I), replay<Carries, Instructions...>,
+            repeat_while<place<Plan, Plan::steps[I].operands[0]>,
+                         place<Plan, Plan::steps[I].operands[1]>, Carries, Instructions...>>;
 
 template <class Plan, std::size_t K, step_index I, std::size_t... J>
   requires(Plan::program.statements[K].is_loop)
 extern loop_at<Plan, I,
-    decltype(list_carries<Plan, I>(std::make_index_sequence<carry_count(Plan::program.homes, I)>{})),
-    instruction_at<Plan, Plan::program.statements[K].nested.first + J>...>*
+               decltype(list_carries<Plan, I>(
+                   std::make_index_sequence<carry_count(Plan::program.homes, I)>{})),
+               instruction_at<Plan, Plan::program.statements[K].nested.first + J>...>*
     expand<Plan, K, I, std::index_sequence<J...>>;
 
 /// The version of a tape that has loops; see codegen/loop_nest.hpp.
 template <class Tape>
 struct nest_of {
-  static constexpr loop_nest make() { return {Tape::value.steps, Tape::value.size, Tape::value.roots}; }
+  static constexpr loop_nest make() {
+    return {Tape::value.steps, Tape::value.size, Tape::value.roots};
+  }
 
   template <std::size_t Size>
   struct tables {
@@ -188,7 +193,8 @@ struct nest_of {
     }
   };
 
-  static_assert(voiced<wrong_loop<make().is_malformed ? loop_misuse::malformed : loop_misuse::none>>);
+  static_assert(
+      voiced<wrong_loop<make().is_malformed ? loop_misuse::malformed : loop_misuse::none>>);
   static constexpr tables<make().steps.size()> value{make()};
 };
 
@@ -259,9 +265,9 @@ struct shortcut_of {
 
 /// A second version costs time to compile, so it must save a third, and many instructions.
 template <class Tape>
-concept has_shortcut =
-    !has_loops<Tape> && Tape::value.size > 128 && shortcut_of<Tape>::whole_cost >= shortcut_of<Tape>::cost + 64 &&
-    2 * shortcut_of<Tape>::whole_cost >= 3 * shortcut_of<Tape>::cost;
+concept has_shortcut = !has_loops<Tape> && Tape::value.size > 128 &&
+                       shortcut_of<Tape>::whole_cost >= shortcut_of<Tape>::cost + 64 &&
+                       2 * shortcut_of<Tape>::whole_cost >= 3 * shortcut_of<Tape>::cost;
 
 template <class Plan>
 using tests_of = decltype(Plan::list_tests(

@@ -216,10 +216,9 @@ private:
   /// Each element is repeated in the lanes of a narrow register. The first sources are the states,
   /// and those that are floats stay in their registers.
   template <std::size_t... K, std::size_t... S>
-  SINTER_FLATTEN static void scan(std::index_sequence<K...> /*body*/,
-                                  std::index_sequence<S...> /*sources*/, uniforms known,
-                                  std::size_t count, Sources... from,
-                                  storage_t<Roots::info.type>*... to) {
+  SINTER_FLATTEN static void
+  scan(std::index_sequence<K...> /*body*/, std::index_sequence<S...> /*sources*/, uniforms known,
+       std::size_t count, Sources... from, storage_t<Roots::info.type>*... to) {
     using boost::hana::at_c;
     constexpr std::size_t narrow = simd::narrow_bytes / (lanes.only_width == 8 ? 8 : 4);
     using format = lane_format<storage_t<planned::program.carrier>, narrow>;
@@ -228,7 +227,8 @@ private:
                 simd::pack<mp_if<std::is_same<Sources, const float*>, float, double>, narrow>,
                 decltype(element_in(from, 0))>...>;
     scalar_machine<uniforms, elements> local{elements(element_in(from, 0)...), known};
-    const auto keep = []<class T, class State, class Next>(T& element, State& state, const Next& next) {
+    const auto keep = []<class T, class State, class Next>(T& element, State& state,
+                                                           const Next& next) {
       element = T(simd::any_lane(next));
       if constexpr (std::is_same_v<State, Next>) {
         state = next;
@@ -243,7 +243,9 @@ private:
           machine(local, 0);
       [[maybe_unused]] const bool done[] = {
           (machine.run(typename planned::template nth_instruction<true, K>{}), true)..., true};
-      (keep(to[index], at_c<R>(local.sources), machine.read(typename planned::template result<R>{})), ...);
+      (keep(to[index], at_c<R>(local.sources),
+            machine.read(typename planned::template result<R>{})),
+       ...);
     }
   }
 

@@ -27,7 +27,8 @@ public:
   /// Some loop uses a state that no loop around it has a carry for.
   bool is_malformed = false;
 
-  /// `given_levels` has a bit for the states that are operands of the kernel, as those of a scan are.
+  /// `given_levels` has a bit for the states that are operands of the kernel, as those of a scan
+  /// are.
   constexpr loop_nest(const step* tape, step_index size, const_span<step_index> results,
                       std::uint32_t given_levels = 0)
       : tape_(tape), given_levels_(given_levels), at_(size) {
@@ -41,7 +42,8 @@ public:
     list<step_index> wanted;
     for (const step_index result : results) {
       wanted.add(result);
-      is_malformed = is_malformed || level(result) != outermost || is_loop_frame(*tape[result].node);
+      is_malformed =
+          is_malformed || level(result) != outermost || is_loop_frame(*tape[result].node);
     }
     copy_level(outermost, wanted);
     for (std::size_t k = 0; k < results.size() && !is_malformed; ++k) {
@@ -68,7 +70,9 @@ private:
     step_index next_result = no_step;
   };
 
-  [[nodiscard]] constexpr loop_part part(step_index i) const { return loop_part_of(*tape_[i].node); }
+  [[nodiscard]] constexpr loop_part part(step_index i) const {
+    return loop_part_of(*tape_[i].node);
+  }
 
   /// That of the innermost loop whose states it needs.
   [[nodiscard]] constexpr int level(step_index i) const {
@@ -106,7 +110,8 @@ private:
       }
     }
     const auto rank = [&](step_index i) {
-      return (2 * std::uint64_t{at_[i].generation} + (part(i) == loop_part::loop ? 0 : 1)) << 32 | i;
+      return (2 * std::uint64_t{at_[i].generation} + (part(i) == loop_part::loop ? 0 : 1)) << 32 |
+             i;
     };
     std::sort(members.begin(), members.end(),
               [&](step_index a, step_index b) { return rank(a) < rank(b); });
@@ -126,7 +131,8 @@ private:
     for (std::size_t k = 0; k < members.size() && !is_malformed; ++k) {
       const step_index i = members[k];
       if (part(i) == loop_part::state) {
-        is_malformed = own == outermost || (is_rewinding && !tape_[at_[i].carry].node->op->is_rewound);
+        is_malformed =
+            own == outermost || (is_rewinding && !tape_[at_[i].carry].node->op->is_rewound);
       } else if (part(i) != loop_part::loop && part(i) != loop_part::result) {
         copy(i, tape_[i].operands);
       } else if (part(i) == loop_part::loop && at_[i].group <= earlier_groups) {
@@ -190,7 +196,8 @@ private:
 
   /// Copies a loop after its steps, which start at `first`.
   constexpr step_index copy_loop(step_index i, step_index first) {
-    const step_index operands[] = {tape_[i].operands[0], tape_[i].operands[1], tape_[i].operands[1]};
+    const step_index operands[] = {tape_[i].operands[0], tape_[i].operands[1],
+                                   tape_[i].operands[1]};
     const step_index loop = copy(i, operands);
     for (step& each : bare_span(steps.begin() + first, loop - first)) {
       each.scope = std::min(each.scope, loop);
@@ -214,7 +221,9 @@ private:
       }
     }
     if (const step_index replay = steps.size(); rewound.size() != 0) {
-      const auto is_rewound = [&](step_index i) { return tape_[at_[tape_[i].operands[1]].carry].node->op->is_rewound; };
+      const auto is_rewound = [&](step_index i) {
+        return tape_[at_[tape_[i].operands[1]].carry].node->op->is_rewound;
+      };
       for_each_result(group, [&](step_index i) { is_malformed = is_malformed || is_rewound(i); });
       is_malformed = is_malformed || !tape_[own.operands[1]].node->is_constant();
       copy_level(inner, rewound, true);

@@ -49,7 +49,8 @@ private:
         const step_index whole = part == loop_part::carry ? steps_[i].scope : steps_[i].operands[0];
         homes_[i].next_result = homes_[whole].next_result;
         homes_[whole].next_result = i;
-      } else if (!node.is_constant() && form_of(node) != op_form::list && part != loop_part::state) {
+      } else if (!node.is_constant() && form_of(node) != op_form::list &&
+                 part != loop_part::state) {
         const branch_index own = branches.branch_of(i);
         step_index& first = own == trunk ? first_in_section_[steps_[i].is_in_body()]
                                          : at_[own / 2].first_in_branch[own % 2];

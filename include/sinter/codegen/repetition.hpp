@@ -36,7 +36,8 @@ struct loop_states<type_list<carried<States, Starts, Nexts>...>> {
   }
 
   template <std::size_t... I>
-  SINTER_INLINE static void restore(auto& machine, const auto& all, std::index_sequence<I...> /*states*/) {
+  SINTER_INLINE static void restore(auto& machine, const auto& all,
+                                    std::index_sequence<I...> /*states*/) {
     assign(machine, boost::hana::at_c<I>(all)...);
   }
 
@@ -53,9 +54,11 @@ SINTER_INLINE void run_loop(auto& machine, std::uint32_t count,
 }
 
 /// A loop with rewound states. Its checkpoints could be too large for a thread's stack.
-template <class Count, class Going, class Carries, class Rewound, class... Forwards, class... Instructions>
-SINTER_INLINE void run_loop(auto& machine, std::uint32_t count,
-                            repeat_while<Count, Going, Carries, replay<Rewound, Forwards...>*, Instructions...>* /*loop*/) {
+template <class Count, class Going, class Carries, class Rewound, class... Forwards,
+          class... Instructions>
+SINTER_INLINE void run_loop(
+    auto& machine, std::uint32_t count,
+    repeat_while<Count, Going, Carries, replay<Rewound, Forwards...>*, Instructions...>* /*loop*/) {
   using history = loop_states<Rewound>;
   const list<decltype(history::saved(machine))> checkpoints(checkpoints_for(count));
   loop_states<Carries>::start(machine);

@@ -90,7 +90,8 @@ struct wrong_operands {
 
 template <loop_misuse Error>
 struct wrong_loop {
-  static_assert(Error != loop_misuse::malformed, "sinter: the parts of a loop do not fit together.");
+  static_assert(Error != loop_misuse::malformed,
+                "sinter: the parts of a loop do not fit together.");
   static_assert(Error != loop_misuse::varying_count,
                 "sinter: the count of a loop must be a constant or a parameter; for steps that "
                 "differ from element to element, use iterate_while.");

@@ -238,7 +238,8 @@ struct staged {
     }
   }
 
-  static constexpr stage_code code{kernels.data(), reductions.data(), whole_ops.data(), scan_adder()};
+  static constexpr stage_code code{kernels.data(), reductions.data(), whole_ops.data(),
+                                   scan_adder()};
 };
 
 /// `ranks` are those of the inputs.

@@ -34,8 +34,9 @@ public:
   launcher(const array_schedule& schedule, const stage_code& code, const region* inputs,
            const team& threads)
       : code_(code), threads_(threads),
-        tables_(room_for<region>(schedule.inputs) + Layout::room(schedule) + span_index::room(schedule.results.size()) +
-                tiling<Layout>::room(schedule) + memory_plan<Layout>::room(schedule)),
+        tables_(room_for<region>(schedule.inputs) + Layout::room(schedule) +
+                span_index::room(schedule.results.size()) + tiling<Layout>::room(schedule) +
+                memory_plan<Layout>::room(schedule)),
         layout(schedule, tables_, with_whole_ranges(schedule, inputs)),
         entries_(room_for<launch_entry>(launch_list::most_entries(schedule)) +
                  list_builder<Layout>::room(layout)),
@@ -96,7 +97,8 @@ private:
                : inputs;
   }
 
-  [[gnu::noinline]] const region* fill_ranges(const array_schedule& schedule, const region* inputs) {
+  [[gnu::noinline]] const region* fill_ranges(const array_schedule& schedule,
+                                              const region* inputs) {
     region* const all = tables_.take<region>(schedule.inputs).data();
     std::uninitialized_copy_n(inputs, schedule.inputs, all);
     for (const stage& each : schedule.stages) {

@@ -231,8 +231,9 @@ private:
       const shape& given = slots[schedule.operands_of(own)[i].slot].where.extents;
       require_broadcast(given, whole);
       if (i < own.results && from_last(given, back) != 1) {
-        refuse_shapes("a start of shape %s has several values for each series of a scan of shape %s",
-                      given, whole);
+        refuse_shapes(
+            "a start of shape %s has several values for each series of a scan of shape %s", given,
+            whole);
       }
     }
     for (const sink& each : schedule.sinks_of(own)) {

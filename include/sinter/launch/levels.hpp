@@ -162,8 +162,8 @@ private:
   /// The most work, in additions, that is cheaper to repeat than to store and load.
   static constexpr std::uint32_t cheap = 15;
 
-  /// Whether it can be stored for a later loop. A float16 cannot, as that would round it, and nor can
-  /// what is inside an `iterate`.
+  /// Whether it can be stored for a later loop. A float16 cannot, as that would round it, and nor
+  /// can what is inside an `iterate`.
   [[nodiscard]] constexpr bool can_be_kept(step_index i) const {
     const term& node = *steps[i].node;
     return node.arity != 0 && !is_made(i) && node.type != dtype::float16 &&

@@ -1,5 +1,5 @@
-// Runs a scan. Its kernel is one step: the operands are the states and then what the step reads, and
-// the results are the next states.
+// Runs a scan. Its kernel is one step: the operands are the states and then what the step reads,
+// and the results are the next states.
 //
 // Each port has a buffer with a row for each position along the axis, and a column for each series.
 // With many series, the kernel runs on one row after another, and its lanes go across the series.
@@ -114,7 +114,8 @@ private:
     const bool is_backward = (own_.axis & 1) != 0;
     own.stride = is_backward ? -array.strides[axis_] : array.strides[axis_];
     for (std::size_t k = 0; k < count; ++k) {
-      std::ptrdiff_t offset = is_backward ? static_cast<std::ptrdiff_t>(length_ - 1) * -own.stride : 0;
+      std::ptrdiff_t offset =
+          is_backward ? static_cast<std::ptrdiff_t>(length_ - 1) * -own.stride : 0;
       for (std::size_t axis = whole_.rank(), rest = first_series + k; axis-- > 0 && rest != 0;) {
         if (axis != axis_) {
           offset += static_cast<std::ptrdiff_t>(rest % whole_[axis]) * array.strides[axis];
@@ -143,7 +144,8 @@ private:
       }
       for (std::size_t i = own_.operands; i < ports_.size(); ++i) {
         move(all[i], done, rows, count, true);
-        std::memcpy(all[i].buffer, all[i].buffer + rows * count * all[i].width, count * all[i].width);
+        std::memcpy(all[i].buffer, all[i].buffer + rows * count * all[i].width,
+                    count * all[i].width);
       }
     }
   }

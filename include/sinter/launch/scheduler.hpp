@@ -271,8 +271,9 @@ private:
 
   /// launch/scan.hpp says what its ports are. It has a slot for each state.
   constexpr void add_scan(step_index i) {
-    stage scan{array_kind::scan, schedule.ports.size(), 0, 0, schedule.sinks.size(), 0, 0, false,
-               false, constant_at(i, 1)};
+    stage scan{
+        array_kind::scan, schedule.ports.size(), 0, 0, schedule.sinks.size(), 0, 0, false, false,
+        constant_at(i, 1)};
     this->for_each_carry(i, [&](const step_index* carry) {
       if (steps[carry[1]].node->loops.open != 0) {
         refuse("%s", explanation(loop_misuse::malformed));

@@ -32,20 +32,23 @@ struct step_count_op {
   static constexpr auto traits =
       of_loop(loop_part::count, {.name = "step_count", .typing = typed}, true);
   static auto eval(const auto& count) {
-    if (const double given = simd::any_lane(count); !is_step_count(given)) {
+    if (const double given = any_lane(count); !is_step_count(given)) {
       refuse("a loop was given a count of %.17g; it takes a whole number from 0 to 1,000,000,000",
              given);
     }
     return count;
   }
-  static constexpr bool can_fold(wide count) { return is_step_count(count.rounded(dtype::float64)); }
+  static constexpr bool can_fold(wide count) {
+    return is_step_count(count.rounded(dtype::float64));
+  }
   static constexpr wide fold(wide count) { return count; }
 };
 
 /// A count that is refused becomes 0, so that the compiler reports nothing else.
 template <class X>
 struct refused_count {
-  static_assert(voiced<wrong_loop<X::info.varying ? loop_misuse::varying_count : loop_misuse::none>>);
+  static_assert(
+      voiced<wrong_loop<X::info.varying ? loop_misuse::varying_count : loop_misuse::none>>);
   using type = constant<dtype::float64, 0>;
 };
 
@@ -72,8 +75,8 @@ struct carry_op {
       of_loop(loop_part::carry, {.name = "carry", .arity = 3, .typing = typed});
 };
 
-/// rewound(state, start, next): the same, but the first step sees the value that the last one would,
-/// and so on. Its next value may use only states of this kind.
+/// rewound(state, start, next): the same, but the first step sees the value that the last one
+/// would, and so on. Its next value may use only states of this kind.
 struct rewound_op {
   static constexpr auto traits = [] {
     own_traits carry = carry_op::traits;
@@ -89,8 +92,8 @@ struct carries_op {
       of_loop(loop_part::carries, {.name = "carries", .arity = 2, .typing = unconverted<0>});
 };
 
-/// loop(count, going, carries): it may end early, once `going` is false in every lane. That is true,
-/// or else a state, and then the step leaves a lane as it is where it is false.
+/// loop(count, going, carries): it may end early, once `going` is false in every lane. That is
+/// true, or else a state, and then the step leaves a lane as it is where it is false.
 struct loop_op {
   static constexpr typing::signature typed(typing::operand_types given) {
     return {{dtype::float64, dtype::boolean, given[2]}, dtype::float64};
@@ -149,7 +152,8 @@ extern constant<promote(X::info.type, Y::info.type), 0> make_node<common_zero_op
 // The rest exist only while a derivative is taken; see rewrite/loops/linking.hpp.
 
 struct held_op {
-  static constexpr auto traits = of_loop(loop_part::held, {.name = "held", .typing = typing::like<0>});
+  static constexpr auto traits =
+      of_loop(loop_part::held, {.name = "held", .typing = typing::like<0>});
 };
 
 /// linked(x, slope, y): x, which also has this derivative in y.

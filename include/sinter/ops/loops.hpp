@@ -55,7 +55,8 @@ constexpr auto iterate_while(const Limit& limit, const Start& start, const Condi
   const auto loop = all.loop(limit, all.states.template get<0>());
   return state_like<Start>(unpacked(all.states, [&](const auto& going, const auto&... state) {
     const auto is_unfinished = apply_op<loop_result_op>(loop, going);
-    return outputs(apply_op<unfinished_op>(is_unfinished, apply_op<loop_result_op>(loop, state))...);
+    return outputs(
+        apply_op<unfinished_op>(is_unfinished, apply_op<loop_result_op>(loop, state))...);
   }));
 }
 

@@ -63,7 +63,9 @@ constexpr auto random_bits(const auto& key, const auto& first, const auto& secon
   }
 }
 
-constexpr auto random_bits(const auto& key, const auto& only) { return random_bits(key, only, 0_c); }
+constexpr auto random_bits(const auto& key, const auto& only) {
+  return random_bits(key, only, 0_c);
+}
 
 constexpr auto random_bits(const auto& key) { return random_bits(key, 0_c, 0_c); }
 
@@ -83,8 +85,8 @@ constexpr auto ndtri(detail::plain p) {
   return apply_op<Op>(p.value);
 }
 
-/// A number that is uniform between 0 and 1, and is neither. The seed and the counters are integers,
-/// and the same ones always give the same number.
+/// A number that is uniform between 0 and 1, and is neither. The seed and the counters are
+/// integers, and the same ones always give the same number.
 template <detail::random_real T = double, operand Seed, operand... Counters>
 constexpr auto random_uniform(Seed seed, Counters... counters) {
   using namespace detail;

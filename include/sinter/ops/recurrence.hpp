@@ -143,7 +143,8 @@ recurrence(States, Starts, Nexts) -> recurrence<States, Starts, Nexts>;
 
 template <std::size_t Level, dtype... Types, std::size_t... I>
 constexpr auto typed_states(std::index_sequence<I...> /*positions*/) {
-  return outputs(make<state_op, constant<dtype::int64, state_key(Level, I)>, constant<Types, 0>>{}...);
+  return outputs(
+      make<state_op, constant<dtype::int64, state_key(Level, I)>, constant<Types, 0>>{}...);
 }
 
 template <std::size_t Level, dtype... Types, class... Starts>
@@ -187,8 +188,8 @@ constexpr void settle_states(bare_span<const var> starts, bare_span<var> states,
     for (std::size_t k = 0; k < states.size(); ++k) {
       const bool are_typed = recorder::has_type(zeros[k]) && recorder::has_type(nexts[k]);
       const dtype type = recorder::type_of(zeros[k]);
-      is_settled = is_settled &&
-                   (are_typed ? promote(type, recorder::type_of(nexts[k])) == type : round >= trials);
+      is_settled = is_settled && (are_typed ? promote(type, recorder::type_of(nexts[k])) == type
+                                            : round >= trials);
       if (round == 0) {
         level = std::max<std::size_t>(level, 1U + recorder::loops_in(nexts[k]).highest_on_trial);
       }

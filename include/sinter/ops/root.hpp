@@ -43,12 +43,13 @@ constexpr auto interpolated_root(const auto& a, const auto& b, const auto& c) {
 }
 
 /// One step takes in the sample `latest`, and chooses the next point. The first two points are the
-/// ends, so that the function is compiled once. Until the ends have shown a change of sign, `b.y` is
-/// NaN.
+/// ends, so that the function is compiled once. Until the ends have shown a change of sign, `b.y`
+/// is NaN.
 constexpr auto root_step(const auto& ends, const auto& epsilon, const auto& count,
                          const auto& latest, const auto& newer, const auto& older,
                          const auto& largest) {
-  const auto keeps_sign = ((latest.y < 0_c) & (newer.y < 0_c)) | ((latest.y > 0_c) & (newer.y > 0_c));
+  const auto keeps_sign =
+      ((latest.y < 0_c) & (newer.y < 0_c)) | ((latest.y > 0_c) & (newer.y > 0_c));
   const auto other = chosen_sample(keeps_sign, older, newer);
   const auto dropped = chosen_sample(keeps_sign, newer, older);
 
@@ -66,10 +67,12 @@ constexpr auto root_step(const auto& ends, const auto& epsilon, const auto& coun
   // Beside a pole the values grow as the bracket shrinks.
   const auto size = abs(latest.y);
   const auto most = where(largest < abs(dropped.y), abs(dropped.y), largest);
-  const auto is_pole = ((0_c < most) & ((most < size) | (most < abs(other.y)))) | isinf(size) | isinf(other.y);
+  const auto is_pole =
+      ((0_c < most) & ((most < size) | (most < abs(other.y)))) | isinf(size) | isinf(other.y);
   const auto is_root = (size > 0_c) & (other.y == other.y) & ~is_pole & isfinite(middle);
   const auto nearer = where(abs(other.y) < size, other.x, latest.x);
-  const auto going = (count < 1_c) | ((size > 0_c) & ((count < 2_c) | ((other.y == other.y) & is_inside(middle))));
+  const auto going =
+      (count < 1_c) | ((size > 0_c) & ((count < 2_c) | ((other.y == other.y) & is_inside(middle))));
   const auto best = where(size == 0_c, latest.x, where(is_root & ~going, nearer, not_a_number{}));
 
   const auto next = where(count < 1_c, ends.x, where(count < 2_c, ends.y, inner));

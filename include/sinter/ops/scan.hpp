@@ -50,8 +50,8 @@ constexpr auto scan(const Xs& xs, const Start& start, const Step& step,
         apply_array<array_kind::lined>(first, series, static_cast<int>(along)));
   };
   const auto whole = unpacked(outputs(series, zipped(lined, all.starts, all.states)), shape_of);
-  const auto node = apply_array<array_kind::scan>(
-      whole, static_cast<int>(scan_code(along, false)), all.carries(lined));
+  const auto node = apply_array<array_kind::scan>(whole, static_cast<int>(scan_code(along, false)),
+                                                  all.carries(lined));
   const auto before = transformed(all.states, [&](const auto& state) {
     return apply_array<array_kind::scanned>(node, node, state);
   });
@@ -63,8 +63,9 @@ constexpr auto scan(const Xs& xs, const Start& start, const Step& step,
 template <expression X>
 constexpr auto cumsum(const X& x, detail::signed_index axis = -1) {
   const auto total = sum(x);
-  return scan(x, -detail::common_zero(total, total), [](auto so_far, auto next) { return so_far + next; },
-              axis);
+  return scan(
+      x, -detail::common_zero(total, total), [](auto so_far, auto next) { return so_far + next; },
+      axis);
 }
 
 /// The running product.
@@ -72,8 +73,9 @@ template <expression X>
 constexpr auto cumprod(const X& x, detail::signed_index axis = -1) {
   using namespace literals;
   const auto total = sum(x);
-  return scan(x, detail::common_zero(total, total) + 1_c,
-              [](auto so_far, auto next) { return so_far * next; }, axis);
+  return scan(
+      x, detail::common_zero(total, total) + 1_c,
+      [](auto so_far, auto next) { return so_far * next; }, axis);
 }
 
 } // namespace sinter

@@ -63,7 +63,8 @@ constexpr bool has_relative_adjoint(const term& node, const term& adjoint) {
 constexpr bool has_own_domain(const term& node) { return kind_of(node) > array_kind::beside; }
 
 constexpr bool ends_domain(const term& node) {
-  return node.arity == 0 || !node.varying || has_own_domain(node) || node.op->loop == loop_part::held;
+  return node.arity == 0 || !node.varying || has_own_domain(node) ||
+         node.op->loop == loop_part::held;
 }
 
 /// Whether it moves elements to other positions, so that a mask on its result does not apply to its

@@ -82,8 +82,8 @@ struct edit_lifter {
 
   /// Going through the steps in order keeps the recursion shallow.
   template <std::size_t... I>
-  static auto last(std::index_sequence<I...>)
-      -> mp_second<type_list<type_list<typename at<I>::type...>, typename at<sizeof...(I) - 1>::type>>;
+  static auto last(std::index_sequence<I...>) -> mp_second<
+      type_list<type_list<typename at<I>::type...>, typename at<sizeof...(I) - 1>::type>>;
 };
 
 template <bool IsRefused>
@@ -105,8 +105,8 @@ auto edited() {
   } else {
     using edit = frozen_edit<Editor<E>>;
     static_assert(voiced<complex_state<edit::all.is_refused>>);
-    return edited<Editor, decltype(edit_lifter<Editor<E>>::last(
-                              std::make_index_sequence<edit::size>{}))>();
+    return edited<Editor,
+                  decltype(edit_lifter<Editor<E>>::last(std::make_index_sequence<edit::size>{}))>();
   }
 }
 

@@ -44,8 +44,10 @@ sample every_op() {
   constexpr std::string_view others = " and or not diff grad arguments scan_adjoint after ";
   for (const sinter::detail::op_info* op : infos_of(runtime::library_ops{})) {
     const std::string name(op->name);
-    if (!op->is_cast && !op->is_shaped && op->loop == sinter::detail::loop_part::none && others.find(' ' + name + ' ') == std::string::npos) {
-      const bool takes_bits = name == "xor" || name == "philox" || name == "unit_interval" || name.starts_with("shift");
+    if (!op->is_cast && !op->is_shaped && op->loop == sinter::detail::loop_part::none &&
+        others.find(' ' + name + ' ') == std::string::npos) {
+      const bool takes_bits =
+          name == "xor" || name == "philox" || name == "unit_interval" || name.starts_with("shift");
       const std::string any(takes_bits ? "i, j, i" : "x, y, z", 3 * op->arity - 2);
       // Outside its domain, the bits of exp_of_minus depend on the width of a pack.
       const std::string operands = name == "exp_of_minus" ? "abs(x)" : any;
@@ -155,7 +157,8 @@ sample loops() {
   sample all = sample_of({{"x"}}, {{"w"}}, {"cumsum(x)"});
   const value x = all.inputs[0];
   const value w = all.inputs[1];
-  const value orbit = sinter::iterate(5, x, [&](const value& i, const value& s) { return w * s + i; });
+  const value orbit =
+      sinter::iterate(5, x, [&](const value& i, const value& s) { return w * s + i; });
   const value zero = sinter::root([&](const value& s) { return s * s * s - w - x; }, -9, 9);
   all.outputs.insert(all.outputs.end(), {diff(orbit, w), diff(zero, x)});
   return all;
@@ -298,8 +301,8 @@ TEST_CASE("what fuse cannot compute is not exported", "[io][limits]") {
 
 // They share one run of the compiler.
 TEST_CASE("exports compile, and give the bits of their graphs", "[io]") {
-  const sample samples[] = {every_op(), operators(), dtypes(),     constants(),
-                            names(),    model(),     reductions(), array_ops(), loops()};
+  const sample samples[] = {every_op(), operators(),  dtypes(),    constants(), names(),
+                            model(),    reductions(), array_ops(), loops()};
   std::vector<void*> ports;
   std::vector<trial> trials;
   // As an export's own includes would be inside a namespace.

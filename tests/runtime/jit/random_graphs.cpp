@@ -179,7 +179,8 @@ TEST_CASE("each op has the interpreter's bits in machine code, on arrays and on 
   for (const dtype type : {dtype::float32, dtype::float64, dtype::boolean}) {
     for (const runtime::op_pair& pair : runtime::library_entries()) {
       const runtime::op_entry& op = pair[0];
-      if (op.is_cast || op.position >= runtime::library_position<sinter::detail::diff_op>) {
+      if (op.is_cast || op.loop != sinter::detail::loop_part::none ||
+          op.position >= runtime::library_position<sinter::detail::diff_op>) {
         continue;
       }
       for (const unsigned arrays : {0b111U, 0b101U, 0b000U}) {

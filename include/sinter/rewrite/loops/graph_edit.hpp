@@ -17,8 +17,9 @@ namespace sinter::detail {
 
 /// The ops that an edit may apply.
 using edit_ops =
-    mp_list<add_op, mul_op, div_op, where_op, equal_op, known_zero_op, second_op, state_op, carry_op,
-            rewound_op, loop_result_op, and_op, array_op<array_kind::sum>, carries_op, held_op, linked_op, array_op<array_kind::pin>, array_op<array_kind::single>,
+    mp_list<add_op, mul_op, div_op, where_op, equal_op, known_zero_op, second_op, state_op,
+            carry_op, rewound_op, loop_result_op, and_op, array_op<array_kind::sum>, carries_op,
+            held_op, linked_op, array_op<array_kind::pin>, array_op<array_kind::single>,
             array_op<array_kind::positions>, array_op<array_kind::scan_link>>;
 
 using edit_index = std::uint32_t;
@@ -127,7 +128,8 @@ protected:
   }
 
   constexpr edit_index derivative(edit_index of, edit_index in, bool sums = false) {
-    return edit.steps.add({sums ? edit_step::kind::gradient : edit_step::kind::derivative, {}, 2, 0, {of, in}});
+    return edit.steps.add(
+        {sums ? edit_step::kind::gradient : edit_step::kind::derivative, {}, 2, 0, {of, in}});
   }
 
   /// Either may be `no_edit`, which stands for 0.

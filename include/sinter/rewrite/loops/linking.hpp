@@ -1,8 +1,9 @@
 // Derivatives through loops, for both engines.
 //
-// A reverse sweep cannot enter a loop. So each result that depends on the variable is first replaced
-// by `linked(held(result), slope, input)`, which the sweep takes as it would any op. That is repeated
-// until no result is left, and rewrite/loops/unlinking.hpp takes the links out of the derivative.
+// A reverse sweep cannot enter a loop. So each result that depends on the variable is first
+// replaced by `linked(held(result), slope, input)`, which the sweep takes as it would any op. That
+// is repeated until no result is left, and rewrite/loops/unlinking.hpp takes the links out of the
+// derivative.
 //
 // - A loop gets more states, which carry the derivatives of its own forwards. They need no memory.
 //   Their input is the variable, or the result of an array op between that and the loop.
@@ -51,7 +52,9 @@ public:
     const list<bool> is_surveyed(size);
     // The adjoints of a loop's results come from what is after it, so the last one goes first.
     for (std::uint32_t k = outside.size(); k-- > 0;) {
-      const step_index loop = is_result(outside[k]) && part(outside[k]) == loop_part::result ? operand(outside[k], 0) : no_step;
+      const step_index loop = is_result(outside[k]) && part(outside[k]) == loop_part::result
+                                  ? operand(outside[k], 0)
+                                  : no_step;
       if (loop != no_step && !std::exchange(is_surveyed[loop], true) &&
           should_rewind(loop, kind == sweep_kind::sums)) {
         rewind(loop, kind == sweep_kind::sums);
@@ -82,7 +85,8 @@ private:
     const std::uint32_t open = node(variable_).loops.open;
     depends_[variable_] = true;
     for (step_index i = variable_ + 1; i < size_; ++i) {
-      if ((node(i).loops.open & open) == open && (!is_result(i) || node(i).type != dtype::boolean)) {
+      if ((node(i).loops.open & open) == open &&
+          (!is_result(i) || node(i).type != dtype::boolean)) {
         for_each_source(steps_, i, [&](step_index each) { depends_[i] |= depends_[each]; });
       }
     }
@@ -217,7 +221,8 @@ private:
           moves = moves || all[couplings_[c]].state != no_edit;
         }
         if (moves && all[k].state == no_edit) {
-          all[k].state = new_state(key_for(absorb(node(own.state).id, node(input).id)), as_real(node(own.state).type));
+          all[k].state = new_state(key_for(absorb(node(own.state).id, node(input).id)),
+                                   as_real(node(own.state).type));
           has_grown = true;
         }
       }
@@ -250,7 +255,8 @@ private:
         const edit_index going = old(operand(loop, 1));
         next = apply<where_op>(going, next == no_edit ? number(0) : next, all[k].state);
       }
-      carries = with_carry(carries, all[k].state, as_real(node(own.state).type), all[k].start, next, own.is_rewound);
+      carries = with_carry(carries, all[k].state, as_real(node(own.state).type), all[k].start, next,
+                           own.is_rewound);
     }
     const edit_index first = old(operand(loop, 0));
     const edit_index longer = remade(loop, first, old(operand(loop, 1)), carries);

@@ -56,8 +56,8 @@ protected:
     std::uint32_t length = 0;
   };
 
-  /// All the carries of the loop at hand, and those that its result has a derivative in. That of the
-  /// result is the first.
+  /// All the carries of the loop at hand, and those that its result has a derivative in. That of
+  /// the result is the first.
   list<step_index> carries_;
   list<source_state> states_;
   /// For each of the states, the positions of those that its next value has a derivative in.
@@ -65,7 +65,8 @@ protected:
   step_set cone_;
 
   constexpr loop_editor(const step* steps, step_index size)
-      : graph_editor(steps, size), cone_(size), carry_of_(size), position_of_(size), listed_(size) {}
+      : graph_editor(steps, size), cone_(size), carry_of_(size), position_of_(size), listed_(size) {
+  }
 
   [[nodiscard]] constexpr bool is_open_at(step_index i, std::uint64_t level) const {
     return (node(i).loops.open >> level & 1) != 0;
@@ -124,8 +125,8 @@ protected:
     return apply<state_op>(constant(dtype::int64, key), constant(type, 0));
   }
 
-  /// A key that depends only on what a new state stands for, so that the loops of several derivatives
-  /// merge. It is not that of a state that the loop at hand has.
+  /// A key that depends only on what a new state stands for, so that the loops of several
+  /// derivatives merge. It is not that of a state that the loop at hand has.
   [[nodiscard]] constexpr std::uint64_t key_for(digest meaning) const {
     for (;; meaning = absorb(meaning, 1)) {
       const std::uint64_t key = state_key(level_of(node(carries_[0])), meaning.low >> 16);

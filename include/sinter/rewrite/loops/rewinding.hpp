@@ -50,8 +50,8 @@ protected:
            (sums || reaches_root_elementwise());
   }
 
-  /// For the loop that has just been surveyed. The new root holds its results fixed, and is linked to
-  /// its starts and its invariants instead.
+  /// For the loop that has just been surveyed. The new root holds its results fixed, and is linked
+  /// to its starts and its invariants instead.
   constexpr void rewind(step_index loop, bool sums) {
     const list<edit_index> adjoints(states_.size());
     edit_index root = hold_results();
@@ -65,8 +65,10 @@ protected:
     const edit_index like = image_of(results_[0]);
     edit_index linked = sums ? like : root;
     for (const link& each : backward_loop(loop, adjoints)) {
-      // An element that does not use the loop has no derivative through it, whatever its states are.
-      linked = apply<linked_op>(linked, apply<known_zero_op>(is_unused, each.slope), old(each.input));
+      // An element that does not use the loop has no derivative through it, whatever its states
+      // are.
+      linked =
+          apply<linked_op>(linked, apply<known_zero_op>(is_unused, each.slope), old(each.input));
     }
     if (sums) {
       const edit_index total = apply<array_op<array_kind::sum>>(linked, number(0));
@@ -107,7 +109,8 @@ private:
         for (std::size_t slot = 0; slot < node(i).arity; ++slot) {
           cone_.add(operand(i, slot));
         }
-      } else if (!node(i).is_constant() && node(i).type != dtype::boolean && part(i) != loop_part::count) {
+      } else if (!node(i).is_constant() && node(i).type != dtype::boolean &&
+                 part(i) != loop_part::count) {
         invariants_.add(i);
       }
     }
@@ -141,7 +144,8 @@ private:
 
   [[nodiscard]] constexpr std::uint32_t position_among_states(step_index state) const {
     const auto is_it = [&](const source_state& each) { return each.state == state; };
-    return static_cast<std::uint32_t>(std::find_if(states_.begin(), states_.end(), is_it) - states_.begin());
+    return static_cast<std::uint32_t>(std::find_if(states_.begin(), states_.end(), is_it) -
+                                      states_.begin());
   }
 
   /// The sum of each next value times its adjoint, with the invariants held.
@@ -165,7 +169,9 @@ private:
   /// `seeds` has the adjoint of each state's result plus one, or 0 if that is not used.
   constexpr list<link> backward_loop(step_index loop, const list<edit_index>& seeds) {
     const auto type_of = [&](step_index i) { return as_real(node(i).type); };
-    const auto state_for = [&](step_index i) { return new_state(key_for(absorb(node(i).id, 0)), type_of(i)); };
+    const auto state_for = [&](step_index i) {
+      return new_state(key_for(absorb(node(i).id, 0)), type_of(i));
+    };
     const list<edit_index> adjoints(states_.size());
     for (std::uint32_t k = 0; k < states_.size(); ++k) {
       adjoints[k] = state_for(states_[k].state);

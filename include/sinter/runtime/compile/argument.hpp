@@ -81,7 +81,8 @@ public:
                detail::writable_array<detail::usable_array_t<Array>>,
                detail::region_of(detail::usable_array(array))} {}
 
-  any_argument(const detail::integer_range& all) : given_{dtype::int64, true, false, all.located()} {}
+  any_argument(const detail::integer_range& all)
+      : given_{dtype::int64, true, false, all.located()} {}
 
   any_argument(any_array& all) : any_argument(all.type(), all.data(), all.shape()) {}
   any_argument(const any_array& all) : any_argument(all.type(), all.data(), all.shape()) {}

@@ -50,8 +50,8 @@ public:
                 room_for<output_region>(code.ports.outputs.size())),
         numbers_(memory_.take<scalar>(code.schedule.inputs).data()),
         launcher_(code.schedule,
-                  {code.kernels.data(), code.reductions.data(), code.whole_ops.data(), scan_runner<>::add,
-                   convert_block, &code, add_array_stage},
+                  {code.kernels.data(), code.reductions.data(), code.whole_ops.data(),
+                   scan_runner<>::add, convert_block, &code, add_array_stage},
                   regions_of(inputs), threads),
         outputs_(memory_.take<output_region>(code.ports.outputs.size())) {
     for (std::size_t i = 0; i < outputs_.size(); ++i) {

@@ -71,8 +71,8 @@ private:
     const given& a = given_in(first);
     const given& b = given_in(second);
     return a.name.id() == b.name.id() && a.is_range == b.is_range &&
-           (!a.is_range ||
-            (a.type == b.type && !a.where.counts && a.where.data == b.where.data && a.where.is_laid_out_as(b.where)));
+           (!a.is_range || (a.type == b.type && !a.where.counts && a.where.data == b.where.data &&
+                            a.where.is_laid_out_as(b.where)));
   }
 
   /// All are checked before any is taken.

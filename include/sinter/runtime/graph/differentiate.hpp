@@ -48,7 +48,8 @@ private:
       nodes_.require_variable(entry_of<grad_op>(), e, node->operands[1]);
     }
     const auto slope_of = [&](node_ref of) {
-      const node_ref root = loops_.with_links(of, node->operands[1], sweep_for(sums, *node->operands[1]));
+      const node_ref root =
+          loops_.with_links(of, node->operands[1], sweep_for(sums, *node->operands[1]));
       if (const std::tuple wanted(root, sums, is_a<grad_op>(*node)); !sweep_ || last_ != wanted) {
         sweep_.emplace(nodes_, root, sums, is_a<grad_op>(*node));
         last_ = wanted;

@@ -176,7 +176,8 @@ private:
 
     // The extra line keeps the same element of different registers out of one set of the cache.
     const std::size_t sizes[] = {sizeof(scalar), whole_lines(granule * widest_),
-                                 code_.block * widest_ + 64, most_checkpoints * code_.block * widest_};
+                                 code_.block * widest_ + 64,
+                                 most_checkpoints * code_.block * widest_};
     std::size_t ends[] = {0, whole_lines(code_.scalars.size() * sizeof(scalar))};
     for (const place_record& each : places_) {
       std::size_t& end = ends[each.holds == scalar_size ? 0 : 1];

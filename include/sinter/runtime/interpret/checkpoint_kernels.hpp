@@ -26,7 +26,8 @@ inline void to_next_position(void* /*result*/, const void* const* position, std:
   ++scalar_at<std::uint32_t>(*position);
 }
 
-/// Given the count and the position that is wanted, it sets the steps to replay and where they start.
+/// Given the count and the position that is wanted, it sets the steps to replay and where they
+/// start.
 inline void to_restart(void* /*result*/, const void* const* operands, std::size_t /*count*/) {
   const auto wanted = static_cast<std::uint32_t>(scalar_at<double>(operands[1]));
   const std::uint32_t start =
@@ -38,7 +39,8 @@ inline void to_restart(void* /*result*/, const void* const* operands, std::size_
 /// The operands are a state, its checkpoints, a position, and the bytes of an element.
 inline bare_span<std::byte> checkpoint_in(const void* const* operands, std::size_t count) {
   const std::size_t size = count * scalar_at<std::uint32_t>(operands[3]);
-  return {as_bytes(operands[1]) + checkpoint_of(scalar_at<std::uint32_t>(operands[2])) * size, size};
+  return {as_bytes(operands[1]) + checkpoint_of(scalar_at<std::uint32_t>(operands[2])) * size,
+          size};
 }
 
 inline void save_checkpoint(void* state, const void* const* operands, std::size_t count) {

@@ -125,15 +125,17 @@ private:
   }
 
   /// Saves or loads each state of a replay. The first call makes the room for that.
-  void move_checkpoint(step_index loop, std::vector<location>& checkpoints, const location& position,
-                       block_kernel kernel) {
+  void move_checkpoint(step_index loop, std::vector<location>& checkpoints,
+                       const location& position, block_kernel kernel) {
     std::size_t k = 0;
-    for (step_index carry = loop; (carry = loop_.program.homes[carry].next_result) != no_step; ++k) {
+    for (step_index carry = loop; (carry = loop_.program.homes[carry].next_result) != no_step;
+         ++k) {
       const location& state = values_[loop_.steps[carry].operands[0]];
       if (k == checkpoints.size()) {
         checkpoints.push_back(out_.checkpoints(state.type));
       }
-      const location width = out_.constant(dtype::uint32, scalar_of(dtype::uint32, held_size(state.type)));
+      const location width =
+          out_.constant(dtype::uint32, scalar_of(dtype::uint32, held_size(state.type)));
       const location given[] = {state, checkpoints[k], position, width};
       out_.emit(where_, {.kernel = kernel, .is_exact = true}, {&state, 1}, given);
     }
@@ -144,7 +146,8 @@ private:
     std::vector<std::pair<location, location>> moves;
     for (step_index carry = loop; (carry = loop_.program.homes[carry].next_result) != no_step;) {
       const step_index given = loop_.steps[carry].operands[slot];
-      auto& [to, from] = moves.emplace_back(values_[loop_.steps[carry].operands[0]], values_[given]);
+      auto& [to, from] =
+          moves.emplace_back(values_[loop_.steps[carry].operands[0]], values_[given]);
       if (loop_part_of(*node_at(given)) == loop_part::state && to.at != from.at) {
         from = apply(movers_of(from.type).copies, out_.temporary(where_, from.type), from);
       }

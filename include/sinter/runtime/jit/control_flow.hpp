@@ -50,7 +50,13 @@ private:
 
   /// A loop counts in the state, with an integer of 32 bits for each of these. Its replay shares
   /// them.
-  enum counter : std::uint8_t { steps_left, all_steps, steps_to_replay, position, checkpoint_offset };
+  enum counter : std::uint8_t {
+    steps_left,
+    all_steps,
+    steps_to_replay,
+    position,
+    checkpoint_offset
+  };
 
   struct open_loop {
     Xbyak::Label top;
@@ -122,7 +128,8 @@ private:
     loops_.pop_back();
   }
 
-  /// Drops the digits of eax that are 0 from its lower end, and does something for each. It is not 0.
+  /// Drops the digits of eax that are 0 from its lower end, and does something for each. It is not
+  /// 0.
   void for_each_zero_digit(const auto& write) {
     Xbyak::Label top;
     Xbyak::Label done;
@@ -165,7 +172,8 @@ private:
     out_.mov(at(checkpoint_offset), 0);
     out_.test(out_.eax, out_.eax);
     out_.jz(done);
-    for_each_zero_digit([&] { out_.add(at(checkpoint_offset), greatest_checkpoint_digit * out_.register_size); });
+    for_each_zero_digit(
+        [&] { out_.add(at(checkpoint_offset), greatest_checkpoint_digit * out_.register_size); });
     out_.and_(out_.eax, greatest_checkpoint_digit);
     out_.imul(out_.eax, out_.eax, static_cast<int>(out_.register_size));
     out_.add(at(checkpoint_offset), out_.eax);

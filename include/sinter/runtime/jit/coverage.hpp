@@ -17,8 +17,8 @@ namespace sinter::detail::runtime::jit::inline SINTER_ISA {
 inline constexpr std::size_t most_primitives = 16384;
 inline constexpr const char* too_long = "a loop is too long for machine code";
 
-/// Whether machine code has all the ops for this dtype. It also casts integers, and has a few ops for
-/// those of 64 bits.
+/// Whether machine code has all the ops for this dtype. It also casts integers, and has a few ops
+/// for those of 64 bits.
 constexpr bool is_computed(dtype type) {
   return type == dtype::boolean || (about(type).kind == reals && type != dtype::float16) ||
          type == dtype::weak_integer;

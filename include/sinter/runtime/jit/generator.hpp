@@ -108,7 +108,8 @@ private:
     if (primitives.size() > most_primitives) {
       return too_long;
     }
-    const auto [known, is_new] = written_.try_emplace({extra_routine(request), std::move(primitives)});
+    const auto [known, is_new] =
+        written_.try_emplace({extra_routine(request), std::move(primitives)});
     if (is_new) {
       write_functions({known->first.second, register_size_}, tape.program.sections[1],
                       known->first.first, known->second);
@@ -164,8 +165,9 @@ private:
         layout.body_length > 64 && layout.most_live <= (register_size_ == 64 ? 3 : 2);
     const std::size_t in_register = register_size_ / layout.greatest_width;
     const std::size_t parts = registers_in_step(body, register_size_ == 64 ? 32 : 16);
-    loop.lanes = std::max<std::size_t>((is_long_chain && body.loops == 0 ? most_parts : parts) * in_register,
-                          register_size_ / layout.least_width);
+    loop.lanes =
+        std::max<std::size_t>((is_long_chain && body.loops == 0 ? most_parts : parts) * in_register,
+                              register_size_ / layout.least_width);
     loop.arrays = layout.arrays;
     loop.first_result =
         static_cast<std::size_t>(std::ranges::count(loop.arrays, false, &array_port::is_result));

@@ -68,8 +68,8 @@ inline value_id long_to_double(primitive_list& list, value_id x, bool is_signed)
   const value_id lower =
       list.apply(opcode::or_bits, list.apply(opcode::and_bits, x, list.constant(8, 0xffff'ffff)),
                  list.number(8, 0x1p52));
-  return list.apply(opcode::add,
-                    list.apply(opcode::subtract, upper, list.number(8, bias + 0x1p52)), lower);
+  return list.apply(opcode::add, list.apply(opcode::subtract, upper, list.number(8, bias + 0x1p52)),
+                    lower);
 }
 
 } // namespace sinter::detail::runtime::jit::inline SINTER_ISA

@@ -88,7 +88,8 @@ struct loop_layout {
   }
 
 private:
-  /// Makes one primitive of an `or` or an `xor` with an `and`, as in copying a sign, or with an `xor`.
+  /// Makes one primitive of an `or` or an `xor` with an `and`, as in copying a sign, or with an
+  /// `xor`.
   void fuse_logic(primitive& each) const {
     if (each.code != opcode::or_bits && each.code != opcode::xor_bits) {
       return;

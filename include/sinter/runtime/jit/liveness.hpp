@@ -52,7 +52,8 @@ struct liveness {
 private:
   /// It is -1 at the start of one.
   static int rare_regions_ended_by(const primitive& each) {
-    if ((each.code != opcode::begin_region && each.code != opcode::end_region) || each.immediate == 0) {
+    if ((each.code != opcode::begin_region && each.code != opcode::end_region) ||
+        each.immediate == 0) {
       return 0;
     }
     return each.code == opcode::end_region ? 1 : -1;

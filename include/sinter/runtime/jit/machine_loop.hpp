@@ -64,8 +64,11 @@ struct machine_loop {
 
   [[nodiscard]] loop_kernel kernel() const {
     const auto sums = arrays.back().stride == 4 ? sum_leaves<float> : sum_leaves<double>;
-    return {this, state_size + (interpreted != nullptr ? interpreted->state_size() : 0), prepare,
-            run, has(routine_kind::sums) ? sums : nullptr,
+    return {this,
+            state_size + (interpreted != nullptr ? interpreted->state_size() : 0),
+            prepare,
+            run,
+            has(routine_kind::sums) ? sums : nullptr,
             has(routine_kind::in_order) ? run_in_order : nullptr};
   }
 

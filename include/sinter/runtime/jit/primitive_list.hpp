@@ -150,12 +150,20 @@ public:
   /// Adds what `fill` adds, as a loop. `fill` returns the mask from `across` that ends it early, or
   /// `no_value`. A replay has no count.
   void loop(value_id count, bool varying, const auto& fill) {
-    const value_id first =
-        add({opcode::begin_loop, 8, {count, no_value, no_value}, count == no_value ? 1U : 0U, false, varying});
+    const value_id first = add({opcode::begin_loop,
+                                8,
+                                {count, no_value, no_value},
+                                count == no_value ? 1U : 0U,
+                                false,
+                                varying});
     const value_id ended = fill();
     forget_since(first, varying);
-    add({opcode::end_loop, ended == no_value ? std::uint8_t{8} : all[ended].width,
-         {ended, no_value, no_value}, 0, false, varying});
+    add({opcode::end_loop,
+         ended == no_value ? std::uint8_t{8} : all[ended].width,
+         {ended, no_value, no_value},
+         0,
+         false,
+         varying});
   }
 
 private:

@@ -104,7 +104,8 @@ enum class opcode : std::uint8_t {
   begin_region,
   end_region,
   /// What follows, up to its `end_loop`, runs as many times as its operand says, which is a double.
-  /// Without an operand, it runs for one element after another, or if `immediate` is 1 for the steps
+  /// Without an operand, it runs for one element after another, or if `immediate` is 1 for the
+  /// steps
   /// that the last `seek` has found.
   begin_loop,
   /// If it has an operand, the loop also ends once that holds in every lane.

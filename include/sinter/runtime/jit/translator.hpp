@@ -71,7 +71,8 @@ private:
       return traced(i, trace_of(node), exec::library_kernel(op, types.data()));
     }
     if (node.operands[0]->type == dtype::weak_integer && is_long(node.type)) {
-      return traced(i, whole_to_long, exec::direct_step(dtype::float64, about(node.type).held)->kernel);
+      return traced(i, whole_to_long,
+                    exec::direct_step(dtype::float64, about(node.type).held)->kernel);
     }
     return cast(operand_of(i, 0), node.operands[0]->type, node.type);
   }
@@ -118,8 +119,12 @@ private:
     for (const step_index carry : carries) {
       value_id& state = values_[loop_.steps[carry].operands[0]];
       const bool loads = where == to_restart;
-      const value_id moved = list.add({loads ? opcode::restore : opcode::save, list[state].width,
-                                       {loads ? no_value : state, no_value, no_value}, carry, loads && list[state].is_mask, varying});
+      const value_id moved = list.add({loads ? opcode::restore : opcode::save,
+                                       list[state].width,
+                                       {loads ? no_value : state, no_value, no_value},
+                                       carry,
+                                       loads && list[state].is_mask,
+                                       varying});
       state = loads ? moved : state;
     }
   }
@@ -133,7 +138,8 @@ private:
       nexts.push_back(list[next].is_variable() ? copy_of(next, varying) : next);
       if (loop_.steps[carry].operands[0] == going) {
         const value_id stopped = list.invert(nexts.back());
-        ended = list.across(unneeded_ == no_value ? stopped : list.combine(opcode::either, stopped, unneeded_));
+        ended = list.across(
+            unneeded_ == no_value ? stopped : list.combine(opcode::either, stopped, unneeded_));
       }
     }
     for (std::size_t k = 0; k < carries.size(); ++k) {
@@ -183,7 +189,9 @@ private:
   value_id cast(value_id x, dtype from, dtype to) {
     const std::uint8_t width = lane_width(to);
     if (is_long(to)) {
-      return is_long(from) ? x : list.merged({opcode::widen, 8, {x, no_value, no_value}, int32_to_int64});
+      return is_long(from)
+                 ? x
+                 : list.merged({opcode::widen, 8, {x, no_value, no_value}, int32_to_int64});
     }
     if (from == dtype::boolean) {
       return to == dtype::boolean ? x : list.indicator(x, width);

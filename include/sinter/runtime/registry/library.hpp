@@ -37,11 +37,11 @@ auto list_ops(std::index_sequence<I...>, std::index_sequence<K...>) -> mp_list<
     exact_sum_op, rounding_error_op, largest_term_op, top_exponent_op,
     shifted_op, rescaled_op, unscaled_op, half_scaled_op, scaled_op, exponent_shift_op,
     split_quotient_op, corrected_quotient_op,
-    ndtri_op, philox_op, unit_interval_op, unfinished_op,
+    ndtri_op, philox_op, unit_interval_op, step_count_op, unfinished_op,
     complex_op, real_op, imag_op, conj_op, angle_op,
     identity_op, stop_gradient_op, second_op, zeros_like_op, ones_like_op,
     diff_op, grad_op, arguments_op,
-    step_count_op, state_op, carry_op, rewound_op, carries_op, loop_op, loop_result_op, implicit_op,
+    state_op, carry_op, rewound_op, carries_op, loop_op, loop_result_op, implicit_op,
     common_zero_op, held_op, linked_op, scan_adjoint_op, after_op,
     array_op<static_cast<array_kind>(K + 1)>...
     // clang-format on

@@ -106,12 +106,15 @@ inline value cumprod(const array_arguments& x) { return sinter::cumprod(x[0], x.
 /// NumPy's take all the elements as one row, unless they are given an axis.
 template <array_function Along>
 value flat_unless_told(const array_arguments& x) {
-  return x.size() != 1 ? Along(x)
-                       : Along({x.nodes, x.given, {sinter::reshape(x[0], std::vector<std::int64_t>{-1})}});
+  return x.size() != 1
+             ? Along(x)
+             : Along({x.nodes, x.given, {sinter::reshape(x[0], std::vector<std::int64_t>{-1})}});
 }
 
 inline value random_uniform(const array_arguments& x) {
-  const auto at = [&](std::size_t position) { return position < x.size() ? x[position] : value(0); };
+  const auto at = [&](std::size_t position) {
+    return position < x.size() ? x[position] : value(0);
+  };
   value bits = apply_op<philox_op>(x[0], at(1), at(2));
   for (std::size_t next = 3; next < x.size(); next += 2) {
     bits = apply_op<philox_op>(bits, at(next), at(next + 1));

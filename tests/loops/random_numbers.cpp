@@ -27,9 +27,9 @@ long double normal_quantile(long double p, long double x) {
     const long double density =
         std::exp(-x * x / 2) * std::numbers::inv_sqrtpi_v<long double> / root_two;
     const long double tail = std::erfc(std::abs(x) / root_two) / 2;
-    x -= (std::abs(p - 0.5L) < 0.25L ? std::erf(x / root_two) / 2 - (p - 0.5L)
-                                     : (p < 0.5L ? tail - p : (1 - p) - tail)) /
-         density;
+    const long double outer = p < 0.5L ? tail - p : (1 - p) - tail;
+    const long double inner = std::erf(x / root_two) / 2 - (p - 0.5L);
+    x -= (std::abs(p - 0.5L) < 0.25L ? inner : outer) / density;
   }
   return x;
 }
@@ -112,7 +112,7 @@ TEST_CASE("normal numbers have the moments of their distribution, on any threads
 TEMPLATE_TEST_CASE("ndtri is within 4 ULP from the least number to 1", "[loops]", float, double) {
   using T = TestType;
   using limits = std::numeric_limits<T>;
-  const auto count = static_cast<std::size_t>(20'000 * test::effort());
+  const auto count = 20'000 * static_cast<std::size_t>(test::effort());
   std::vector<T> ps = test::uniform<T>(count, 1e-6, 0.999999);
   for (const T power : test::uniform<T>(count, limits::min_exponent - limits::digits, -1)) {
     ps.push_back(std::exp2(power));

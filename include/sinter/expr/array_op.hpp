@@ -227,10 +227,10 @@ template <array_kind Kind, class First, class... Rest>
 constexpr auto array_node() {
   if constexpr (Kind == array_kind::pin) {
     return pin_to<First, Rest...>();
-  } else if constexpr (Kind == array_kind::lined && std::is_same_v<First, no_axes>) {
-    return First{};
-  } else if constexpr ((is_reduction(Kind) || Kind == array_kind::reshape) &&
-                       (std::is_same_v<shape_as_written<First>, Rest> && ...)) {
+  } else if constexpr (Kind == array_kind::lined
+                           ? std::is_same_v<First, no_axes>
+                           : (is_reduction(Kind) || Kind == array_kind::reshape) &&
+                                 (std::is_same_v<shape_as_written<First>, Rest> && ...)) {
     return First{};
   } else {
     return interned<node<array_op<Kind>, First, Rest...>>{};

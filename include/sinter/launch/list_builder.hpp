@@ -222,8 +222,8 @@ private:
     port.counter.length = range.extents[0];
     range.strides[0] = 1;
     const region arranged = order.arranged(range);
-    for (std::size_t axis = arranged.rank(); axis-- > 0 && arranged.strides[axis] == 0;) {
-      port.counter.run *= arranged.extents[axis];
+    for (std::size_t end = arranged.rank(); end > 0 && arranged.strides[end - 1] == 0; --end) {
+      port.counter.run *= arranged.extents[end - 1];
     }
   }
 

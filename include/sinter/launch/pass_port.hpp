@@ -42,7 +42,7 @@ struct pass_port {
   } counter{};
 
   void count_into(std::byte* block, std::size_t start, std::size_t count) const {
-    std::int64_t* next = reinterpret_cast<std::int64_t*>(block);
+    auto* next = reinterpret_cast<std::int64_t*>(block);
     std::size_t index = start / counter.run % counter.length;
     for (std::size_t left = counter.run - start % counter.run; count != 0; left = counter.run) {
       const std::int64_t slope = counter.run == 1 ? 1 : 0;

@@ -53,7 +53,7 @@ struct ndtri_op {
 /// Philox takes two counters. Where there are more, the first two make the key for the rest.
 constexpr auto random_bits(const auto& key, const auto& first, const auto& second,
                            const auto&... rest) {
-  const auto bits = apply_op<philox_op>(key, first, second);
+  auto bits = apply_op<philox_op>(key, first, second);
   if constexpr (sizeof...(rest) == 0) {
     return bits;
   } else if constexpr (sizeof...(rest) == 1) {
@@ -90,7 +90,7 @@ constexpr auto ndtri(detail::plain p) {
 template <detail::random_real T = double, operand Seed, operand... Counters>
 constexpr auto random_uniform(Seed seed, Counters... counters) {
   using namespace detail;
-  const auto uniform = apply_op<unit_interval_op>(random_bits(seed, counters...));
+  auto uniform = apply_op<unit_interval_op>(random_bits(seed, counters...));
   if constexpr (std::same_as<T, float>) {
     return cast<float>((floor(uniform * 8388608_c) + 0.5_c) / 8388608_c);
   } else {

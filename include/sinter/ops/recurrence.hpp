@@ -83,7 +83,7 @@ constexpr auto gathered_state(const Xs&... xs) {
 /// The same, but one value unless `Form` is a list.
 template <class Form, class... Xs>
 constexpr auto state_like(const output_list<Xs...>& flat) {
-  const auto all = unpacked(flat, [](const auto&... xs) { return gathered_state<Form>(xs...); });
+  auto all = unpacked(flat, [](const auto&... xs) { return gathered_state<Form>(xs...); });
   if constexpr (is_outputs<Form>) {
     return all;
   } else {
@@ -163,6 +163,13 @@ constexpr auto typed_recurrence(const output_list<Starts...>& starts, const auto
 
 // States that are `var`s
 
+/// Whether the dtype of this zero holds the next value. `presumed` is the answer for records.
+constexpr bool is_wide_enough(const var& zero, const var& next, bool presumed) {
+  const dtype type = recorder::type_of(zero);
+  const bool are_typed = recorder::has_type(zero) && recorder::has_type(next);
+  return are_typed ? promote(type, recorder::type_of(next)) == type : presumed;
+}
+
 /// Runs `step()`, which reads the states and writes the next values, until their dtypes have
 /// settled. Records have no dtypes to compare, so they get a fixed number of `trials`. `owner` is a
 /// value of the formula, if one is known.
@@ -186,10 +193,7 @@ constexpr void settle_states(bare_span<const var> starts, bare_span<var> states,
     step();
     bool is_settled = level != 0;
     for (std::size_t k = 0; k < states.size(); ++k) {
-      const bool are_typed = recorder::has_type(zeros[k]) && recorder::has_type(nexts[k]);
-      const dtype type = recorder::type_of(zeros[k]);
-      is_settled = is_settled && (are_typed ? promote(type, recorder::type_of(nexts[k])) == type
-                                            : round >= trials);
+      is_settled = is_settled && is_wide_enough(zeros[k], nexts[k], round >= trials);
       if (round == 0) {
         level = std::max<std::size_t>(level, 1U + recorder::loops_in(nexts[k]).highest_on_trial);
       }

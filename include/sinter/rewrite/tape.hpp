@@ -19,16 +19,16 @@ using step_index = std::uint32_t;
 inline constexpr step_index no_step = ~step_index{0};
 
 struct step {
-  const term* node;
-  std::uint64_t salt;
+  const term* node{};
+  std::uint64_t salt{};
   /// In a draft, the number of holes to the left of this node.
-  std::uint32_t offset;
-  step_index operands[max_arity];
+  std::uint32_t offset{};
+  step_index operands[max_arity]{};
   /// How often this node is used, as an operand or as a root.
-  std::uint32_t uses;
+  std::uint32_t uses{};
   /// The last step that uses it, and in which slot; `no_step` if it is only a root.
-  step_index user;
-  std::uint32_t slot;
+  step_index user{};
+  std::uint32_t slot{};
 
   // These two are set only by codegen/loop_nest.hpp.
 

@@ -10,20 +10,24 @@
 
 namespace sinter::detail {
 
+/// Array ops in the bodies need the operands' shapes, and get them only once those have been
+/// optimized.
+template <class... Bodies>
+constexpr auto operands_for(mp_list<Bodies...> /*bodies*/, const auto&... xs) {
+  if constexpr ((Bodies::info.shaped || ...)) {
+    return argument_list(pinned(xs, xs)...);
+  } else {
+    return argument_list(xs...);
+  }
+}
+
 /// The formula is traced on arguments of its own, so its derivatives are
 /// with respect to those, and each operand is held once, however often the formula uses it.
 template <class F, class Optimizer, std::size_t... I, class... Xs>
 constexpr auto compose(std::index_sequence<I...> /*positions*/, const Xs&... xs) {
   using formula = traced<F, argument<I, shape_of<Xs>::info.type, shape_of<Xs>::info.varying>...>;
-  const auto all = [&]<class... Bodies>(mp_list<Bodies...>) {
-    // Its array ops need their shapes, and get them only once they have been optimized.
-    if constexpr ((Bodies::info.shaped || ...)) {
-      return argument_list(pinned(xs, xs)...);
-    } else {
-      return argument_list(xs...);
-    }
-  };
-  const auto call = [arguments = all(typename formula::roots{})]<class Body>(Body body) {
+  const auto call = [arguments =
+                         operands_for(typename formula::roots{}, xs...)]<class Body>(Body body) {
     if constexpr (Optimizer::is_strict) {
       return apply_op<call_op>(strict_graph<decltype(optimize(body, Optimizer{}))>{}, arguments);
     } else {

@@ -96,12 +96,14 @@ struct complex_state {
 /// Applies the edit that `Editor<E>` makes, until that is empty.
 template <template <class> class Editor, class E>
 auto edited() {
+  // NOLINTBEGIN(bugprone-branch-clone): a test instantiates what the one before it must avoid
   if constexpr (E::info.loops.highest == 0) {
     return E{};
   } else if constexpr (!tape_of<E>::complete) {
     return constant<E::info.type, 0>{};
   } else if constexpr (frozen_edit<Editor<E>>::size == 0) {
     return E{};
+    // NOLINTEND(bugprone-branch-clone)
   } else {
     using edit = frozen_edit<Editor<E>>;
     static_assert(voiced<complex_state<edit::all.is_refused>>);

@@ -81,6 +81,7 @@ protected:
     for (const step_index state : wanted) {
       (void)position_of(state, going);
     }
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows
     for (std::uint32_t k = 0; k < states_.size(); ++k) {
       states_[k].first = couplings_.size();
       cone_.clear();

@@ -54,7 +54,7 @@ protected:
   /// to its starts and its invariants instead.
   constexpr void rewind(step_index loop, bool sums) {
     const list<edit_index> adjoints(states_.size());
-    edit_index root = hold_results();
+    const edit_index root = hold_results();
     edit_index is_unused = no_edit;
     for (const step_index result : results_) {
       const edit_index adjoint = derivative(root, image_of(result), sums);

@@ -113,7 +113,7 @@ private:
     }
     const node_ref linked = with_links(e, x, sums ? sweep_kind::sums : sweep_kind::elementwise);
     const dtype given[] = {e->type, x->type};
-    if (const std::pair wanted(linked, sums); std::exchange(swept_, wanted) != wanted) {
+    if (const std::pair wanted(linked, sums); std::exchange(swept_, wanted) != wanted || !sweep_) {
       sweep_.emplace(nodes_, linked, sums, sums);
     }
     const node_ref slope = sweep_->derivative(x, diff_op::differentiable(given).result, true);

@@ -193,9 +193,17 @@ struct nest_of {
     }
   };
 
-  static_assert(
-      voiced<wrong_loop<make().is_malformed ? loop_misuse::malformed : loop_misuse::none>>);
-  static constexpr tables<make().steps.size()> value{make()};
+  /// It is 0 if the loops are malformed.
+  static constexpr std::size_t length = [] {
+    const loop_nest made = make();
+    return made.is_malformed ? 0 : made.steps.size();
+  }();
+
+  static_assert(voiced<wrong_loop<length == 0 ? loop_misuse::malformed : loop_misuse::none>>);
+  static constexpr tables<length> value = [] {
+    const loop_nest made = make();
+    return tables<length>(made);
+  }();
 };
 
 template <class Tape>

@@ -138,7 +138,10 @@ private:
       }
       for (std::size_t row = 0; row < (block_ == 1 ? 1 : rows); ++row) {
         for (std::size_t i = 0; i < ports_.size(); ++i) {
-          pointers[i] = all[i].buffer + (row + (i < own_.operands ? 0 : 1)) * count * all[i].width;
+          // A number has no buffer, and stays where it is.
+          if (const std::size_t pitch = count * all[i].width; pitch != 0) {
+            pointers[i] = all[i].buffer + (row + (i < own_.operands ? 0 : 1)) * pitch;
+          }
         }
         block_ == 1 ? step_.run_in_order(state, pointers, rows) : step_.run(state, pointers, count);
       }

@@ -38,7 +38,8 @@ inline bool have_same_bits(const sinter::any_array& a, const sinter::any_array& 
   if (a.type() == sinter::dtype::float64) {
     return first_difference(a.as<double>(), b.as<double>()) == -1;
   }
-  return std::memcmp(a.data(), b.data(), a.size() * sinter::detail::bytes_of(a.type())) == 0;
+  return a.size() == 0 ||
+         std::memcmp(a.data(), b.data(), a.size() * sinter::detail::bytes_of(a.type())) == 0;
 }
 
 inline void check_same_bits(const std::vector<sinter::any_array>& got,

@@ -61,14 +61,14 @@ private:
     step_index step = no_step;
   };
 
-  void nest_loops(const arena& nodes, const node_list& inputs, node_ref place) {
+  void nest_loops(const arena& nodes, const node_list& inputs, node_ref blamed) {
     std::uint32_t given_levels = 0;
     for (const node_ref input : inputs) {
       given_levels |= input->loops.open;
     }
     const loop_nest nest(steps.data(), static_cast<step_index>(steps.size()), roots, given_levels);
     if (nest.is_malformed) {
-      reject_node(nodes, place, {explanation(loop_misuse::malformed)});
+      reject_node(nodes, blamed, {explanation(loop_misuse::malformed)});
     }
     steps.assign(nest.steps.begin(), nest.steps.end());
     roots.assign(nest.roots.begin(), nest.roots.end());

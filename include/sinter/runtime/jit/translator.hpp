@@ -1,6 +1,7 @@
 // From the statements of a loop program to primitives.
 #pragma once
 
+#include <sinter/runtime/interpret/casts.hpp>
 #include <sinter/runtime/interpret/loop_tape.hpp>
 #include <sinter/runtime/interpret/scalars.hpp>
 #include <sinter/runtime/jit/coverage.hpp>

@@ -11,9 +11,9 @@ namespace example {
 /// It takes numbers as well as expressions.
 inline constexpr auto call_price = [](auto S, auto K, auto T, auto r, auto v) {
   using std::erfc, std::exp, std::log, std::sqrt;
-  const auto N = [](auto x) { return 0.5 * erfc(-x * (1 / std::numbers::sqrt2)); };
+  const auto normal = [](auto x) { return 0.5 * erfc(-x * (1 / std::numbers::sqrt2)); };
   const auto d1 = (log(S / K) + (r + v * v / 2) * T) / (v * sqrt(T));
-  return S * N(d1) - K * exp(-r * T) * N(d1 - v * sqrt(T));
+  return S * normal(d1) - K * exp(-r * T) * normal(d1 - v * sqrt(T));
 };
 
 /// It is NaN for a price that no volatility from 0.1% to 500% gives.

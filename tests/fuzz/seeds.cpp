@@ -17,8 +17,8 @@ std::vector<std::string> formulas() {
       "t = x - reduce_max(x, -1)  # shifted\r\nexp(t) / sum(exp(t), 0)",
       "grad(mean(log(1 + exp(-p * x)) * prod(transpose(x))), x)",
       "diff(where(0 < x <= 1 and not y, x ** 3, clip(h, 0, 1)), x)",
-      "s = loop_state(1, float64(0))\n"
-      "diff(loop_result(loop(3, true, carry(s, x, s * random_normal(1, i) + p)), s), p)",
+      "s = loop_state(1, float64(0)); diff(loop_result(loop(3, true, carry(s, x, s * p)), s), p)",
+      "x * random_normal(1, i)",
       "grad(sum(cumprod(x) * cumsum(y, 0)), x)",
       "uint8(i << 2 | 0xFF) // 0b11 % int64(1e3) + bool(~i)",
       "abs(complex(x, y) ^ 2) + \u221A\u03B1 \u00D7 10\u207B\u00B3 - np.pi",

@@ -137,18 +137,22 @@ private:
         move(all[i], done, rows, count, false);
       }
       for (std::size_t row = 0; row < (block_ == 1 ? 1 : rows); ++row) {
-        for (std::size_t i = 0; i < ports_.size(); ++i) {
-          // A number has no buffer, and stays where it is.
-          if (const std::size_t pitch = count * all[i].width; pitch != 0) {
-            pointers[i] = all[i].buffer + (row + (i < own_.operands ? 0 : 1)) * pitch;
-          }
-        }
+        point_at(row, pointers, all, count);
         block_ == 1 ? step_.run_in_order(state, pointers, rows) : step_.run(state, pointers, count);
       }
       for (std::size_t i = own_.operands; i < ports_.size(); ++i) {
         move(all[i], done, rows, count, true);
         std::memcpy(all[i].buffer, all[i].buffer + rows * count * all[i].width,
                     count * all[i].width);
+      }
+    }
+  }
+
+  /// The results go to the next row. A number has no buffer, and stays where it is.
+  void point_at(std::size_t row, void** pointers, const port* all, std::size_t count) const {
+    for (std::size_t i = 0; i < ports_.size(); ++i) {
+      if (const std::size_t pitch = count * all[i].width; pitch != 0) {
+        pointers[i] = all[i].buffer + (row + (i < own_.operands ? 0 : 1)) * pitch;
       }
     }
   }

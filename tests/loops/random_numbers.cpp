@@ -137,9 +137,9 @@ TEMPLATE_TEST_CASE("ndtri is within 4 ULP from the least number to 1", "[loops]"
   const T farthest = sinter::fuse(quantile)(std::vector{limits::epsilon() / 2})[0];
   CHECK(std::abs(farthest + (sizeof(T) == 8 ? 8.205 : 5.295)) < 0.005);
   const auto slope = [](auto p) { return diff(ndtri(p), p); };
-  CHECK(
-      test::holds(test::on_graph(slope, sinter::stable, std::vector<T>{0.5, 0.841344746068543})[0],
-                  {2}, {2.5066282746310002, 4.132731354122493}, 8 * limits::epsilon()));
+  CHECK(test::holds(test::on_graph(slope, sinter::stable,
+                                   std::vector<T>{0.5, static_cast<T>(0.841344746068543)})[0],
+                    {2}, {2.5066282746310002, 4.132731354122493}, 8 * limits::epsilon()));
 }
 
 TEST_CASE("arange broadcasts like an array, and serves ops on whole arrays", "[loops]") {

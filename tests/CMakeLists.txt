@@ -54,6 +54,7 @@ if(MPFR_INCLUDE_DIR AND MPFR_LIBRARY)
   set(math_with_mpfr math/functions.cpp math/precise.cpp math/slopes.cpp)
   set(rules_with_mpfr rules/exact.cpp rules/judge.cpp rules/promises.cpp rules/random.cpp rules/spellings.cpp
     rules/whole_formulas.cpp)
+  set(special_with_mpfr special/accuracy.cpp special/densities.cpp special/differences.cpp special/edges.cpp)
   target_include_directories(sinter-tests SYSTEM PRIVATE ${MPFR_INCLUDE_DIR})
   target_link_libraries(sinter-tests PRIVATE ${MPFR_LIBRARY})
 else()
@@ -105,12 +106,13 @@ combine_sources(sinter-tests vectors UNOPTIMIZED
   vectors/var.cpp)
 combine_sources(sinter-tests recurrences UNOPTIMIZED
   loops/as_graphs.cpp loops/checkpoints.cpp loops/iterate.cpp loops/random_numbers.cpp loops/roots.cpp loops/scans.cpp loops/unrolled.cpp)
+combine_sources(sinter-tests special UNOPTIMIZED ${special_with_mpfr} special/fused.cpp)
 if(eigen_INCLUDE_DIR)
   list(APPEND with_libraries vectors/eigen.cpp)
 endif()
 combine_sources(sinter-tests libraries UNOPTIMIZED array/foreign.cpp ${with_libraries})
 
-foreach(tag IN ITEMS array conformance core diff exec expr fuse graph hardening io jit kernel loops math native nest ops promise rewrite rules schedule typed vectors)
+foreach(tag IN ITEMS array conformance core diff exec expr fuse graph hardening io jit kernel loops math native nest ops promise rewrite rules schedule special typed vectors)
   add_test(NAME unit.${tag} COMMAND sinter-tests [${tag}] --warn NoAssertions)
   string(APPEND other_tags "~[${tag}]")
 endforeach()

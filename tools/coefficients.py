@@ -252,6 +252,24 @@ def normal_quantile(form):
                   crowded(form.pick(11, 35)), form.pick((3, 3), (9, 10)))
 
 
+def bessel_functions(form):
+    limit = 7.75
+    form.scalar("bessel_limit", limit)
+    for order, name, lead in (0, "i0", ""), (1, "i1", "x/2 "):
+        ratio = lambda z: mp.hyp0f1(order + 1, z)
+        form.polynomial(name, f"{name}(x) = {lead}(1 + z P(z)) for z = x^2/4, |x| <= bessel_limit",
+                        lambda z: (ratio(z) - 1) / z, lambda z: z / ratio(z), (0, limit**2 / 4),
+                        form.pick(8, 13))
+    scaled = lambda order, t: mp.besseli(order, 1 / t) * mp.exp(-1 / t) / mp.sqrt(t)
+    for name, claim, f in (("i0e", "i0e(x)", lambda t: scaled(0, t)),
+                           ("i1e", "i1e(x)", lambda t: scaled(1, t)),
+                           ("bessel_gap", "x (i0e(x) - i1e(x))",
+                            lambda t: (scaled(0, t) - scaled(1, t)) / t)):
+        form.polynomial(name, f"{claim} = P(1/x - 1/16) / sqrt(x) for x >= bessel_limit",
+                        lambda v: f(v + mp.mpf(1) / 16), lambda v: 1 / f(v + mp.mpf(1) / 16),
+                        (-mp.mpf(1) / 16, 1 / mp.mpf(limit) - mp.mpf(1) / 16), form.pick(6, 22))
+
+
 def gamma_functions(form):
     """Only in double, in which floats are computed too."""
     ratio = lambda w: mp.loggamma(w + 0.5) / ((w - 0.5) * (w - 1.5))
@@ -265,6 +283,12 @@ def gamma_functions(form):
                     "lgamma(x) = (x - 1/2) (log x - 1) + stirling_constant + P(1/x^2) / x for x >= 5/2",
                     at_root(lambda x: x * (mp.loggamma(x) - (x - 0.5) * (mp.log(x) - 1) - constant)),
                     at_root(lambda x: 1 / (x * mp.loggamma(x))), (0, 0.16), 12)
+
+    form.table("bernoulli", [mp.bernoulli(2 * k) / mp.factorial(2 * k) for k in range(1, 11)],
+               "B(2k) / (2k)! for k from 1")
+    form.table("stirling_series", [mp.bernoulli(2 * k) / (2 * k * (2 * k - 1)) for k in range(1, 11)],
+               "Stirling's own series in place of that P. From 8 on, its derivative is accurate too")
+    form.constant("long_stirling_constant", "(log(2 pi) - 1) / 2", constant)
 
     root = mp.findroot(mp.digamma, 1.46)
     slope = lambda x: (mp.digamma(x + 1) - 1 / root) / (x - root)
@@ -298,7 +322,8 @@ struct coefficients;
 """)
     for form in Format("float", 24, "F"), Format("double", 53, ""):
         print(f"template <>\nstruct coefficients<{form.name}> {{")
-        for family in exponentials, logarithms, trigonometry, error_functions, normal_quantile:
+        for family in (exponentials, logarithms, trigonometry, error_functions, normal_quantile,
+                       bessel_functions):
             family(form)
         if form.name == "double":
             gamma_functions(form)

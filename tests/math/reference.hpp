@@ -15,7 +15,11 @@ public:
     mpfr_set_ld(digits_, value, MPFR_RNDN);
   }
   real(const real& other) : real() { mpfr_set(digits_, other.digits_, MPFR_RNDN); }
-  real& operator=(const real&) = delete;
+  /// It keeps its own precision.
+  real& operator=(const real& other) { // NOLINT(*-self-assignment, cert-oop54-cpp): MPFR allows that
+    mpfr_set(digits_, other.digits_, MPFR_RNDN);
+    return *this;
+  }
   ~real() { mpfr_clear(digits_); }
 
   [[nodiscard]] long double value() const { return mpfr_get_ld(digits_, MPFR_RNDN); }

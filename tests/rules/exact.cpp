@@ -2,7 +2,7 @@
 // the two agree, no cancellation has reached the bits that count; if not, it takes more bits.
 #include "rules/exact.hpp"
 
-#include "math/reference.hpp"
+#include "math/special_reference.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,7 +16,9 @@
 namespace test::inline accuracy {
 namespace {
 
+using reference::half_turn;
 using reference::real;
+using reference::working_precision;
 using sinter::detail::role;
 using sinter::detail::term;
 using operands = const real* const*;
@@ -31,7 +33,6 @@ real least(const real& x, const real& y) { return is_nan(x) || is_less(x, y) ? x
 real greatest(const real& x, const real& y) { return is_nan(x) || is_less(y, x) ? x : y; }
 real floor(const real& x) { return real::of(mpfr_rint_floor, x); }
 real size_of(const real& x) { return real::of(mpfr_copysign, x, real(1)); }
-real half_turn() { return real::of(mpfr_const_pi); }
 
 real pow1p(const real& x, const real& y) {
   return is_true(x) && is_less(size_of(x), 0.5) ? exp(y * log1p(x)) : pow(1 + x, y);
@@ -44,6 +45,19 @@ real angle(const real& x) {
     return std::numeric_limits<long double>::quiet_NaN();
   }
   return x;
+}
+
+real near_zero(const real& z, auto ratio) {
+  return is_less(size_of(z), 2) ? reference::hypergeometric_sum(ratio) : reference::undefined();
+}
+
+/// The reference is only for moderate operands. Others count as out of MPFR's range.
+real gamma_side(const real& a, const real& x, bool upper) {
+  if (!is_less(1e-30L, a) || !is_less(a, 100) || !is_less(0, x) || !is_less(x, 100)) {
+    mpfr_set_overflow();
+    return reference::undefined();
+  }
+  return upper ? gammaincc(a, x) : gammainc(a, x);
 }
 
 real apply(std::string_view op, operands given) {
@@ -59,6 +73,8 @@ real apply(std::string_view op, operands given) {
       {"log_erfc", reference::log_erfc}, {"lgamma", reference::lgamma},
       {"digamma", reference::digamma},   {"sigmoid", reference::sigmoid},
       {"softplus", reference::softplus}, {"log1mexp", reference::log1mexp},
+      {"ndtr", reference::ndtr},         {"log_ndtr", reference::log_ndtr},
+      {"tgamma", reference::tgamma},     {"i0", reference::i0},   {"i0e", reference::i0e},
       {"floor", floor},            {"abs", size_of}};
   static const std::map<std::string_view, real (*)(operands)> others{
       {"add",        [](operands x) { return *x[0] + *x[1]; }},
@@ -89,6 +105,18 @@ real apply(std::string_view op, operands given) {
       {"stop_gradient", [](operands x) { return *x[0]; }},
       {"zeros_like", [](operands /*x*/) { return real(); }},
       {"erfcx_slope", [](operands x) { return 2 * *x[0] * *x[1] - 2 / sqrt(half_turn()); }},
+      {"better_or_written", [](operands x) { return is_true(*x[2]) && mpfr_regular_p(x[0]->digits()) != 0 ? *x[0] : *x[1]; }},
+      {"or_nan_unless", [](operands x) { return is_true(*x[1]) ? *x[0] : reference::undefined(); }},
+      {"is_small_beside", [](operands x) { return truth(is_less(2 * size_of(*x[0]), size_of(*x[1]))); }},
+      {"normal_density", [](operands x) { return exp(*x[0] * *x[0] / -2) / sqrt(2 * half_turn()); }},
+      {"polygamma_rise", [](operands x) { return is_true(*x[0]) ? reference::undefined() : digamma(*x[1] + *x[2]) - digamma(*x[1]); }},
+      {"lbeta",      [](operands x) { return lbeta(*x[0], *x[1]); }},
+      {"lgamma_rise", [](operands x) { return lgamma(*x[0] + *x[1]) - lgamma(*x[0]); }},
+      {"hyp0f1_near_zero", [](operands x) { return near_zero(*x[1], [&](long double n) { return *x[1] / (n * (*x[0] + (n - 1))); }); }},
+      {"exp_moment_near_zero", [](operands x) { return near_zero(*x[1], [&](long double n) { return *x[1] / n * (*x[0] + (n - 1)) / (*x[0] + n); }) / *x[0]; }},
+      {"gammainc",   [](operands x) { return gamma_side(*x[0], *x[1], false); }},
+      {"gammaincc",  [](operands x) { return gamma_side(*x[0], *x[1], true); }},
+      {"log_gamma_side", [](operands x) { return log(gamma_side(*x[0], *x[1], is_true(*x[2]))); }},
       {"hypot",      [](operands x) { return hypot(*x[0], *x[1]); }},
       {"logaddexp",  [](operands x) { return logaddexp(*x[0], *x[1]); }},
       {"sin",        [](operands x) { return sin(angle(*x[0])); }},
@@ -282,16 +310,6 @@ long double inherited_error(const exact_formula::step& own, const real& result,
       (name == "sin" || name == "cos" || name == "tan") && errors[own.operands[0]] > 1;
   return turns ? HUGE_VALL : std::max(sum, effect(0, own.operands.size()));
 }
-
-/// Sets the precision while it lives.
-struct working_precision {
-  explicit working_precision(mpfr_prec_t bits) { real::precision = bits; }
-  working_precision(const working_precision&) = delete;
-  working_precision& operator=(const working_precision&) = delete;
-  ~working_precision() { real::precision = before; }
-
-  mpfr_prec_t before = real::precision;
-};
 
 /// MPFR has no complex numbers. The rules for them have little to cancel, so long double serves.
 number complex_value(const term& node, const point& at, nudge change) {

@@ -3,6 +3,7 @@
 #include "rules/instances.hpp"
 #include "rules/judge.hpp"
 #include "support/catch.hpp"
+#include "support/numbers.hpp"
 
 #include <algorithm>
 #include <cstddef>
@@ -20,6 +21,36 @@
 namespace {
 
 using sinter::dtype;
+
+/// The `difference` of each op, in each operand, and some that compose.
+std::vector<std::string> differences() {
+  std::vector<std::string> all{
+      "2 / (4 + x) - 0.5",  "0.5 - 1 / sqrt(4 - x)", "cbrt(8 + x) - 2", "3 / (2 + cos(x)) - 1",
+      "(2 + x) ** 3 - 8", "log(1 + x) - log(x)", "(1 + x) ** 2.5 - x ** 2.5",
+      "sin(x + y) + sin(z - x)", "cos(x + y) - cos(-x)", "z / (x + y) + z / (y - x)",
+      "(x + y) * log(x + y) - x * log(x)", "(x + 1) / (x + 2) - x / (x + 1)"};
+  for (const char* f :
+       {"sqrt(#)", "cbrt(#)", "z / #", "1 / (# * #)", "# ** z", "z ** #", "(1 + #) ** z", "hypot(#, z)",
+        "z * exp(#)", "exp2(#)", "expm1(#)", "log(#)", "log2(#)", "log10(#)", "log1p(#)", "sin(#)", "cos(#)",
+        "tan(#)", "asin(#)", "acos(#)", "atan(#)", "sinh(#)", "cosh(#)", "tanh(#)", "asinh(#)", "acosh(#)",
+        "atanh(#)", "sigmoid(#)", "softplus(#)", "logaddexp(#, z)", "erf(#)", "erfc(#)", "ndtr(#)",
+        "log_ndtr(#)", "lgamma(#)", "tgamma(#)", "digamma(#)", "lbeta(#, z)", "atan(sqrt(#))"}) {
+    const auto at = [f](std::string_view operand) {
+      std::string text;
+      for (const char letter : std::string_view(f)) {
+        text += letter == '#' ? operand : std::string_view(&letter, 1);
+      }
+      return text;
+    };
+    all.push_back(at("(x + y)") + " - " + at("x"));
+  }
+  return all;
+}
+
+/// tests/special/differences.cpp checks their derivatives.
+std::vector<std::string> singularities() {
+  return {"sin(x) / x", "x / (exp(x) - 1)", "1 / x * log1p(x * y)", "log(tanh(x) / x)"};
+}
 
 /// Formulas for the rules that are not patterns, or that expand the `gap` in another rule's
 /// replacement; p is a parameter. Those of `diff` have no value as written, so
@@ -53,6 +84,11 @@ const std::map<std::string, std::vector<std::string>>& builtin_instances() {
       {"cancel_common_terms", {"sqrt(x + y + 3) - sqrt(1 + x)", "sin(x - y) - sin(x + y)"}},
       {"common_factor", {"sqrt(3 * (x + 1)) - sqrt(3 * x)", "sin(y * (x + z)) - sin(y * x)"}},
       {"common_divisor", {"sqrt((x + 1) / 3) - sqrt(x / 3)", "log((x + z) / y) - log(x / y)"}},
+      {"compose_differences", differences()},
+      {"stated_form", differences()},
+      {"removable_quotient", singularities()},
+      {"removable_product", singularities()},
+      {"cancel_zeros", singularities()},
       {"regroup", {"exp(x) + y - 1", "y * exp(x) - y", "y * exp(x) / (1 + exp(x))"}}};
   return all;
 }
@@ -64,7 +100,7 @@ bool is_step(const sinter::detail::runtime::form& pattern) {
       "where_rarely",           "with_slope_of",     "rewritten_or_written", "regrouped_or_written",
       "root_of_squares",        "rounding_error_of", "largest_term_of",      "top_exponent_of",
       "with_exponents_less",    "with_roots_times",  "sum_to_be_scaled",     "sum_with_shift",
-      "sum_with_shift_and_rest"};
+      "sum_with_shift_and_rest", "better_or_written", "with_slope_near_zero_of"};
   if (pattern.is != sinter::detail::runtime::form::kind::operation) {
     return false;
   }
@@ -89,6 +125,9 @@ const std::vector<std::string>& whole_formulas() {
       "y * exp(x) * z / exp(y)", "1 - y - exp(x)", "sqrt(x * x + y * y + z * z) ** 2",
       "sqrt(x * x + y * y + z * z)", "exp(x / p)", "x / p - y", "sqrt(x / p - y)",
       "1 / (x / 3 - y)", "x / z + y / z - (x - y) / z",
+      "sin(x) / x", "log(ndtr(x + y) - ndtr(x))", "lgamma(x) + lgamma(y) - lgamma(x + y)",
+      "lgamma(x + y) - lgamma(x) - lgamma(y)", "lgamma(x + 1) - lgamma(y + 1) - lgamma(x - y + 1)",
+      "lgamma(x) - lgamma(x + y) + lgamma(y + 1)", "z + sqrt(x + y) - y - sqrt(x)",
       // The judge has no arrays, so tests/rules/over_axes.cpp checks the values of these.
       "x - log(sum(exp(x)) + exp(y))", "log(mean(y * exp(x), 0))",
       "log(sum(where(y > 0, exp(x), 0)))", "sqrt(sum(y * x ** 2 + (z * x) * x + z ** 2 / y, 0))",

@@ -3,6 +3,7 @@
 #include "rules/judge.hpp"
 #include "rules/random_formulas.hpp"
 #include "support/catch.hpp"
+#include "support/numbers.hpp"
 #include "support/tables.hpp"
 
 #include <algorithm>

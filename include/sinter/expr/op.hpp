@@ -10,11 +10,13 @@
 //   fold_integers(int128...)  the same on integers, if that differs by more than wrapping
 //   pullback(g, result, x...) the `slopes`: g times its derivative in each operand
 //   complex_pullback(...)     the same for a complex first operand, if that differs
+//   difference(d, x, y)       f(x) - f(y), given d = x - y; see rewrite/stated.hpp
+//   secant(x)                 f(x) / x near a zero of f at 0, in a form whose derivatives do not cancel
 //   behaves                   what the analyses may assume of it; see expr/behaviour.hpp
 //   dtypes                    an array of those that a runtime graph needs kernels for
 //
 // With several results, each of these returns a value for each result; see expr/call.hpp.
-// `lower` and `pullback` are called once, on pattern variables, and the engines read the result.
+// Those that are formulas are called once, on pattern variables, and the engines read the result.
 #pragma once
 
 #include <sinter/core/array_kind.hpp>
@@ -97,6 +99,8 @@ struct own_traits : op_traits {
   bool is_cast = false;
   /// Part of a nested strict function, which no rule may touch.
   bool is_strict = false;
+  /// A user's op may well have the name of this one, and must not be taken for it.
+  bool has_common_name = false;
   /// Its operator in printed text, if it has one.
   std::string_view sign{};
   precedence binding = precedence::atom;
@@ -126,7 +130,27 @@ struct op_info : own_traits {
   /// It is an array op, or stands for a graph that has some.
   bool is_shaped = false;
   behaviour behaves{};
+  bool has_difference = false;
+  bool has_secant = false;
 };
+
+/// The forms that an op may state are its differences in two operands, and then its secant.
+inline constexpr std::size_t secant_form = 2;
+
+struct stating_both {
+  int difference;
+  int secant;
+};
+
+/// A member that Op has too is ambiguous here. So it is found without being instantiated.
+template <class Op>
+struct beside_both : Op, stating_both {};
+
+template <class Op>
+concept states_difference = !std::is_final_v<Op> && !requires { &beside_both<Op>::difference; };
+
+template <class Op>
+concept states_secant = !std::is_final_v<Op> && !requires { &beside_both<Op>::secant; };
 
 template <array_kind Kind>
 struct array_op;
@@ -151,7 +175,8 @@ constexpr std::size_t operand_count(const own_traits& op) {
 /// A call has the digest of its op's name. Routines take the suffixes 2 and 3.
 constexpr digest op_digest(const own_traits& op) {
   const unsigned suffix = op.part == op_form::result ? 4U + 2U * op.result_index : 0U;
-  return absorb(digest_of(op.name), suffix + (op.is_strict ? 1U : 0U));
+  return absorb(digest_of(op.name), 
+                suffix + (op.is_strict ? 1U : 0U) + (op.has_common_name ? 256U : 0U));
 }
 
 template <class Op>
@@ -170,7 +195,9 @@ inline constexpr op_info op_of{{Op::traits},
                                graph_op<Op>,
                                array_kind_of<Op>,
                                array_kind_of<Op> != array_kind::none || std::is_same_v<Op, grad_op>,
-                               behaviour_of<Op>};
+                               behaviour_of<Op>,
+                               states_difference<Op>,
+                               states_secant<Op>};
 
 } // namespace detail
 } // namespace sinter

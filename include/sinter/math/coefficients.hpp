@@ -94,6 +94,25 @@ struct coefficients<float> {
                                                 0x1.7a847p-17F};
   static constexpr float ndtri_tail_denominator[]{0x1p+0F, 0x1.8d7602p-2F, 0x1.59a076p-5F,
                                                   0x1.24d8d8p-10F};
+  static constexpr float bessel_limit = 0x1.fp+2F;
+  /// i0(x) = (1 + z P(z)) for z = x^2/4, |x| <= bessel_limit; error 2^-27.0
+  static constexpr float i0[]{0x1.000002p+0F,  0x1.ffffbcp-3F,  0x1.c71f54p-6F,
+                              0x1.c6ffaap-10F, 0x1.23df46p-14F, 0x1.fe68e2p-20F,
+                              0x1.6d126ap-25F, 0x1.c3939cp-32F, 0x1.fc50eap-37F};
+  /// i1(x) = x/2 (1 + z P(z)) for z = x^2/4, |x| <= bessel_limit; error 2^-29.0
+  static constexpr float i1[]{0x1p-1F,         0x1.55554ep-4F,  0x1.c71d4ep-8F,
+                              0x1.6c0d2ap-12F, 0x1.84c7bap-17F, 0x1.254534p-22F,
+                              0x1.6555cap-28F, 0x1.b8f57ep-35F, 0x1.81db5ap-40F};
+  /// i0e(x) = P(1/x - 1/16) / sqrt(x) for x >= bessel_limit; error 2^-25.2
+  static constexpr float i0e[]{0x1.9bd428p-2F, 0x1.b8797ep-5F, 0x1.1dd426p-5F, 0x1.75150ep-5F,
+                               0x1.64f19p-4F,  0x1.7ee274p-2F, 0x1.95b4ecp+1F};
+  /// i1e(x) = P(1/x - 1/16) / sqrt(x) for x >= bessel_limit; error 2^-26.7
+  static constexpr float i1e[]{0x1.8ebe78p-2F,  -0x1.3f796cp-3F, -0x1.cbb94ep-5F, -0x1.f74edcp-5F,
+                               -0x1.f4ff44p-4F, -0x1.c8cb1ap-2F, -0x1.ba331ep+0F};
+  /// x (i0e(x) - i1e(x)) = P(1/x - 1/16) / sqrt(x) for x >= bessel_limit; error 2^-25.2
+  static constexpr float bessel_gap[]{0x1.a2b60ep-3F, 0x1.5c362p-4F,  0x1.882444p-4F,
+                                      0x1.7702a4p-3F, 0x1.12182ap-1F, 0x1.6fe0f8p+1F,
+                                      0x1.f11d5ep+3F};
 };
 
 template <>
@@ -286,6 +305,43 @@ struct coefficients<double> {
                                                    0x1.53aadc4a0be29p-26,
                                                    0x1.7672166656b44p-34,
                                                    0x1.541fb10a48962p-44};
+  static constexpr double bessel_limit = 0x1.fp+2;
+  /// i0(x) = (1 + z P(z)) for z = x^2/4, |x| <= bessel_limit; error 2^-55.1
+  static constexpr double i0[]{0x1.ffffffffffff9p-1,  0x1.0000000000083p-2,  0x1.c71c71c71ae26p-6,
+                               0x1.c71c71c740eafp-10, 0x1.23456787c7035p-14, 0x1.02e85c28158fep-19,
+                               0x1.522a41402405cp-25, 0x1.522a6d0a236c8p-31, 0x1.0b2f7e6070ae4p-37,
+                               0x1.561b0f0154751p-44, 0x1.68bed07464d6dp-51, 0x1.4914eadde7986p-58,
+                               0x1.a200045e64b68p-66, 0x1.f366fa2851248p-73};
+  /// i1(x) = x/2 (1 + z P(z)) for z = x^2/4, |x| <= bessel_limit; error 2^-57.7
+  static constexpr double i1[]{0x1.ffffffffffffep-2,  0x1.5555555555595p-4,  0x1.c71c71c71bc59p-8,
+                               0x1.6c16c16c250e6p-12, 0x1.845c8a0b8586cp-17, 0x1.27e4fb8cead47p-22,
+                               0x1.522a4238cad6cp-28, 0x1.2c9771f7e3607p-34, 0x1.ab7feb4af15ap-41,
+                               0x1.f1936a5e169b8p-48, 0x1.e13edf16b3112p-55, 0x1.93c153d900955p-62,
+                               0x1.e53149cbf118bp-70, 0x1.0574969532288p-76};
+  /// i0e(x) = P(1/x - 1/16) / sqrt(x) for x >= bessel_limit; error 2^-53.8
+  static constexpr double i0e[]{
+      0x1.9bd428ad249a5p-2,   0x1.b87969bb93a7cp-5,  0x1.1daa72b5abcc2p-5,   0x1.75e5ee77276abp-5,
+      0x1.8e513f1b650c2p-4,   0x1.3f4996154b1aap-2,  0x1.7d0a1c33ff0e4p+0,   0x1.51d4ff718bd51p+3,
+      0x1.72e2078d2ba5dp+6,   0x1.02e6ea521d911p+9,  -0x1.dde40e384371bp+12, -0x1.c9fe9c33caa67p+17,
+      -0x1.44db9a955b4e7p+20, 0x1.f8bf554ee591p+24,  0x1.9a4ec4323ad29p+28,  -0x1.b0dc65981ba1fp+31,
+      -0x1.093cc18e70772p+36, 0x1.33b122511d923p+38, 0x1.c7d7b210856b2p+42,  -0x1.3c7d1423abc71p+44,
+      -0x1.de1b68c51702cp+48, 0x1.4dbe64f4c259bp+49, 0x1.c82936550fcfdp+53};
+  /// i1e(x) = P(1/x - 1/16) / sqrt(x) for x >= bessel_limit; error 2^-52.7
+  static constexpr double i1e[]{
+      0x1.8ebe783a8402fp-2,  -0x1.3f796198ee5f8p-3,  -0x1.cbc54df19e747p-5,  -0x1.f89c230a8f54dp-5,
+      -0x1.ec8e1614ebcbap-4, -0x1.761371018df49p-2,  -0x1.ad879eb378ca4p+0,  -0x1.727f7c9b2509p+3,
+      -0x1.92525e11e9df1p+6, -0x1.21024eae5fa34p+9,  0x1.de3ed726bde67p+12,  0x1.dfe2f82fc9b27p+17,
+      0x1.689278778a12cp+20, -0x1.006fb757bb6eep+25, -0x1.b3744fae2ec47p+28, 0x1.ac0f3e654fea5p+31,
+      0x1.152d4c5264d77p+36, -0x1.29fa1a1305597p+38, -0x1.d81d0527b860cp+42, 0x1.2eea319afd0d4p+44,
+      0x1.ec28264b345d4p+48, -0x1.3e3bfff96a624p+49, -0x1.d36d621e429cap+53};
+  /// x (i0e(x) - i1e(x)) = P(1/x - 1/16) / sqrt(x) for x >= bessel_limit; error 2^-48.0
+  static constexpr double bessel_gap[]{
+      0x1.a2b60e5412ea4p-3,   0x1.5c35b678099fcp-4,  0x1.88229dbbbc61cp-4,   0x1.78f3588242f1fp-3,
+      0x1.11f13fad9fbaep-1,   0x1.22f48fb988113p+1,  0x1.c958fafd8f672p+3,   0x1.f6209ad01f115p+6,
+      0x1.0e9e8ea22cd9fp+10,  0x1.346887d0ff2e9p+7,  -0x1.decc97a34e577p+17, -0x1.c4bc2f8f0f9a4p+21,
+      0x1.8a305b2d311e1p+23,  0x1.8c9a117eaae0fp+29, 0x1.78b670d9fdc14p+30,  -0x1.e72bb7b0b1e87p+36,
+      -0x1.9feda18523f9bp+38, 0x1.be752217e90e6p+43, 0x1.62cadd38525bbp+45,  -0x1.0b2145d6eee1p+50,
+      -0x1.131e02fcdfb57p+51, 0x1.3023a02856ab2p+55, 0x1.6ba806aea5a01p+54};
   /// lgamma(x) = (x - 1) (x - 2) (1/2 + P(w)/Q(w)) for w = x - 1/2 <= 2; error 2^-54.8
   static constexpr double lgamma_numerator[]{
       0x1.0d780c269af4dp-2,  0x1.2b9e61b557004p+0,  0x1.790d784fb4569p+0,
@@ -308,6 +364,18 @@ struct coefficients<double> {
       0x1.b91a0d74b1e44p-11, -0x1.f2fccfc35534ep-10, 0x1.8deaebcb35aaep-8,  -0x1.7fa697641d846p-6,
       0x1.7641333a2d7a5p-4,  -0x1.3a2997f2883dfp-2,  0x1.8ae2b5408e6e9p-1,  -0x1.3d8ba89cd16aap+0,
       0x1.e0da6cd0a49d9p-1};
+  /// B(2k) / (2k)! for k from 1
+  static constexpr double bernoulli[]{
+      0x1.5555555555555p-4,  -0x1.6c16c16c16c17p-10, 0x1.1566abc011567p-15, -0x1.bbd779334ef0bp-21,
+      0x1.66a8f2bf70ebep-26, -0x1.22805d644267fp-31, 0x1.d6db2c4e09162p-37, -0x1.7da4e1f79955cp-42,
+      0x1.355871d652e9ep-47, -0x1.f57d968caacf1p-53};
+  /// Stirling's own series in place of that P. From 8 on, its derivative is accurate too
+  static constexpr double stirling_series[]{
+      0x1.5555555555555p-4,  -0x1.6c16c16c16c17p-9,  0x1.a01a01a01a01ap-11, -0x1.3813813813814p-11,
+      0x1.b951e2b18ff23p-11, -0x1.f6ab0d9993c7dp-10, 0x1.a41a41a41a41ap-8,  -0x1.e4286cb0f5398p-6,
+      0x1.6fe96381e068p-3,   -0x1.6476701181f3ap+0};
+  /// (log(2 pi) - 1) / 2
+  static constexpr double long_stirling_constant[]{0x1.acfe390c97d69p-2, 0x1.3494bc9001442p-56};
   /// the positive zero of digamma
   static constexpr double digamma_root[]{0x1.762d86356be3fp+0, 0x1.b86a722197829p-54};
   /// its reciprocal

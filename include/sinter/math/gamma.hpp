@@ -1,18 +1,15 @@
-// lgamma and its first two derivatives on packs. Their terms cancel, so the leading ones carry
+// The gamma function, its logarithm and the first two derivatives of that, on packs. Their terms cancel, so the leading ones carry
 // extra digits, and floats are computed as doubles.
 #pragma once
 
-#include <sinter/math/pow.hpp>
+#include <sinter/math/long.hpp>
+#include <sinter/math/trigonometric.hpp>
 
 #include <cmath>
-#include <concepts>
 #include <cstddef>
 #include <numbers>
 
 namespace sinter::detail::inline SINTER_ISA::math {
-
-template <class P>
-concept double_pack = real_pack<P> && std::same_as<scalar_t<P>, double>;
 
 /// From here on the asymptotic forms hold.
 inline constexpr double stirling_limit = 2.5;
@@ -23,21 +20,16 @@ SINTER_INLINE P quotient(const P& x, const double (&numerator)[Above],
   return polynomial(x, numerator) / polynomial(x, denominator);
 }
 
+/// lgamma(x) below `stirling_limit`, and lgamma(x + 1) below 1/2. Both zeros are factored out.
 template <double_pack P>
-SINTER_INLINE split<P> long_reciprocal(const P& x) {
-  const P head = 1 / x;
-  return {head, residual<P>(1, x, head) * head};
-}
-
-template <double_pack P>
-SINTER_INLINE split<P> long_sum(const split<P>& x, const split<P>& y) {
-  const split<P> sum = unordered_exact_sum(x.head, y.head);
-  return {sum.head, sum.tail + (x.tail + y.tail)};
-}
-
-template <double_pack P>
-SINTER_INLINE split<P> operator-(const split<P>& x) {
-  return {-x.head, -x.tail};
+SINTER_INLINE split<P> near_lgamma(const P& x) {
+  using table = coefficients<double>;
+  const P zero = select(x < 0.5, P(0), 1);
+  const split<P> second = unordered_exact_sum(x, -1 - zero);
+  const split<P> zeros = exact_product(x - zero, second.head);
+  const P bend = quotient(x + (0.5 - zero), table::lgamma_numerator, table::lgamma_denominator);
+  return {zeros.head * 0.5,
+          muladd(zeros.head, bend, muladd(x - zero, second.tail, zeros.tail) * (0.5 + bend))};
 }
 
 /// lgamma of a positive normal number.
@@ -50,15 +42,8 @@ SINTER_INLINE P positive_lgamma(const P& x) {
   const P series = muladd(t, polynomial(t * t, table::stirling), table::stirling_constant);
   const P far = muladd(x - 0.5, logarithm.head - 1, muladd(x - 0.5, logarithm.tail, series));
 
-  // Both zeros are factored out. Below 1/2, lgamma(x) = lgamma(x + 1) - log(x).
-  const auto low = x < 0.5;
-  const P zero = select(low, P(0), 1);
-  const split<P> second = unordered_exact_sum(x, -1 - zero);
-  const split<P> zeros = exact_product(x - zero, second.head);
-  const P bend = quotient(x + (0.5 - zero), table::lgamma_numerator, table::lgamma_denominator);
-  const P rest = muladd(zeros.head, bend, muladd(x - zero, second.tail, zeros.tail) * (0.5 + bend));
   // Adding 0 turns the -0 at x = 1 into +0.
-  const P near = muladd(zeros.head, 0.5, rest) + select(low, -logarithm.head, 0);
+  const P near = rounded(near_lgamma(x)) + select(x < 0.5, -logarithm.head, 0);
   return select(x < stirling_limit, near, far);
 }
 
@@ -79,6 +64,57 @@ P lgamma(const P& x) {
   return result;
 }
 
+/// From here on Stirling's own series holds.
+inline constexpr double series_limit = 8;
+
+/// What Stirling's formula lacks of lgamma(x), from `series_limit` on.
+template <double_pack P>
+SINTER_INLINE P stirling_rest(const P& x) {
+  const P t = 1 / x;
+  return t * polynomial(t * t, coefficients<double>::stirling_series);
+}
+
+/// Beyond this, the exact products in `long_lgamma` may overflow.
+inline constexpr double long_lgamma_limit = 0x1p980;
+
+/// lgamma of a positive number, to about 2^-55 plus 2^-65 of itself. That is enough for an exponent.
+template <double_pack P>
+[[gnu::noinline]] split<P> long_lgamma(const P& x) {
+  using table = coefficients<double>;
+  const split<P> logarithm = long_log_anywhere(x);
+  const P t = 1 / x;
+  const P rest = select(x < series_limit, t * polynomial(t * t, table::stirling), stirling_rest(x));
+  const split<P> less_one = logarithm - P(1);
+  const split<P> far =
+      x * less_one - split<P>{0.5 * less_one.head, 0.5 * less_one.tail} +
+      split<P>{table::long_stirling_constant[0], table::long_stirling_constant[1] + rest};
+  const split<P> product = near_lgamma(x);
+  const split<P> near =
+      unordered_exact_sum(product.head, product.tail) - select(x < 0.5, logarithm, {0, 0});
+  return select(x < stirling_limit, near, far);
+}
+
+/// Below this, the pole at 0 is all that counts.
+inline constexpr double pole_limit = 0x1p-60;
+
+/// For x < 0, it is pi / (sin(pi x) gamma(1 - x)). The factorials are exact while an error of 1 ULP
+/// leaves no doubt about them.
+template <double_pack P>
+P tgamma(const P& x) {
+  const auto negative = x < 0;
+  const P size = at_most(abs(x), 256);
+  split<P> exponent = long_lgamma(size);
+  P factor = 1;
+  if (!all(~negative)) {
+    const P sine = sin_pi(x);
+    exponent = select(negative, -(exponent + long_log_anywhere(size)), exponent);
+    factor = select(negative, select(sine == 0, format<double>::quiet_NaN(), std::numbers::pi / sine), 1);
+  }
+  const P result = long_exp(exponent, factor);
+  const P settled = select((x == rint(x)) & (size < 19), rint(result), result);
+  return select(size >= pole_limit, settled, 1 / x);
+}
+
 /// digamma of a finite number that is not tiny.
 template <double_pack P>
 SINTER_INLINE split<P> positive_digamma(const P& x) {
@@ -86,17 +122,16 @@ SINTER_INLINE split<P> positive_digamma(const P& x) {
   const split<P> t = long_reciprocal(x);
 
   // Both terms have the sign of x - root.
-  const split<P> pole = long_sum<P>({table::inverse_root[0], table::inverse_root[1]}, -t);
-  const split<P> offset = long_sum<P>({x, 0}, {-table::digamma_root[0], -table::digamma_root[1]});
+  const split<P> pole = split<P>{table::inverse_root[0], table::inverse_root[1]} - t;
+  const split<P> offset = split<P>{-table::digamma_root[0], -table::digamma_root[1]} + x;
   const P bend = quotient(x, table::digamma_numerator, table::digamma_denominator);
   const split<P> near =
-      long_sum(pole, {offset.head * 0.5, muladd(offset.head, bend, offset.tail * (0.5 + bend))});
+      pole + split<P>{offset.head * 0.5, muladd(offset.head, bend, offset.tail * (0.5 + bend))};
 
   const P z = t.head * t.head;
   const split<P> far =
-      long_sum(long_log(x), {t.head * -0.5, -(z * polynomial(z, table::far_digamma))});
-  const auto is_near = x < stirling_limit;
-  return {select(is_near, near.head, far.head), select(is_near, near.tail, far.tail)};
+      long_log(x) - split<P>{t.head * 0.5, z * polynomial(z, table::far_digamma)};
+  return select(x < stirling_limit, near, far);
 }
 
 /// x less the nearest integer, for x >= 0.
@@ -110,12 +145,8 @@ SINTER_INLINE P off_integer(const P& x) {
 /// pi cot(pi r) for |r| <= 1/2. The tail is NaN at 0.
 template <double_pack P>
 SINTER_INLINE split<P> pi_cot_pi(const P& r) {
-  return long_sum(long_reciprocal(r),
-                  {r * -4, r * polynomial(r * r, coefficients<double>::pi_cot)});
+  return long_reciprocal(r) + split<P>{r * -4, r * polynomial(r * r, coefficients<double>::pi_cot)};
 }
-
-/// Below this, the pole at 0 is all that counts.
-inline constexpr double pole_limit = 0x1p-60;
 
 template <real_pack P>
 P digamma(const P& given) {
@@ -124,10 +155,9 @@ P digamma(const P& given) {
   const auto negative = x < 0;
   auto sum = positive_digamma(select(negative, 1 + size, x));
   if (!all(~negative)) {
-    const auto turn = pi_cot_pi(off_integer(size));
-    sum = long_sum(sum, {select(negative, turn.head, 0), select(negative, turn.tail, 0)});
+    sum = sum + select(negative, pi_cot_pi(off_integer(size)), {0, 0});
   }
-  const auto result = select(x > format<double>::max(), x, sum.head + sum.tail);
+  const auto result = select(x > format<double>::max(), x, rounded(sum));
   return select(size < pole_limit, -1 / x, result).template to<scalar_t<P>>();
 }
 
@@ -143,7 +173,7 @@ P trigamma(const P& given) {
 
   const auto r = off_integer(size);
   const auto turn = pi_cot_pi(r);
-  const auto cotangent = select(abs(r) < pole_limit, 1 / r, turn.head + turn.tail);
+  const auto cotangent = select(abs(r) < pole_limit, 1 / r, rounded(turn));
   const auto reflected = muladd(cotangent, cotangent, std::numbers::pi * std::numbers::pi - next);
   return select(x < 0, reflected, next + 1 / x / x).template to<scalar_t<P>>();
 }

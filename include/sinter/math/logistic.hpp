@@ -22,6 +22,20 @@ SINTER_INLINE P log1p_of_fraction(const P& f) {
   }
 }
 
+/// log(p / (1 - p)), as the log1p of what the greater odds exceed 1 by.
+template <real_pack P>
+P logit(const P& p) {
+  using T = scalar_t<P>;
+  const P excess = (p + p) - 1;
+  const P least = select(excess < 0, p, 1 - p);
+  const P size = log1p(abs(excess) / least);
+  if (const auto common = ~(abs(least) < format<T>::min()); !all(common)) [[unlikely]] {
+    return select(common, size, -register_by_register(least, log_anywhere<base_e>{})) |
+           sign_bit(excess);
+  }
+  return size | sign_bit(excess);
+}
+
 /// log(1 - exp(x)). Whichever of exp(x) and 1 - exp(x) is the smaller has to be formed directly.
 template <real_pack P>
 P log1mexp(const P& x) {

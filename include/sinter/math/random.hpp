@@ -1,8 +1,7 @@
-// The counter-based generator Philox4x32-10 of Salmon, Moraes, Dror and Shaw, and the quantile of
-// the normal distribution, on packs.
+// The counter-based generator Philox4x32-10 of Salmon, Moraes, Dror and Shaw, on packs.
 #pragma once
 
-#include <sinter/math/log.hpp>
+#include <sinter/math/basics.hpp>
 
 #include <bit>
 #include <cstdint>
@@ -43,35 +42,6 @@ SINTER_INLINE P random_bits(const P& key, const P& low, const P& high) {
 template <class P>
 SINTER_INLINE auto unit_interval(const P& bits) {
   return (bits >> 12 | std::bit_cast<std::uint64_t>(1.0)).template as<double>() - (1 - 0x1p-53);
-}
-
-/// The quantile of the standard normal distribution where p or 1 - p is below 0.0005.
-struct ndtri_tail {
-  template <real_pack P>
-  P operator()(const P& p) const {
-    using T = scalar_t<P>;
-    using table = coefficients<T>;
-    const P t = sqrt(-2 * log_anywhere<base_e>{}(select(p < T{0.5}, p, 1 - p)));
-    const P v = t - T{3.875};
-    const P shortfall =
-        polynomial(v, table::ndtri_tail_numerator) / polynomial(v, table::ndtri_tail_denominator);
-    return select(t <= format<T>::max(), t - shortfall, t) | sign_bit(p - T{0.5});
-  }
-};
-
-/// The middle is a polynomial in log(4 p (1 - p)), as Giles has it for the inverse of erf.
-template <real_pack P>
-SINTER_INLINE P ndtri(const P& p) {
-  using T = scalar_t<P>;
-  const P spread = p * (1 - p);
-  const log_reduction<P> reduced(spread);
-  const P v = T{-3.125} - base_e::of(reduced.bounded_k() + 2, reduced.m() - 1);
-  const P middle = (p - T{0.5}) * polynomial(v, v * v, coefficients<T>::ndtri);
-  // It is just above exp(-25/4) / 4.
-  if (const auto is_middle = spread >= T{0x1p-11}; !all(is_middle)) [[unlikely]] {
-    return select(is_middle, middle, register_by_register(p, ndtri_tail{}));
-  }
-  return middle;
 }
 
 } // namespace sinter::detail::inline SINTER_ISA::math

@@ -74,6 +74,26 @@ SINTER_INLINE P cos(const P& x) {
   return or_library(reduced_sin(r) ^ parity(shifted), x, [](T lane) { return std::cos(lane); });
 }
 
+/// x less the nearest even integer.
+template <real_pack P>
+SINTER_INLINE P off_even(const P& x) {
+  return x - 2 * rint(x * scalar_t<P>{0.5});
+}
+
+/// sin(pi x), whose reduction is exact.
+template <real_pack P>
+SINTER_INLINE P sin_pi(const P& x) {
+  const P r = off_even(x);
+  const P angle = std::numbers::pi_v<scalar_t<P>> * lesser(abs(r), 1 - abs(r));
+  // On some targets, `reduced_sin` makes a number of NaN.
+  return (reduced_sin(angle) | sign_bit(r)) + (r - r);
+}
+
+template <real_pack P>
+SINTER_INLINE P cos_pi(const P& x) {
+  return sin_pi(scalar_t<P>{0.5} - abs(off_even(x)));
+}
+
 template <real_pack P>
 P tan(const P& x) {
   using T = scalar_t<P>;

@@ -3,24 +3,29 @@
 
 #include <sinter/ops/angles.hpp>
 #include <sinter/ops/arithmetic.hpp>
+#include <sinter/ops/bessel.hpp>
 #include <sinter/ops/comparison.hpp>
 #include <sinter/ops/complex.hpp>
 #include <sinter/ops/derivatives.hpp>
+#include <sinter/ops/differences.hpp>
 #include <sinter/ops/division.hpp>
 #include <sinter/ops/erf.hpp>
 #include <sinter/ops/exponential.hpp>
 #include <sinter/ops/gamma.hpp>
 #include <sinter/ops/hyperbolic.hpp>
 #include <sinter/ops/identity.hpp>
+#include <sinter/ops/incomplete.hpp>
 #include <sinter/ops/indexing.hpp>
 #include <sinter/ops/interpolation.hpp>
 #include <sinter/ops/linear_algebra.hpp>
 #include <sinter/ops/logic.hpp>
 #include <sinter/ops/logistic.hpp>
 #include <sinter/ops/loops.hpp>
+#include <sinter/ops/normal.hpp>
 #include <sinter/ops/random.hpp>
 #include <sinter/ops/reciprocals.hpp>
 #include <sinter/ops/reductions.hpp>
+#include <sinter/ops/removable.hpp>
 #include <sinter/ops/root.hpp>
 #include <sinter/ops/roots.hpp>
 #include <sinter/ops/rounding.hpp>
@@ -29,6 +34,7 @@
 #include <sinter/ops/selection.hpp>
 #include <sinter/ops/shifts.hpp>
 #include <sinter/ops/sign.hpp>
+#include <sinter/ops/softmax.hpp>
 #include <sinter/ops/statistics.hpp>
 #include <sinter/ops/trigonometric.hpp>
 #include <sinter/ops/views.hpp>

@@ -18,6 +18,7 @@ struct add_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/, auto /*y*/) {
     return slopes(g, g);
   }
+  static constexpr auto difference(auto d, auto /*x*/, auto /*y*/, auto /*other*/) { return d; }
 };
 
 struct sub_op {
@@ -28,6 +29,7 @@ struct sub_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/, auto /*y*/) {
     return slopes(g, -g);
   }
+  static constexpr auto difference(auto d, auto /*x*/, auto /*y*/, auto /*other*/) { return slopes(d, -d); }
 };
 
 struct mul_op {
@@ -39,6 +41,7 @@ struct mul_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
     return slopes(g * y, g * x);
   }
+  static constexpr auto difference(auto d, auto /*x*/, auto /*y*/, auto other) { return d * other; }
 };
 
 struct div_op {
@@ -50,6 +53,7 @@ struct div_op {
   static constexpr auto pullback(auto g, auto result, auto /*x*/, auto y) {
     return slopes(g / y, -(g / y * result));
   }
+  static constexpr auto difference(auto d, auto x, auto y, auto other) { return slopes(d / other, -(other / x * (d / y))); }
 };
 
 struct neg_op {
@@ -58,6 +62,7 @@ struct neg_op {
   static auto eval(const auto& x) { return -x; }
   static constexpr wide fold(wide x) { return -x; }
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/) { return slopes(-g); }
+  static constexpr auto difference(auto d, auto /*x*/, auto /*y*/) { return -d; }
 };
 
 struct sqrt_op {
@@ -68,6 +73,7 @@ struct sqrt_op {
   static constexpr auto pullback(auto g, auto result, auto /*x*/) {
     return slopes(g / (2_c * result));
   }
+  static constexpr auto difference(auto d, auto x, auto y) { return d / (sqrt(x) + sqrt(y)); }
 };
 
 /// Rounds once on every target, however slowly.

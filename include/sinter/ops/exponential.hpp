@@ -7,6 +7,7 @@
 #include <sinter/math/precise.hpp>
 #include <sinter/ops/safeguards.hpp>
 #include <sinter/ops/selection.hpp>
+#include <sinter/ops/series.hpp>
 
 #include <cstdint>
 #include <numbers>
@@ -14,12 +15,33 @@
 namespace sinter {
 namespace detail {
 
+inline constexpr auto ln2 = real_constant<constant_bits(std::numbers::ln2)>;
+inline constexpr auto log2_e = real_constant<constant_bits(std::numbers::log2e)>;
+inline constexpr auto log10_e = real_constant<constant_bits(std::numbers::log10e)>;
+
+/// The difference of a function whose value grows by the factor exp(exponent).
+constexpr auto growing_difference(auto value, auto exponent) {
+  return only_if(abs(exponent) < 1_c, value * expm1(exponent));
+}
+
+/// The difference of scale log(x), where x grows by the factor 1 + ratio.
+constexpr auto log_difference(auto ratio, auto scale) {
+  return only_if(-0.5_c < ratio, scale * log1p(ratio));
+}
+
+/// The difference of a power, whose base grows by the factor 1 + ratio.
+constexpr auto power_difference(auto power, auto ratio, auto exponent) {
+  return only_if((abs(ratio) < 0.5_c) & (abs(exponent * ratio) < 1_c),
+                 power * expm1(exponent * log1p(ratio)));
+}
+
 struct exp_op {
   static constexpr auto traits = analytic("exp");
   static constexpr behaviour behaves{op_class::exponential};
   SINTER_INLINE static auto eval(const auto& x) { return math::exp(x); }
   static constexpr wide fold(wide x) { return precise::exp(x); }
   static constexpr auto pullback(auto g, auto result, auto /*x*/) { return slopes(g * result); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) { return growing_difference(exp(y), d); }
 };
 
 /// exp(-x), for an x that is known not to be negative.
@@ -34,9 +56,9 @@ struct exp2_op {
   static auto eval(const auto& x) { return math::exp2(x); }
   static constexpr wide fold(wide x) { return precise::exp(x * precise::ln2); }
   static constexpr auto pullback(auto g, auto result, auto /*x*/) {
-    using ln2 = constant<dtype::weak_real, constant_bits(std::numbers::ln2)>;
-    return slopes(g * (ln2{} * result));
+    return slopes(g * (ln2 * result));
   }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) { return growing_difference(exp2(y), ln2 * d); }
 };
 
 struct expm1_op {
@@ -45,6 +67,8 @@ struct expm1_op {
   SINTER_INLINE static auto eval(const auto& x) { return math::expm1(x); }
   static constexpr wide fold(wide x) { return precise::expm1(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * exp(x)); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) { return growing_difference(exp(y), d); }
+  static constexpr auto secant(auto x) { return only_if(abs(x) < 1_c, expm1_ratio(x)); }
 };
 
 struct log_op {
@@ -53,6 +77,7 @@ struct log_op {
   SINTER_INLINE static auto eval(const auto& x) { return math::log(x); }
   static constexpr wide fold(wide x) { return precise::log(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g / x); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) { return log_difference(d / y, 1_c); }
 };
 
 struct log2_op {
@@ -61,9 +86,9 @@ struct log2_op {
   static auto eval(const auto& x) { return math::log2(x); }
   static constexpr wide fold(wide x) { return precise::log(x) / precise::ln2; }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    using log2_e = constant<dtype::weak_real, constant_bits(std::numbers::log2e)>;
-    return slopes(g * (log2_e{} / x));
+    return slopes(g * (log2_e / x));
   }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) { return log_difference(d / y, log2_e); }
 };
 
 struct log10_op {
@@ -72,9 +97,9 @@ struct log10_op {
   static auto eval(const auto& x) { return math::log10(x); }
   static constexpr wide fold(wide x) { return precise::log(x) / precise::ln10; }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
-    using log10_e = constant<dtype::weak_real, constant_bits(std::numbers::log10e)>;
-    return slopes(g * (log10_e{} / x));
+    return slopes(g * (log10_e / x));
   }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) { return log_difference(d / y, log10_e); }
 };
 
 struct log1p_op {
@@ -83,6 +108,8 @@ struct log1p_op {
   SINTER_INLINE static auto eval(const auto& x) { return math::log1p(x); }
   static constexpr wide fold(wide x) { return precise::log1p(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g / (1_c + x)); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) { return log_difference(d / (1_c + y), 1_c); }
+  static constexpr auto secant(auto x) { return only_if(abs(x) < 0.5_c, 1_c / expm1_ratio(log1p(x))); }
 };
 
 /// Power(x, y) Log(x), which is 0 where the power is. As an op, it has that limit in its
@@ -126,6 +153,7 @@ struct pow_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
     return slopes(g * known_zero(y == 0_c, y * pow(x, y - 1_c)), g * apply_op<pow_log_op>(x, y));
   }
+  static constexpr auto difference(auto d, auto /*x*/, auto y, auto other) { return slopes(power_difference(pow(y, other), d / y, other), growing_difference(pow(other, y), d * log(other))); }
 };
 
 /// (1 + x)^y, which the optimizer forms.
@@ -146,6 +174,7 @@ struct pow1p_op {
     return slopes(g * known_zero(y == 0_c, y * apply_op<pow1p_op>(x, y - 1_c)),
                   g * apply_op<pow1p_log_op>(x, y));
   }
+  static constexpr auto difference(auto d, auto /*x*/, auto y, auto other) { return slopes(power_difference(apply_op<pow1p_op>(y, other), d / (1_c + y), other), growing_difference(apply_op<pow1p_op>(other, y), d * log1p(other))); }
 };
 
 } // namespace detail

@@ -10,12 +10,24 @@
 namespace sinter {
 namespace detail {
 
+/// As `sinusoid_difference`, for a sum of sinh and cosh.
+constexpr auto hyperbolic_difference(auto d, auto y, auto value, auto slope) {
+  const auto h = 0.5_c * d;
+  const auto middle = apply_op<strict_op<add_op>>(slope * cosh(h), value * sinh(h));
+  return only_if((abs(d) < 1_c) & (abs(y) < 80_c), 2_c * (middle * sinh(h)));
+}
+
+/// The difference of two hyperbolic angles, given the tanh of half of it.
+constexpr auto angle_difference(auto ratio) { return only_if(abs(ratio) < 0.5_c, 2_c * atanh(ratio)); }
+
 struct sinh_op {
   static constexpr auto traits = analytic("sinh");
   static constexpr behaviour behaves{op_class::rising};
   static auto eval(const auto& x) { return math::sinh(x); }
   static constexpr wide fold(wide x) { return precise::sinh(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * cosh(x)); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) { return hyperbolic_difference(d, y, sinh(y), cosh(y)); }
+  static constexpr auto secant(auto x) { return only_if(abs(x) < 2_c, sinh_ratio(x)); }
 };
 
 struct cosh_op {
@@ -24,6 +36,7 @@ struct cosh_op {
   static auto eval(const auto& x) { return math::cosh(x); }
   static constexpr wide fold(wide x) { return precise::cosh(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * sinh(x)); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) { return hyperbolic_difference(d, y, cosh(y), sinh(y)); }
 };
 
 struct tanh_op {
@@ -38,6 +51,8 @@ struct tanh_op {
   static constexpr auto complex_pullback(auto g, auto /*result*/, auto z) {
     return slopes(g * sech_squared(z));
   }
+  static constexpr auto difference(auto d, auto x, auto y) { return only_if(abs(d) < 1_c, sinh(d) / cosh(x) / cosh(y)); }
+  static constexpr auto secant(auto x) { return only_if(abs(x) < 1_c, sinh_ratio(x) / cosh(x)); }
 };
 
 /// 1 - tanh(x)^2, which the optimizer forms. Unlike its two factors, its derivative does not
@@ -64,6 +79,8 @@ struct asinh_op {
   static constexpr auto complex_pullback(auto g, auto result, auto z) {
     return asin_op::complex_pullback(g, result, make_complex(-imag(z), real(z)));
   }
+  static constexpr auto difference(auto d, auto x, auto y) { return angle_difference(d / (hypot(1_c, x) + hypot(1_c, y))); }
+  static constexpr auto secant(auto x) { return only_if(abs(x) < 2_c, 1_c / sinh_ratio(asinh(x))); }
 };
 
 struct acosh_op {
@@ -75,6 +92,8 @@ struct acosh_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return slopes(g / (sqrt(x - 1_c) * sqrt(x - -1_c)));
   }
+  static constexpr auto difference(auto d, auto x, auto y) { const auto sine = [](auto z) { return sqrt(z - 1_c) * sqrt(z + 1_c); };
+ return angle_difference(d / (sine(x) + sine(y))); }
 };
 
 struct atanh_op {
@@ -86,6 +105,8 @@ struct atanh_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return slopes(g / (1_c - x) / (1_c + x));
   }
+  static constexpr auto difference(auto d, auto x, auto y) { return log_difference(2_c * d / ((1_c - x) * (1_c + y)), 0.5_c); }
+  static constexpr auto secant(auto x) { return only_if(abs(x) < 0.75_c, cosh(atanh(x)) / sinh_ratio(atanh(x))); }
 };
 
 } // namespace detail

@@ -1,4 +1,4 @@
-// sigmoid, and the logarithms of sums of exponentials. sigmoid and softplus lower to one
+// sigmoid and its inverse, and the logarithms of sums of exponentials. sigmoid and softplus lower to one
 // exp(-|x|), which they share.
 #pragma once
 
@@ -29,6 +29,16 @@ struct sigmoid_op {
   static constexpr auto pullback(auto g, auto result, auto x) {
     return slopes(g * (result * sigmoid(-x)));
   }
+  static constexpr auto difference(auto d, auto x, auto y) { return growing_difference(sigmoid(y) * sigmoid(-x), d); }
+};
+
+struct logit_op {
+  static constexpr auto traits = special("logit");
+  static constexpr behaviour behaves{op_class::smooth, {}, {0, 1}, true};
+  static auto eval(const auto& p) { return math::logit(p); }
+  static constexpr auto pullback(auto g, auto /*result*/, auto p) {
+    return slopes(g / (p * (1_c - p)));
+  }
 };
 
 struct softplus_op {
@@ -41,6 +51,7 @@ struct softplus_op {
     return (x < 0 ? 0 : x) + precise::log1p(precise::exp(-abs(x)));
   }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * sigmoid(x)); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) { return only_if(abs(d) < 0.5_c, log1p(sigmoid(y) * expm1(d))); }
 };
 
 struct log1mexp_op {
@@ -65,6 +76,7 @@ struct logaddexp_op {
     const auto gap = exact_sum(where(is_tie, 0_c, x), -where(is_tie, 0_c, y));
     return slopes(g * sigmoid(gap), g * sigmoid(-gap));
   }
+  static constexpr auto difference(auto d, auto x, auto y, auto other) { return softplus_op::difference(d, x, exact_sum(y, -other)); }
 };
 
 } // namespace detail
@@ -78,6 +90,18 @@ constexpr auto sigmoid(X x) {
 template <class Op = detail::sigmoid_op>
 constexpr auto sigmoid(detail::plain x) {
   return apply_op<Op>(x.value);
+}
+
+/// log(p / (1 - p)), the inverse of sigmoid
+template <class... Xs>
+  requires detail::so_many_operands<1, Xs...>
+constexpr auto logit(Xs... p) {
+  return apply_op<detail::logit_op>(p...);
+}
+
+template <class Op = detail::logit_op>
+constexpr auto logit(detail::plain p) {
+  return apply_op<Op>(p.value);
 }
 
 /// log(1 + exp(x))

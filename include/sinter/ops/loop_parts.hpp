@@ -7,12 +7,8 @@
 #include <sinter/ops/selection.hpp>
 
 #include <cstdint>
-#include <limits>
 
 namespace sinter::detail {
-
-using not_a_number =
-    constant<dtype::weak_real, constant_bits(std::numeric_limits<double>::quiet_NaN())>;
 
 /// No operand is converted, and the result has the type of one.
 template <std::size_t Slot>
@@ -125,9 +121,9 @@ struct unfinished_op {
   }
   static constexpr auto traits = exact("nan_where", 2, typed);
   static constexpr behaviour behaves{op_class::choice};
-  static constexpr auto lower(auto going, auto x) { return where(going, not_a_number{}, x); }
+  static constexpr auto lower(auto going, auto x) { return where(going, not_a_number, x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto going, auto /*x*/) {
-    return slopes(no_slope, g * where(going, not_a_number{}, 1_c));
+    return slopes(no_slope, g * where(going, not_a_number, 1_c));
   }
 };
 

@@ -7,6 +7,7 @@
 #include <sinter/expr/pattern.hpp>
 #include <sinter/expr/structure.hpp>
 
+#include <cstdint>
 #include <limits>
 #include <string_view>
 
@@ -14,6 +15,17 @@ namespace sinter::detail {
 
 inline constexpr constant<dtype::weak_real, constant_bits(std::numeric_limits<double>::infinity())>
     infinity{};
+
+template <std::uint64_t Bits>
+inline constexpr constant<dtype::weak_real, Bits> real_constant{};
+
+inline constexpr auto not_a_number =
+    real_constant<constant_bits(std::numeric_limits<double>::quiet_NaN())>;
+
+/// The operands of a special function. Those are declared with a pack of parameters, so that a call
+/// prefers a user's template of the same name, which may mean something else, as `sinc` often does.
+template <std::size_t Count, class... Xs>
+concept so_many_operands = sizeof...(Xs) == Count && operands<Xs...>;
 
 /// The parameter of a function's second overload, which makes `sinter::sqrt(2)` a constant. It
 /// takes a conversion, so under `using namespace sinter` a call on numbers alone still goes to
@@ -26,6 +38,13 @@ struct plain {
 /// The traits of a function of real numbers that is not correctly rounded.
 constexpr op_traits elementary(std::string_view name, std::size_t arity = 1) {
   return {.name = name, .arity = arity, .lengthy = true};
+}
+
+/// The traits of a special function, which users often define as an op of their own.
+constexpr own_traits special(std::string_view name, std::size_t arity = 1) {
+  own_traits traits{elementary(name, arity)};
+  traits.has_common_name = true;
+  return traits;
 }
 
 /// The traits of one that takes complex numbers too.

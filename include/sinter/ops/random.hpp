@@ -1,9 +1,9 @@
-// Random numbers that are pure functions of a seed and some counters, and the normal quantile.
+// Random numbers that are pure functions of a seed and some counters.
 #pragma once
 
 #include <sinter/math/random.hpp>
-#include <sinter/ops/exponential.hpp>
 #include <sinter/ops/identity.hpp>
+#include <sinter/ops/normal.hpp>
 
 #include <concepts>
 
@@ -39,17 +39,6 @@ struct unit_interval_op : stepwise {
   static auto eval(const auto& bits) { return math::unit_interval(bits); }
 };
 
-struct ndtri_op {
-  using sqrt_of_two_pi = constant<dtype::weak_real, constant_bits(2.5066282746310007)>;
-
-  static constexpr auto traits = elementary("ndtri");
-  static constexpr behaviour behaves{op_class::smooth, {}, {0, 1}, true};
-  SINTER_INLINE static auto eval(const auto& p) { return math::ndtri(p); }
-  static constexpr auto pullback(auto g, auto result, auto /*p*/) {
-    return slopes(g * (sqrt_of_two_pi{} * exp(0.5_c * (result * result))));
-  }
-};
-
 /// Philox takes two counters. Where there are more, the first two make the key for the rest.
 constexpr auto random_bits(const auto& key, const auto& first, const auto& second,
                            const auto&... rest) {
@@ -73,17 +62,6 @@ template <class T>
 concept random_real = std::same_as<T, float> || std::same_as<T, double>;
 
 } // namespace detail
-
-/// The inverse of the standard normal distribution function.
-template <expression X>
-constexpr auto ndtri(X p) {
-  return apply_op<detail::ndtri_op>(p);
-}
-
-template <class Op = detail::ndtri_op>
-constexpr auto ndtri(detail::plain p) {
-  return apply_op<Op>(p.value);
-}
 
 /// A number that is uniform between 0 and 1, and is neither. The seed and the counters are
 /// integers, and the same ones always give the same number.

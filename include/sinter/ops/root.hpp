@@ -39,7 +39,7 @@ constexpr auto interpolated_root(const auto& a, const auto& b, const auto& c) {
   const auto rise = (a.y - b.y) / (c.y - b.y);
   const auto is_monotonic = (rise * rise < along) & ((1_c - rise) * (1_c - rise) < 1_c - along);
   const auto pull = (c.x - a.x) * (b.y / (c.y - a.y)) - (b.x - a.x) * (c.y / (b.y - a.y));
-  return where(is_monotonic, a.x + a.y / (c.y - b.y) * pull, not_a_number{});
+  return where(is_monotonic, a.x + a.y / (c.y - b.y) * pull, not_a_number);
 }
 
 /// One step takes in the sample `latest`, and chooses the next point. The first two points are the
@@ -73,7 +73,7 @@ constexpr auto root_step(const auto& ends, const auto& epsilon, const auto& coun
   const auto nearer = where(abs(other.y) < size, other.x, latest.x);
   const auto going =
       (count < 1_c) | ((size > 0_c) & ((count < 2_c) | ((other.y == other.y) & is_inside(middle))));
-  const auto best = where(size == 0_c, latest.x, where(is_root & ~going, nearer, not_a_number{}));
+  const auto best = where(size == 0_c, latest.x, where(is_root & ~going, nearer, not_a_number));
 
   const auto next = where(count < 1_c, ends.x, where(count < 2_c, ends.y, inner));
   return outputs(going, best, next, other.x, other.y, most);
@@ -92,7 +92,7 @@ constexpr auto root(const F& f, const Low& low, const High& high) {
   const auto real = common_zero(common_zero(ends.x, ends.y), 0.0_c);
   const auto typed = recurrence_of(outputs(real), 0, value_at, 1);
   const auto zero = common_zero(typed.states.template get<0>(), real);
-  const auto none = zero + not_a_number{};
+  const auto none = zero + not_a_number;
 
   const auto advance = [&](const auto& going, const auto& best, const auto& count, const auto& x,
                            const auto& y, const auto& ax, const auto& ay, const auto& bx,

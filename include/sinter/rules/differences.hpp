@@ -1,5 +1,5 @@
-// Stabilizing rules for differences of roots, powers, reciprocals and squares. All cost time, so
-// `fast` has none.
+// Stabilizing rules for differences whose sides are not alike, such as a root and a part of its
+// operand, and for differences of squares. All cost time, so `fast` has none.
 #pragma once
 
 #include <sinter/rules/prelude.hpp>
@@ -10,12 +10,7 @@ namespace sinter::detail::rules {
 
 constexpr bool is_power_of_four(wide x) { return is_perfect_square(x) && x.is_power_of_two(); }
 
-/// The test is exact, since a rule must not mistake a rounded constant for the real number that it
-/// approximates.
-constexpr bool is_cube_root_of(wide root, wide x) { return positive(x) && root * root * root == x; }
-
-/// Whether x is a quotient, and y is its dividend, another quotient with that dividend, or a
-/// constant that x may come near.
+/// Whether x is a quotient, and y is its dividend or a constant that x may come near.
 constexpr bool may_cancel_quotient(const term& x, const term& y) {
   if (!applies<div_op>(x)) {
     return false;
@@ -23,8 +18,7 @@ constexpr bool may_cancel_quotient(const term& x, const term& y) {
   const term& dividend = *x.operands[0];
   const term& divisor = *x.operands[1];
   return (y.id == dividend.id && comes_near_one(divisor)) ||
-         (applies<div_op>(y) && y.operands[0]->id == dividend.id && y.id != x.id) ||
-         (constant_term(y) && (is_sum(divisor) || overlap(dividend, divisor)));
+         (constant_term(y) && overlap(dividend, divisor));
 }
 
 /// Whether each is a constant or a square, perhaps with a further factor.
@@ -34,19 +28,6 @@ constexpr bool are_square_like(const term& x, const term& y) {
            (applies<mul_op>(z) && in_either_order<repeats_factor>(z));
   };
   return is_like(x) && is_like(y);
-}
-
-/// Whether a relative change of a base is small enough to change its power only a little.
-constexpr auto is_small_step(auto ratio, auto exponent) {
-  return (abs(ratio) < 0.5_c) & (abs(exponent * ratio) < 1_c);
-}
-
-/// x^c - y^c
-template <label Name>
-constexpr auto difference_of_powers(auto left, auto x, auto y, auto c) {
-  const auto ratio = gap(x, y) / y;
-  return rule_where<Name>(left - pow(y, c), is_small_step(ratio, c),
-                          pow(y, c) * expm1(c * log1p(ratio)));
 }
 
 // clang-format off
@@ -75,8 +56,7 @@ constexpr auto root(auto x) {
 template <class Op>
 inline constexpr auto square_roots =
   lazy_rules<sums, one_of<Op>>([](auto a, auto b) { return stabilizing_pairs(
-    rule_where_it_cancels<"difference_of_roots"> (root<Op>(a) - root<Op>(b), gap(a, b) / (sqrt(a) + sqrt(b))).when(holds<overlap>(a, b)),
-    rule_where_it_cancels<"root_minus_its_part"> (root<Op>(a) - b,           gap(a, b * b) / strictly(sqrt(a) + b)).when(holds<has_square_of>(a, b)),
+    rule_where_it_cancels<"root_minus_its_part"> (root<Op>(a) - b,           gap(a, b * b) / strictly(sqrt(a) + b)).when(holds<has_square_of>(a, b) && !is_constant(b)),
     rule_where_it_cancels<"root_minus_abs">      (root<Op>(a) - abs(b),      gap(a, b * b) / strictly(sqrt(a) + abs(b))).when(holds<has_square_of>(a, b)),
     rule_where_it_cancels<"root_plus_its_part">  (root<Op>(a) + b,           gap(a, b * b) / strictly(sqrt(a) - b)).when(holds<has_square_of>(a, b) && !is_constant(b))); });
 
@@ -95,28 +75,10 @@ inline constexpr auto root_differences = library(
     return stabilizing_rules(
     rule<"asinh">         (log(unless_it_cancels(norm + a, 1_c / strictly(norm - a))), asinh(a)),
     rule<"negated_asinh"> (log(unless_it_cancels(norm - a, 1_c / strictly(norm + a))), -asinh(a)),
-    rule<"acosh">         (log(unless_it_cancels(branch + a, -(1_c / strictly(branch - a)))), acosh(a))); }),
+    rule<"acosh">         (log(unless_it_cancels(branch + a, -(1_c / strictly(branch - a)))), acosh(a))); }));
 
-  lazy_rules<sums, one_of<cbrt_op>>([](auto a, auto b) {
-    const auto spread = [](auto x, auto y) { return x * strictly(x + y) + y * y; };
-    return stabilizing_pairs(
-    rule_where_it_cancels<"difference_of_cube_roots"> (cbrt(a) - cbrt(b), gap(a, b) / spread(cbrt(a), cbrt(b))).when(holds<overlap>(a, b)),
-    rule_where_it_cancels<"opposed_cube_roots">       (cbrt(a) + cbrt(b), gap(a, -b) / spread(cbrt(a), -cbrt(b))).when(holds<oppose>(a, b)),
-    rule_where_it_cancels<"cube_root_above_constant"> (cbrt(k + a) - j,   a / spread(cbrt(k + a), j)).when(satisfies<is_cube_root_of>(j, k)),
-    rule_where_it_cancels<"cube_root_below_constant"> (cbrt(k - a) - j,   -a / spread(cbrt(k - a), j)).when(satisfies<is_cube_root_of>(j, k))); }));
-
-inline constexpr auto power_differences = library(
-  lazy_rules<one_of<sub_op>, one_of<pow_op>>([](auto a, auto b, auto c) { return stabilizing_pairs(
-    difference_of_powers<"difference_of_powers"> (pow(a, c),                a,       b, c).when(holds<overlap>(a, b)),
-    difference_of_powers<"compound_minus_power"> (apply_op<pow1p_op>(a, c), 1_c + a, b, c).when(holds<overlap_above_one>(a, b))); }),
-
-  lazy_rules<sums, one_of<div_op>, in_either_order<may_cancel_quotient>>([](auto a, auto b, auto c, auto d) { return stabilizing_pairs(
-    rule_where_it_cancels<"difference_of_inverse_squares">  (c / (a * a) - c / (b * b), c / (a * a) * (gap(b, a) / b * (1_c + a / b))).when(holds<overlap>(a, b)),
-    rule_where<"difference_of_inverse_powers">              (c / pow(a, d) - c / pow(b, d), is_small_step(gap(a, b) / b, d), -(c / pow(a, d) * expm1(d * log1p(gap(a, b) / b)))).when(holds<overlap>(a, b)),
-    rule_where_it_cancels<"reciprocal_above_constant">      (1_c / (k + a) - j,         -(j * (a / (k + a)))).when(satisfies<are_reciprocal>(j, k)),
-    rule_where_it_cancels<"difference_of_reciprocals">      (c / a - c / b,             c / a * (gap(b, a) / b)).when(holds<overlap>(a, b)),
-    rule_where_it_cancels<"opposed_reciprocals">            (c / a + c / b,             c / a * (gap(b, -a) / b)).when(holds<oppose>(a, b)),
-    rule_where_it_cancels<"difference_of_reciprocal_roots"> (c / sqrt(a) - c / sqrt(b), c / sqrt(a) * (gap(b, a) / (sqrt(a) + sqrt(b)) / sqrt(b))).when(holds<overlap>(a, b)),
+inline constexpr auto quotient_differences = library(
+  lazy_rules<sums, one_of<div_op>, in_either_order<may_cancel_quotient>>([](auto a, auto b, auto c) { return stabilizing_pairs(
     rule_where_it_cancels<"reciprocal_minus_one">           (c / a - c,                 c * ((1_c - a) / a)).when(holds<comes_near_one>(a)),
     rule_where_it_cancels<"ratio_minus_one">                (a / b - 1_c,               gap(a, b) / b).when(holds<overlap>(a, b))); }));
 

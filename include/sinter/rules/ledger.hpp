@@ -62,8 +62,8 @@ struct ledger : rewrite_template {
       return {part(way)};
     }
     entry left = rebuilt(*node.operands[0], operand_path(way, 0), leads_to_change, changed);
-    if (node.arity == 1) {
-      left.is_inverse = !left.is_inverse;
+    if (node.arity == 1 || is_regrouped_difference(node)) {
+      left.is_inverse = left.is_inverse != (node.arity == 1);
       return left;
     }
     entry right = rebuilt(*node.operands[1], operand_path(way, 1), leads_to_change, changed);

@@ -3,7 +3,6 @@
 
 #include <sinter/rules/prelude.hpp>
 
-#include <numbers>
 
 namespace sinter::detail::rules {
 
@@ -67,13 +66,6 @@ constexpr auto log_near_one(auto written, auto a, auto scale) {
   return rule_where<Name>(written, abs(gap(a, 1_c)) < 0.5_c, scale * log1p(gap(a, 1_c))).when(holds<has_unit>(a));
 }
 
-/// log(y + step) - log(y), where their ratio is not near 0, and does not overflow.
-template <label Name>
-constexpr auto log_of_ratio(auto written, auto step, auto y, auto scale) {
-  const auto is_moderate = (-0.5_c < strictly(written)) & (strictly(written) < 30_c);
-  return rule_where<Name>(written, is_moderate, scale * log1p(step / y));
-}
-
 template <label Name>
 constexpr auto log_of_near_ratio(auto written, auto a, auto b, auto scale) {
   return rule_where<Name>(written, abs(a / b - 1.25_c) < 0.75_c, scale * log1p(gap(a, b) / b)).when(holds<overlap>(a, b));
@@ -90,9 +82,6 @@ template <label Name>
 constexpr auto log_by_parts(auto operand, auto better) {
   return rule_if_lost<Name>(log(operand), operand, better);
 }
-
-inline constexpr auto log2_e = real_constant<constant_bits(std::numbers::log2e)>;
-inline constexpr auto log10_e = real_constant<constant_bits(std::numbers::log10e)>;
 
 inline constexpr auto careful_logarithms = library(
   lazy_rules<one_of<log_op, log2_op, log10_op>, one_of<div_op>, on_operand<on_operands<overlap>>>([](auto a, auto b) { return stabilizing_rules(
@@ -113,13 +102,6 @@ inline constexpr auto careful_logarithms = library(
     rule_where<"log_of_power">        (log(pow(a, b)),     0_c < a, b * log(a)).when(holds<has_better_log>(a) || !is_constant(b)),
     rule<"log_of_abs">                (log(abs(a)),        where(a < 0_c, log(-a), log(a))).when(holds<has_better_log>(a)),
     rule_where<"log_of_near_product"> (log(a * b),         abs(log(a)) < 0.5_c, log(a) + log(b)).when(holds<has_unit>(a) && holds<has_unit>(b))); }),
-
-  lazy_rules<one_of<sub_op>, one_of<log_op, log1p_op, log2_op, log10_op>>([](auto a, auto b) { return stabilizing_pairs(
-    log_of_ratio<"difference_of_logs">   (log(a) - log(b),     gap(a, b),       b,       1_c).when(holds<overlap>(a, b)),
-    log_of_ratio<"log1p_minus_log">      (log1p(a) - log(b),   gap(1_c + a, b), b,       1_c).when(holds<overlap_above_one>(a, b)),
-    log_of_ratio<"difference_of_log1ps"> (log1p(a) - log1p(b), gap(a, b),       1_c + b, 1_c).when(holds<overlap>(a, b)),
-    log_of_ratio<"difference_of_log2s">  (log2(a) - log2(b),   gap(a, b),       b,       log2_e).when(holds<overlap>(a, b)),
-    log_of_ratio<"difference_of_log10s"> (log10(a) - log10(b), gap(a, b),       b,       log10_e).when(holds<overlap>(a, b))); }),
 
   lazy_rules<one_of<log_op>, one_of<expm1_op, sinh_op, cosh_op, mul_op>>([](auto a) {
     const auto log_twice_cosh = logaddexp(a, -a);

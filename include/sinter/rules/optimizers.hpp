@@ -5,7 +5,9 @@
 #include <sinter/rewrite/passes.hpp>
 #include <sinter/rewrite/report.hpp>
 #include <sinter/rules/algebraic.hpp>
+#include <sinter/rules/changes.hpp>
 #include <sinter/rules/differences.hpp>
+#include <sinter/rules/distributions.hpp>
 #include <sinter/rules/error_function.hpp>
 #include <sinter/rules/exact.hpp>
 #include <sinter/rules/exponential_sums.hpp>
@@ -19,6 +21,7 @@
 #include <sinter/rules/reciprocals.hpp>
 #include <sinter/rules/regroup.hpp>
 #include <sinter/rules/safeguards.hpp>
+#include <sinter/rules/singularities.hpp>
 #include <sinter/rules/specializing.hpp>
 #include <sinter/rules/totals.hpp>
 #include <sinter/rules/trigonometry.hpp>
@@ -34,20 +37,21 @@ using simplify =
           decltype(rules::magnitudes), decltype(rules::comparisons), decltype(rules::choices),
           decltype(rules::parts), decltype(rules::conversions), Tables...>;
 
-/// The same, with the stabilizing rules that cost no time. Regrouping is the last resort.
-template <bool Careful, class... Tables>
+/// The same, with the stabilizing rules that cost no time. Regrouping comes after all tables but the
+/// `Last`.
+template <bool Careful, class Last, class... Tables>
 using stabilize = simplify<false, decltype(rules::squares), decltype(rules::exponentials),
                            decltype(rules::logarithms), decltype(rules::inverses),
-                           decltype(rules::error_function), Tables...,
-                           mp_list<rules::cancelling<Careful>, rules::regrouping<Careful>>>;
+                           decltype(rules::error_function), decltype(rules::distributions), Tables...,
+                           mp_list<rules::cancelling<Careful>, rules::regrouping<Careful>>, Last>;
 
 /// The same, with all of them.
-template <class... Tables>
+template <class Last, class... Tables>
 using stabilize_carefully =
-    stabilize<true, decltype(rules::undoing<true>::rules), decltype(rules::careful_exponentials),
-              decltype(rules::careful_logarithms), decltype(rules::careful_error_function),
+    stabilize<true, Last, decltype(rules::undoing<true>::rules), decltype(rules::careful_exponentials),
+              decltype(rules::careful_logarithms),
               decltype(rules::norms), decltype(rules::root_differences),
-              decltype(rules::power_differences), decltype(rules::trigonometry),
+              decltype(rules::quotient_differences), decltype(rules::trigonometry), decltype(rules::changes), decltype(rules::careful_error_function), decltype(rules::careful_distributions),
               decltype(rules::exponential_sums), decltype(rules::steep_logarithms),
               decltype(rules::recoveries), Tables...>;
 
@@ -60,11 +64,11 @@ struct strict_optimizer : optimizer_base<strict_optimizer> {
 /// a second run finds nothing.
 struct stable_optimizer : optimizer_base<stable_optimizer> {
   using plan = in_sequence<
-      with_algebra<stabilize_carefully<>, integer_algebra>,
-      stabilize_carefully<decltype(rules::powers<rules::largest_chained_power, 4>),
+      with_algebra<stabilize_carefully<decltype(rules::singularities), decltype(rules::early_safeguards)>, integer_algebra>,
+      stabilize_carefully<mp_list<>, decltype(rules::powers<rules::largest_chained_power, 4>),
                           decltype(rules::inverse_powers), decltype(rules::factoring),
                           decltype(rules::late_exponentials), decltype(rules::late_logarithms),
-                          decltype(rules::late_safeguards), decltype(rules::annotations)>,
+                          decltype(rules::late_distributions), decltype(rules::late_safeguards), decltype(rules::annotations)>,
       phase<downwards, decltype(rules::contraction<true>), decltype(rules::constant_factors),
             decltype(rules::reciprocals), decltype(rules::careful_totals)>>;
   static constexpr bool is_strict = false;
@@ -74,7 +78,7 @@ struct stable_optimizer : optimizer_base<stable_optimizer> {
 struct fast_optimizer : optimizer_base<fast_optimizer> {
   template <class... Tables>
   using pass =
-      stabilize<false, decltype(rules::undoing<false>::rules), decltype(rules::chained_logarithms),
+      stabilize<false, mp_list<>, decltype(rules::undoing<false>::rules), decltype(rules::chained_logarithms),
                 decltype(rules::rounded_sums), decltype(rules::algebra), Tables...>;
 
   using plan =

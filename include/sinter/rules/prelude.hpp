@@ -5,8 +5,6 @@
 #include <sinter/rewrite/rule.hpp>
 #include <sinter/rules/shapes.hpp>
 
-#include <limits>
-#include <numbers>
 
 namespace sinter::detail::rules {
 
@@ -24,12 +22,6 @@ using products = one_of<mul_op, div_op>;
 inline constexpr truth<true> yes{};
 inline constexpr truth<false> no{};
 
-template <std::uint64_t Bits>
-inline constexpr constant<dtype::weak_real, Bits> real_constant{};
-
-inline constexpr auto not_a_number =
-    real_constant<constant_bits(std::numeric_limits<double>::quiet_NaN())>;
-inline constexpr auto ln2 = real_constant<constant_bits(std::numbers::ln2)>;
 
 /// A chain of products rounds once for each unit of the exponent. Up to here, it is about as
 /// accurate as `stable` has to be.
@@ -75,12 +67,6 @@ constexpr auto with_good_slope(pattern<Op, Ps...> written, auto rewritten) {
   } else {
     return rewritten;
   }
-}
-
-/// Whether two values are more than about 2 ULP apart. Where they are not, the written one stays,
-/// since it may be exact.
-constexpr auto are_apart(auto better, auto written) {
-  return strictly(better + 0.25_c * strictly(written - better)) != better;
 }
 
 /// A rule that uses the better form only where a condition holds, and that form is finite and makes

@@ -46,8 +46,8 @@ struct regrouping : builtin_rule<"regroup", one_of<add_op, sub_op, mul_op, div_o
       return all;
     }
     const addends later(*node.operands[1], of_product, operand_path(the_node, 1),
-                        applies<sub_op>(node) || applies<div_op>(node));
-    const addends earlier(*node.operands[0], of_product, operand_path(the_node, 0));
+                        applies<sub_op>(node) || applies<div_op>(node), true);
+    const addends earlier(*node.operands[0], of_product, operand_path(the_node, 0), false, true);
     const auto is_undone = [&](const addend& x) { return earlier.undo(x) || later.undo(x); };
     for (const addend& x : earlier) {
       for (const addend& y : later) {
@@ -79,7 +79,7 @@ struct regrouping : builtin_rule<"regroup", one_of<add_op, sub_op, mul_op, div_o
           other = way == pair.first ? made : ledger::entry{.is_absent = true};
           return way == pair.first || way == pair.second;
         }));
-    if (Careful && !pair.is_certain && addends(node, !is_sum(node)).size > 2) {
+    if (Careful && !pair.is_certain && addends(node, !is_sum(node), the_node, false, true).size > 2) {
       const bool inverts = applies<sub_op>(node) || applies<div_op>(node);
       steps.keep_written(static_cast<ledger::op>((is_sum(node) ? 0 : 2) + (inverts ? 1 : 0)));
     }

@@ -27,7 +27,7 @@ constexpr bool is_negation(const term& x) { return class_of(x) == op_class::nega
 constexpr const term& without_minus(const term& x) { return is_negation(x) ? *x.operands[0] : x; }
 
 constexpr bool is_written_sum(const term& x) {
-  const op_class is = class_of(without_minus(x));
+  const op_class is = class_of(without_minus(applies<with_slope_op>(x) ? *x.operands[0] : x));
   return is == op_class::sum || is == op_class::difference;
 }
 
@@ -62,6 +62,16 @@ constexpr bool gains_nothing(const term& x, const term& written) {
 constexpr bool is_risky_sum(const term& x, const term& written) {
   return is_written_sum(written) && is_sum(x) &&
          (can_cancel(x) || can_cancel(*x.operands[0]) || can_cancel(*x.operands[1]));
+}
+
+/// Whether a regrouped sum has a difference from rules/changes.hpp, whose derivatives are better than
+/// the written ones, and does not use those yet.
+constexpr bool has_better_slopes(const term& x, const term& written) {
+  bool has_one = false;
+  for (const addend& each : addends(x, false)) {
+    has_one = has_one || applies<better_op>(*each.node);
+  }
+  return has_one && is_risky_sum(x, written) && !applies<with_slope_op>(written);
 }
 
 /// Whether a partial product could overflow or underflow. It is safe if all factors but one are
@@ -148,7 +158,12 @@ inline constexpr auto recoveries = library(
     return stabilizing_rules(
     rule_where<"log_of_regrouped">(log(regrouped(a, b)), abs(gap(a, 1_c)) < 0.5_c, log1p(excess)).when(holds<has_unit>(a))); }));
 
-/// These run after differentiation.
+/// This runs before differentiation.
+inline constexpr auto early_safeguards = library(
+  lazy_rules<one_of<regrouped_op>>([](auto a, auto b) { return tidying(
+    rule<"regrouped_change"> (regrouped(a, b), regrouped(a, with_slope_of(b, a))).when(holds<has_better_slopes>(a, b))); }));
+
+/// These run after it.
 inline constexpr auto late_safeguards = library(
   // A regrouped sum is used only where it differs from the written one by more than its own
   // rounding error.
@@ -175,8 +190,9 @@ inline constexpr auto late_safeguards = library(
 
 /// These also run after differentiation, and drop what only the derivatives needed.
 inline constexpr auto annotations = library(
-  lazy_rules<one_of<with_slope_op, root_of_op>>([](auto a, auto b) { return tidying(
+  lazy_rules<one_of<with_slope_op, with_limit_op, root_of_op>>([](auto a, auto b) { return tidying(
     rule<"drop_twin">    (with_slope_of(a, b),        a),
+    rule<"drop_limit">   (apply_op<with_limit_op>(a, b), a),
     rule<"drop_squares"> (apply_op<root_of_op>(a, b), a)); }));
 
 /// `fast` does without the correction.

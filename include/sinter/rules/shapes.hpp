@@ -26,14 +26,17 @@ constexpr bool has_term(const term& x, const auto& test) {
 
 constexpr bool is_one(const term& x) { return is_number(x, 1); }
 
-/// Whether x is a sum whose constants add up to 1.
-constexpr bool has_unit(const term& x) {
+/// What the constant terms of a sum add up to.
+constexpr wide constant_part(const term& x) {
   wide total = 0;
   for (const addend& each : addends(x, false)) {
     total = constant_term(*each.node) ? total + signed_value(each) : total;
   }
-  return is_sum(x) && total == 1;
+  return total;
 }
+
+/// Whether x is a sum whose constants add up to 1.
+constexpr bool has_unit(const term& x) { return is_sum(x) && constant_part(x) == 1; }
 
 /// Whether one of the factors of x passes a test.
 constexpr bool has_factor(const term& x, const auto& test) {
@@ -130,11 +133,6 @@ constexpr bool share_a_term(const term& x, const term& y) {
 /// Whether their difference would cancel a term, but not all; and the same for their sum.
 inline constexpr auto overlap = share_a_term<false>;
 inline constexpr auto oppose = share_a_term<true>;
-
-/// Whether 1 + x and y overlap.
-constexpr bool overlap_above_one(const term& x, const term& y) {
-  return x.id == y.id || overlap(x, y) || has_unit(y);
-}
 
 /// Whether y is -x, bit for bit but for the sign of a zero.
 constexpr bool are_opposite(const term& x, const term& y) {
@@ -242,7 +240,7 @@ constexpr int steepness(const term& x, int sight = 6) {
   }
   const bool is_steep = applies<exp_op>(x) || applies<exp2_op>(x) || applies<expm1_op>(x) ||
                         applies<sigmoid_op>(x) || applies<erfc_op>(x) || applies<sinh_op>(x) ||
-                        applies<cosh_op>(x) ||
+                        applies<cosh_op>(x) || applies<ndtr_op>(x) || applies<tgamma_op>(x) || applies<i0_op>(x) ||
                         (applies<pow_op>(x) && !constant_term(*x.operands[1]));
   return is_steep ? 1 : 0;
 }

@@ -13,6 +13,12 @@ constexpr bool is_square(const term& x) {
   return applies<mul_op>(x) && x.operands[0]->id == x.operands[1]->id;
 }
 
+/// Whether it is a sum that has been regrouped for rules/changes.hpp, and has its derivatives from
+/// the new form. A later term may still belong with that difference.
+constexpr bool is_regrouped_difference(const term& x) {
+  return applies<regrouped_op>(x) && applies<with_slope_op>(*x.operands[1]);
+}
+
 struct addend {
   const term* node;
   path way;
@@ -29,8 +35,11 @@ struct addends {
   addend at[most]{};
   std::size_t size = 0;
 
+  /// Whether it looks into a sum that has been regrouped around a difference.
+  bool looks_further = false;
+
   constexpr addends(const term& node, bool of_product, path way = the_node,
-                    bool is_inverse = false) {
+                    bool is_inverse = false, bool further = false) : looks_further(further) {
     add(node, of_product, way, is_inverse, 0);
   }
 
@@ -61,6 +70,10 @@ private:
           add(*node.operands[slot], of_product, operand_path(way, slot),
               is_inverse != (inverts && slot == 1), waiting + (slot == first ? 1 : 0));
         }
+        return;
+      }
+      if (!of_product && looks_further && is_regrouped_difference(node)) {
+        add(*node.operands[0], false, operand_path(way, 0), is_inverse, waiting);
         return;
       }
       if (!of_product && applies<neg_op>(node)) {

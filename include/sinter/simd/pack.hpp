@@ -288,6 +288,23 @@ template <real_pack P>
   return x;
 }
 
+/// `function` of the operands as doubles, one register at a time. For long functions, and those
+/// that loop: a program has one copy of each, whatever the types and widths of its kernels.
+template <real_pack P>
+[[gnu::noinline]] P in_doubles(auto function, const P& x, const auto&... others) {
+  using doubles = pack<double, P::lanes>;
+  using single = pack<double, doubles::one::lanes>;
+  const auto each = [function](doubles first, const auto&... rest) {
+#pragma GCC unroll 1
+    for (std::size_t i = 0; i < P::lanes / single::lanes; ++i) {
+      first.part[i] = function(single(first.part[i]), single(rest.part[i])...).part[0];
+    }
+    return first;
+  };
+  return each(x.template to<double>(), others.template to<double>()...)
+      .template to<typename P::value_type>();
+}
+
 /// `result`, with the lanes that are not `common` recomputed one by one as scalar(operands...).
 /// That is a pointer, so that all functions on one type of pack share one loop.
 template <class P, class... Operands>

@@ -1,6 +1,7 @@
 // Trying rules on one node.
 #pragma once
 
+#include <sinter/rewrite/stated.hpp>
 #include <sinter/typed/gradient.hpp>
 #include <sinter/typed/index.hpp>
 #include <sinter/typed/match.hpp>
@@ -63,6 +64,19 @@ extern hit<differentiation::name, whole<mp_apply<derivative, unfolded<X>>>>
 template <class X>
 extern hit<inlining::name, whole<inlined<mp_second<unfolded<X>>, mp_third<unfolded<X>>>>>
     attempt<entry<void, inlining>, X>;
+
+template <std::size_t Form, class F, class Y, class D>
+auto stated_hit(node<stated_op<Form>, F, Y, D>)
+    -> hit<stating::name, stated_form<head_of<F>, Form>,
+           bound_operands<D, nth_operand<F, Form>, Y, nth_operand<F, F::info.arity - 1 - Form>>>;
+
+template <class F>
+auto stated_hit(node<stated_op<secant_form>, F>)
+    -> hit<stating::name, stated_form<head_of<F>, secant_form>, bound_operands<F, nth_operand<F, 0>>>;
+
+template <class X>
+  requires(has_stated_form(X::info, head_of<X>::form))
+extern decltype(stated_hit(unfolded<X>{})) attempt<entry<void, stating>, X>;
 
 /// A marker with these further operands, on each term of a sum.
 template <class Joins, class Marker, class... Others>

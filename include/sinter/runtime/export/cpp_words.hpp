@@ -128,7 +128,8 @@ inline std::string cpp_function(std::string_view op) {
       " deg2rad digamma erf erfc erfcx exp exp2 expm1 floor floor_div fma fmod hypot imag isfinite"
       " isinf lgamma log log10 log1mexp log1p log2 log_erfc logaddexp max min ones_like pow rad2deg"
       " real rint round second sigmoid sign sin sinh softplus sqrt stop_gradient tan tanh trunc"
-      " where zeros_like ";
+      " where zeros_like betainc erfcinv erfinv exprel gammainc gammaincc i0 i0e i1 i1e lbeta"
+      " log_ndtr logit ndtr ndtri polygamma sinc tgamma xlog1py xlogy ";
   if (with_a_function.find(joined({" ", op, " "})) != std::string_view::npos) {
     return joined({"sinter::", op});
   }

@@ -164,6 +164,14 @@ auto register_by_register(runtime::jit::recorded_pack<T> x, auto /*function*/) {
   return x;
 }
 
+/// Such a function has no common case, so the code always calls the interpreter's kernel.
+template <class T>
+auto in_doubles(auto /*function*/, const runtime::jit::recorded_pack<T>& x,
+                const auto&... /*others*/) {
+  (void)all(x < x);
+  return x;
+}
+
 template <class T>
 auto recompute_lanes(const runtime::jit::recorded_pack<T>& result, const auto&... /*rest*/) {
   return result;

@@ -204,12 +204,27 @@ private:
     case kind::termwise:
       found.node = is_sum_of_exponentials(*node->operands[0]) ? marked_terms(rule, node) : nullptr;
       return found.node != nullptr;
+    case kind::stated:
+      return find_stated(node, found);
     case kind::function:
       return call(rule, node, found);
     default:
       found.node = fold(node, rule.is == kind::fold_exact);
       return found.node != nullptr;
     }
+  }
+
+  static bool find_stated(node_ref node, proposal& found) {
+    const std::size_t which = op_at(node).position - library_position<stated_op<0>>;
+    if (!has_stated_form(*node, which)) {
+      return false;
+    }
+    const node_ref function = node->operands[0];
+    const std::size_t slot = which % secant_form;
+    found.pattern = op_at(function).stated[which];
+    found.bound = {node->operands[2], function->operands[slot], node->operands[1],
+                   function->operands[function->arity - 1 - slot]};
+    return true;
   }
 
   node_ref fetch(node_ref node, const ingredient& leaf) {

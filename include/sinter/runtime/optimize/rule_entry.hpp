@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -33,6 +34,7 @@ struct rule_form {
     lower,
     computed,
     termwise,
+    stated,
     algebra,
     function,
     repeating
@@ -124,6 +126,8 @@ constexpr rule_form describe_rule() {
             .labels = labels,
             .heads = ids_of<typename Rule::head>,
             .template_ops = entries_for<typename Rule::joins>};
+  } else if constexpr (std::same_as<Rule, stating>) {
+    return {.is = rule_form::kind::stated, .labels = labels, .heads = ids_of<stating::head>};
   } else if constexpr (requires { Rule::bit; }) {
     return {.is = rule_form::kind::algebra, .labels = labels, .bit = Rule::bit};
   } else {
@@ -169,6 +173,7 @@ struct rule_entry : rule_form {
       return op != nullptr && op->owner != nullptr && !op->owner->run;
     case kind::computed:
     case kind::termwise:
+    case kind::stated:
       return op != nullptr && std::ranges::find(heads, op->id) != heads.end();
     case kind::lower:
       return op != nullptr && op->lower != nullptr;

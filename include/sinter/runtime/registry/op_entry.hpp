@@ -2,7 +2,7 @@
 // All of it is derived from the descriptions that the type engine reads; nothing is written twice.
 #pragma once
 
-#include <sinter/rewrite/builtin.hpp>
+#include <sinter/rewrite/stated.hpp>
 #include <sinter/runtime/registry/library.hpp>
 #include <sinter/runtime/registry/op_names.hpp>
 
@@ -64,6 +64,8 @@ struct op_entry : op_info {
   /// One for each operand. They are null if the op has no derivative.
   const flow_entry* flows = nullptr;
   const flow_entry* complex_flows = nullptr;
+  /// Its differences and its secant; see rewrite/stated.hpp.
+  const form* stated[secant_form + 1]{};
   /// For the call of an op, the entry of each result.
   const op_entry& (*const* result_entries)() = nullptr;
 
@@ -156,12 +158,24 @@ template <class Op, std::size_t... K>
 inline constexpr std::array<const op_entry& (*)(), sizeof...(K)>
     result_table<Op, std::index_sequence<K...>>{entry_of<result_op<Op, K>>...};
 
+template <class Op, std::size_t Form>
+constexpr const form* stated_entry() {
+  if constexpr (states(op_of<Op>, Form)) {
+    return &form_of<stated_form<Op, Form>>;
+  } else {
+    return nullptr;
+  }
+}
+
 template <class Op>
 constexpr op_pair describe_op() {
   using real_flows = mp_eval_or<mp_list<>, flows, Op>;
   op_entry plain{op_of<Op>, fold<Op>};
   plain.flows = flow_entries(real_flows{});
   plain.complex_flows = flow_entries(mp_eval_or<real_flows, complex_flows, Op>{});
+  plain.stated[0] = stated_entry<Op, 0>();
+  plain.stated[1] = stated_entry<Op, 1>();
+  plain.stated[secant_form] = stated_entry<Op, secant_form>();
   plain.position = library_position<Op>;
   if constexpr (mp_valid<lowered, Op>::value) {
     plain.lower = &form_of<lowered<Op>>;

@@ -110,6 +110,9 @@ inline constexpr function_row function_rows[] = {
     {"argmax", {}, with_arrays(1, 2, on_arrays::argmax)},
     {"argmin", {}, with_arrays(1, 2, on_arrays::argmin)},
     {"variance", {}, with_arrays(1, any_number, on_arrays::variance)},
+    {"logsumexp", {}, with_arrays(1, any_number, on_arrays::logsumexp)},
+    {"softmax", {}, with_arrays(1, any_number, on_arrays::softmax)},
+    {"log_softmax", {}, with_arrays(1, any_number, on_arrays::log_softmax)},
     {"cumsum", {}, with_arrays(1, 2, on_arrays::cumsum)},
     {"cumprod", {}, with_arrays(1, 2, on_arrays::cumprod)},
     {"random_uniform", {}, {.most = any_number, .on_values = on_arrays::random_uniform}},
@@ -176,6 +179,9 @@ inline constexpr function_row function_rows[] = {
     {"degrees", formula(rad2deg(a))},
     {"expit", formula(sigmoid(a))},
     {"gammaln", formula(lgamma(a))},
+    {"gamma", formula(tgamma(a))},
+    {"betaln", formula(lbeta(a, b))},
+    {"psi", formula(digamma(a))},
 
     // NumPy's further arguments, such as `dtype` and `out`, are refused.
     {"np.sum", {}, reducing<array_kind::sum, 2>},
@@ -186,6 +192,9 @@ inline constexpr function_row function_rows[] = {
     {"np.any", {}, reducing<array_kind::any, 2>},
     {"np.all", {}, reducing<array_kind::all, 2>},
     {"np.var", {}, with_arrays(1, 2, on_arrays::variance)},
+    {"np.logsumexp", {}, with_arrays(1, 2, on_arrays::logsumexp)},
+    {"np.softmax", {}, with_arrays(1, 2, on_arrays::softmax)},
+    {"np.log_softmax", {}, with_arrays(1, 2, on_arrays::log_softmax)},
     {"np.cumsum", {}, with_arrays(1, 2, on_arrays::flat_unless_told<on_arrays::cumsum>)},
     {"np.cumprod", {}, with_arrays(1, 2, on_arrays::flat_unless_told<on_arrays::cumprod>)},
     {"np.add", {}, {2, 2, numpy_add}},
@@ -219,7 +228,7 @@ inline constexpr function_row function_rows[] = {
 inline constexpr std::string_view single_precision =
     "acosf acoshf asinf asinhf atan2f atanf atanhf cbrtf ceilf copysignf cosf coshf erfcf erff "
     "exp2f expf expm1f fabsf floorf fmaf fmaxf fminf fmodf hypotf lgammaf log10f log1pf log2f logf "
-    "powf rintf roundf sinf sinhf sqrtf tanf tanhf truncf";
+    "powf rintf roundf sinf sinhf sqrtf tanf tanhf tgammaf truncf";
 
 } // namespace syntax
 

@@ -24,9 +24,7 @@ struct callee {
 /// Advice for functions of other languages, where suggesting the nearest name would mislead.
 inline constexpr std::pair<std::string_view, std::string_view> missed_functions[] = {
     {"int", "; write trunc(x), or floor(x) for a spreadsheet's INT"},
-    {"gamma", "; for a positive x, write exp(lgamma(x))"},
-    {"tgamma", "; for a positive x, write exp(lgamma(x))"},
-    {"factorial", "; write exp(lgamma(n + 1))"}};
+    {"factorial", "; write tgamma(n + 1)"}};
 
 class node_builder {
 public:

@@ -8,6 +8,9 @@ add_executable(sinter-bench-functions
 target_link_libraries(sinter-bench-functions PRIVATE
   sinter_program benchmark::benchmark Eigen3::Eigen ${CMAKE_DL_LIBS})
 
+add_executable(sinter-bench-special special/main.cpp)
+target_link_libraries(sinter-bench-special PRIVATE sinter_program benchmark::benchmark)
+
 add_executable(sinter-bench-graph graph/main.cpp)
 target_link_libraries(sinter-bench-graph PRIVATE sinter_program sinter::runtime)
 

@@ -1,4 +1,4 @@
-foreach(path IN ITEMS black_scholes blend_images error_plot logistic_loss logistic_regression
+foreach(path IN ITEMS black_scholes blend_images censored_gamma error_plot logistic_loss logistic_regression
     own_op own_rule vectors/bond_book vectors/bundle_adjustment vectors/n_body
     loops/asian_option loops/garch loops/implied_volatility loops/lorenz)
   get_filename_component(example ${path} NAME)

@@ -52,7 +52,7 @@ find_path(MPFR_INCLUDE_DIR mpfr.h)
 find_library(MPFR_LIBRARY mpfr)
 if(MPFR_INCLUDE_DIR AND MPFR_LIBRARY)
   set(math_with_mpfr math/functions.cpp math/precise.cpp math/slopes.cpp)
-  set(rules_with_mpfr rules/exact.cpp rules/judge.cpp rules/promises.cpp rules/random.cpp rules/spellings.cpp
+  set(rules_with_mpfr rules/exact.cpp rules/exact_ops.cpp rules/judge.cpp rules/promises.cpp rules/random.cpp rules/spellings.cpp
     rules/whole_formulas.cpp)
   set(special_with_mpfr special/accuracy.cpp special/densities.cpp special/differences.cpp special/edges.cpp)
   target_include_directories(sinter-tests SYSTEM PRIVATE ${MPFR_INCLUDE_DIR})

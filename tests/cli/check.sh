@@ -92,7 +92,7 @@ refuses 'goes in quotes' eval x + 1
 refuses "did you mean 'x'" eval --diff X x x=1
 refuses 'matmul cannot be written as C++' cpp 'matmul(x, y)'
 refuses complex eval 'complex(1, 2)'
-refuses trigamma eval --diff x --diff x 'digamma(x)' x=1
+refuses gammainc_slope_in_a eval --diff x --diff x 'gammainc(x, 2)' x=1
 
 input='\357\273\277t = x + 1\r\nt * t\r\n'
 prints 9 eval - x=2

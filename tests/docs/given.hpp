@@ -50,6 +50,7 @@ using api = page;
 using architecture = page;
 using extending = page;
 using guide = page;
+using likelihoods = page;
 using loops = page;
 using rules = page;
 using tutorial = page;

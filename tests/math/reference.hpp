@@ -16,7 +16,8 @@ public:
   }
   real(const real& other) : real() { mpfr_set(digits_, other.digits_, MPFR_RNDN); }
   /// It keeps its own precision.
-  real& operator=(const real& other) { // NOLINT(*-self-assignment, cert-oop54-cpp): MPFR allows that
+  real&
+  operator=(const real& other) { // NOLINT(*-self-assignment, cert-oop54-cpp): MPFR allows that
     mpfr_set(digits_, other.digits_, MPFR_RNDN);
     return *this;
   }

@@ -84,7 +84,8 @@ inline real lbeta(const real& a, const real& b) {
 inline real scaled_bessel(int order, const real& x) {
   const real size = real::of(mpfr_abs, x);
   if (size.value() < 200) {
-    const real sum = hypergeometric_sum([&](long double n) { return x * x / (4 * n * (n + order)); });
+    const real sum =
+        hypergeometric_sum([&](long double n) { return x * x / (4 * n * (n + order)); });
     return (order == 0 ? sum : sum * x / 2) * exp(-size);
   }
   const real sum = hypergeometric_sum([&](long double n) {
@@ -122,7 +123,8 @@ inline real polygamma(const real& order, const real& x) {
 
 /// A series of positive terms. A small upper side needs as many more bits as it has zeros.
 inline real gammainc(const real& a, const real& x) {
-  return exp(a * log(x) - x - lgamma(a + 1)) * hypergeometric_sum([&](long double n) { return x / (a + n); });
+  return exp(a * log(x) - x - lgamma(a + 1)) *
+         hypergeometric_sum([&](long double n) { return x / (a + n); });
 }
 
 inline real gammaincc(const real& a, const real& x) { return 1 - gammainc(a, x); }

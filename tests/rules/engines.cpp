@@ -107,6 +107,17 @@ std::vector<outcome> outcomes() {
       outcome_of<stable>("square_of_quotient", x * x / (y * y) - x / y),
       outcome_of<stable>("square_of_quotient", 2_c * (x * x) / (y * y) - x / y),
       outcome_of<stable>("cancel_common_terms", sqrt(x + y + 3_c) - sqrt(1_c + x)),
+      outcome_of<stable>("difference_of_values", lgamma(sqrt(x + y)) - lgamma(sqrt(x))),
+      outcome_of<stable>("difference_of_values", 0.5_c - 2_c / (4_c + x)),
+      outcome_of<stable>("difference_of_values", (x + y) * log(x + y) - x * log(x)),
+      outcome_of<stable>("opposed_values", atan(x + y) + atan(z - x)),
+      outcome_of<stable>("regrouped_change", z + sqrt(x + y) - y - sqrt(x)),
+      outcome_of<stable>("removable_quotient", diff(x / (exp(x) - 1_c), x)),
+      outcome_of<stable>("removable_product", diff(1_c / x * log1p(x * y), x)),
+      outcome_of<stable>("lbeta", lgamma(x) + lgamma(y) - lgamma(x + y)),
+      outcome_of<stable>("negated_lbeta", lgamma(x + y) - lgamma(x) - lgamma(y)),
+      outcome_of<stable>("log_binomial", lgamma(x + y) - lgamma(x) - lgamma(y + 1_c)),
+      outcome_of<stable>("negated_log_binomial", lgamma(x) - lgamma(x + y) + lgamma(y + 1_c)),
       outcome_of<stable>("regroup", exp(x) + y - 1_c),
       outcome_of<stable>("regroup", y * exp(x) - y),
       outcome_of<stable>("regroup", y * exp(x) / (1_c + exp(x))),
@@ -216,14 +227,15 @@ struct instance_maker {
 
 template <class Rule>
 void check_test(bool (*passes)(const term&)) {
-  static constexpr auto all = terms_of(
-      mp_append<related, decltype(test::on_types::list(y, wave, conj(wave), 2_c * x, -(x * x),
-                                                       exact_sum(x, y), 1_c + exp(x) + exp(y),
-                                                       rules::shift_of(x, y), sum(exp(x))))>{});
+  static constexpr auto all =
+      terms_of(mp_append<related, decltype(test::on_types::list(
+                                      y, wave, conj(wave), 2_c * x, -(x * x), exact_sum(x, y),
+                                      1_c + exp(x) + exp(y), rules::shift_of(x, y), sum(exp(x)),
+                                      sin(x), sin(x + z), sin(z - x), z / x, z))>{});
   instance_maker maker;
   std::size_t matches = 0;
   std::size_t missed = 0;
-  for (int i = 0; i < 20000; ++i) {
+  for (int i = 0; i < 20000 || (matches == 0 && i < 2000000); ++i) {
     std::ranges::generate(maker.bound, [&] { return all[maker.random() % all.size()]; });
     if (suits<Rule>(maker.bound)) {
       ++matches;

@@ -24,17 +24,27 @@ using sinter::dtype;
 
 /// The `difference` of each op, in each operand, and some that compose.
 std::vector<std::string> differences() {
-  std::vector<std::string> all{
-      "2 / (4 + x) - 0.5",  "0.5 - 1 / sqrt(4 - x)", "cbrt(8 + x) - 2", "3 / (2 + cos(x)) - 1",
-      "(2 + x) ** 3 - 8", "log(1 + x) - log(x)", "(1 + x) ** 2.5 - x ** 2.5",
-      "sin(x + y) + sin(z - x)", "cos(x + y) - cos(-x)", "z / (x + y) + z / (y - x)",
-      "(x + y) * log(x + y) - x * log(x)", "(x + 1) / (x + 2) - x / (x + 1)"};
+  std::vector<std::string> all{"2 / (4 + x) - 0.5",
+                               "0.5 - 1 / sqrt(4 - x)",
+                               "cbrt(8 + x) - 2",
+                               "3 / (2 + cos(x)) - 1",
+                               "(2 + x) ** 3 - 8",
+                               "log(1 + x) - log(x)",
+                               "(1 + x) ** 2.5 - x ** 2.5",
+                               "sin(x + y) + sin(z - x)",
+                               "cos(x + y) - cos(-x)",
+                               "z / (x + y) + z / (y - x)",
+                               "(x + y) * log(x + y) - x * log(x)",
+                               "(x + 1) / (x + 2) - x / (x + 1)"};
   for (const char* f :
-       {"sqrt(#)", "cbrt(#)", "z / #", "1 / (# * #)", "# ** z", "z ** #", "(1 + #) ** z", "hypot(#, z)",
-        "z * exp(#)", "exp2(#)", "expm1(#)", "log(#)", "log2(#)", "log10(#)", "log1p(#)", "sin(#)", "cos(#)",
-        "tan(#)", "asin(#)", "acos(#)", "atan(#)", "sinh(#)", "cosh(#)", "tanh(#)", "asinh(#)", "acosh(#)",
-        "atanh(#)", "sigmoid(#)", "softplus(#)", "logaddexp(#, z)", "erf(#)", "erfc(#)", "ndtr(#)",
-        "log_ndtr(#)", "lgamma(#)", "tgamma(#)", "digamma(#)", "lbeta(#, z)", "atan(sqrt(#))"}) {
+       {"sqrt(#)",   "cbrt(#)",      "z / #",       "1 / (# * #)",  "# ** z",
+        "z ** #",    "(1 + #) ** z", "hypot(#, z)", "z * exp(#)",   "exp2(#)",
+        "expm1(#)",  "log(#)",       "log2(#)",     "log10(#)",     "log1p(#)",
+        "sin(#)",    "cos(#)",       "tan(#)",      "asin(#)",      "acos(#)",
+        "atan(#)",   "sinh(#)",      "cosh(#)",     "tanh(#)",      "asinh(#)",
+        "acosh(#)",  "atanh(#)",     "sigmoid(#)",  "softplus(#)",  "logaddexp(#, z)",
+        "erf(#)",    "erfc(#)",      "ndtr(#)",     "log_ndtr(#)",  "lgamma(#)",
+        "tgamma(#)", "digamma(#)",   "lbeta(#, z)", "atan(sqrt(#))"}) {
     const auto at = [f](std::string_view operand) {
       std::string text;
       for (const char letter : std::string_view(f)) {
@@ -96,11 +106,21 @@ const std::map<std::string, std::vector<std::string>>& builtin_instances() {
 /// Whether a pattern has an op that only another rule makes, or one on whole arrays. Such a rule is
 /// one step of a longer rewrite, and means nothing on arbitrary operands.
 bool is_step(const sinter::detail::runtime::form& pattern) {
-  static const std::set<std::string_view> made_by_rules{
-      "where_rarely",           "with_slope_of",     "rewritten_or_written", "regrouped_or_written",
-      "root_of_squares",        "rounding_error_of", "largest_term_of",      "top_exponent_of",
-      "with_exponents_less",    "with_roots_times",  "sum_to_be_scaled",     "sum_with_shift",
-      "sum_with_shift_and_rest", "better_or_written", "with_slope_near_zero_of"};
+  static const std::set<std::string_view> made_by_rules{"where_rarely",
+                                                        "with_slope_of",
+                                                        "rewritten_or_written",
+                                                        "regrouped_or_written",
+                                                        "root_of_squares",
+                                                        "rounding_error_of",
+                                                        "largest_term_of",
+                                                        "top_exponent_of",
+                                                        "with_exponents_less",
+                                                        "with_roots_times",
+                                                        "sum_to_be_scaled",
+                                                        "sum_with_shift",
+                                                        "sum_with_shift_and_rest",
+                                                        "better_or_written",
+                                                        "with_slope_near_zero_of"};
   if (pattern.is != sinter::detail::runtime::form::kind::operation) {
     return false;
   }
@@ -124,9 +144,9 @@ const std::vector<std::string>& whole_formulas() {
       "exp(x) + exp(y) + z - (1 + (y * y + 1))", "y * exp(x) / (z * (1 + exp(x)))",
       "y * exp(x) * z / exp(y)", "1 - y - exp(x)", "sqrt(x * x + y * y + z * z) ** 2",
       "sqrt(x * x + y * y + z * z)", "exp(x / p)", "x / p - y", "sqrt(x / p - y)",
-      "1 / (x / 3 - y)", "x / z + y / z - (x - y) / z",
-      "sin(x) / x", "log(ndtr(x + y) - ndtr(x))", "lgamma(x) + lgamma(y) - lgamma(x + y)",
-      "lgamma(x + y) - lgamma(x) - lgamma(y)", "lgamma(x + 1) - lgamma(y + 1) - lgamma(x - y + 1)",
+      "1 / (x / 3 - y)", "x / z + y / z - (x - y) / z", "sin(x) / x", "log(ndtr(x + y) - ndtr(x))",
+      "lgamma(x) + lgamma(y) - lgamma(x + y)", "lgamma(x + y) - lgamma(x) - lgamma(y)",
+      "lgamma(x + 1) - lgamma(y + 1) - lgamma(x - y + 1)",
       "lgamma(x) - lgamma(x + y) + lgamma(y + 1)", "z + sqrt(x + y) - y - sqrt(x)",
       // The judge has no arrays, so tests/rules/over_axes.cpp checks the values of these.
       "x - log(sum(exp(x)) + exp(y))", "log(mean(y * exp(x), 0))",

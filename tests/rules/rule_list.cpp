@@ -29,7 +29,7 @@ constexpr std::string_view preface = R"(# Every rule
 - `strict.sub(a, b)` and the like are an op as it was written, which no rule will see again.
 - `gap(a, b)` is `a - b` without the terms that the two have in common.
 - The [ops of the optimizer](stabilizing.md#what-the-result-looks-like), and others with long names such as
-  `rewritten_or_written`, are defined in `include/sinter/ops/safeguards.hpp` and `reciprocals.hpp`.
+  `rewritten_or_written`, are defined in `include/sinter/ops/`.
 - A rule with no sides is an algorithm, not a pattern.
 )";
 
@@ -42,6 +42,7 @@ std::string family_of(const runtime::form& pattern) {
       {"trigonometry", "sin cos tan asin acos atan atan2 deg2rad rad2deg"},
       {"hyperbolic functions", "sinh cosh tanh asinh acosh atanh"},
       {"the error function", "erf erfc erfcx log_erfc"},
+      {"distributions", "ndtr lgamma tgamma i0 gammainc gammaincc"},
       {"conditions", "where min max clip less less_equal equal not_equal and or xor not"}};
   if (pattern.is != runtime::form::kind::operation) {
     return "";

@@ -133,7 +133,7 @@ TEST_CASE("stable is more accurate than strict on fpbench.tsv", "[.][fpbench]") 
   const scores strict = fpbench(mode::strict);
   const scores stable = fpbench(mode::stable);
   REQUIRE(stable.size() == 114);
-  CHECK(within_8_ulp(stable) == published_as(96, 97));
+  CHECK(within_8_ulp(stable) == 97);
   CHECK(within_8_ulp(fpbench(mode::fast)) == published_as(86, 85));
   CHECK(within_8_ulp(strict) == 80);
   CHECK(much_worse(strict, stable).empty());
@@ -188,8 +188,8 @@ double mean_of(const std::map<std::string, double>& all) {
 
 TEST_CASE("stable is more accurate than the written forms of herbie.tsv", "[.][herbie][figures]") {
   for (const auto& [set, as_written, published] :
-       {std::tuple{"bits", 13.18, published_as(7.77, 7.95)},
-        {"moderate", 3.77, published_as(1.66, 1.86)}}) {
+       {std::tuple{"bits", 13.18, published_as(7.46, 7.95)},
+        {"moderate", 3.77, published_as(1.65, 1.86)}}) {
     const auto written = herbie(set, mode::as_written);
     const auto stable = herbie(set, mode::stable);
     std::cout << "herbie.tsv, " << set << ": " << mean_of(stable) << " bits under stable, and "

@@ -48,7 +48,8 @@ real unary(const real& x, const real& /*y*/) {
 }
 
 std::vector<pair> on_the_line(const draw& d) {
-  return {{d.u}, {9 * d.u}, {1.5 * std::sqrt(d.edge) * d.u}, {1.05 * d.edge * d.u}, {d.any}, {-d.any}};
+  return {{d.u},   {9 * d.u}, {1.5 * std::sqrt(d.edge) * d.u}, {1.05 * d.edge * d.u},
+          {d.any}, {-d.any}};
 }
 
 std::vector<pair> probabilities(const draw& d) {
@@ -71,26 +72,48 @@ const std::vector<special_function>& special_functions() {
   static const std::vector<special_function> all{
       {"ndtr(x)", unary<exact::ndtr>, on_the_line},
       {"log_ndtr(x)", unary<exact::log_ndtr>, on_the_line},
-      {"erfinv(x)", unary<exact::erfinv>, [](const draw& d) -> std::vector<pair> {
-         return {{d.u}, {std::min(d.any, 1 / d.any)}, {1 - d.small}, {d.small - 1}}; }},
-      {"erfcinv(x)", unary<exact::erfcinv>, [](const draw& d) -> std::vector<pair> {
-         return {{1 + d.u}, {std::min(d.any, 1 / d.any)}, {2 - d.small}, {1 + d.small * d.u}, {d.small}}; }},
+      {"erfinv(x)", unary<exact::erfinv>,
+       [](const draw& d) -> std::vector<pair> {
+         return {{d.u}, {std::min(d.any, 1 / d.any)}, {1 - d.small}, {d.small - 1}};
+       }},
+      {"erfcinv(x)", unary<exact::erfcinv>,
+       [](const draw& d) -> std::vector<pair> {
+         return {{1 + d.u},
+                 {std::min(d.any, 1 / d.any)},
+                 {2 - d.small},
+                 {1 + d.small * d.u},
+                 {d.small}};
+       }},
       {"logit(x)", unary<exact::logit>, probabilities},
-      {"tgamma(x)", unary<exact::tgamma>, [](const draw& d) -> std::vector<pair> {
-         return {{4 * d.u}, {20 * d.u}, {(16 + d.edge / 4) * d.u}, {d.any}, {-d.small}, {std::round(-30 * std::abs(d.v)) + d.small * d.u}}; }},
-      {"lbeta(x, y)", exact::lbeta, [](const draw& d) -> std::vector<pair> {
-         return {{4 + 4 * d.u, 4 + 4 * d.v}, {std::exp(6 * d.u), std::exp(6 * d.v)}, {d.any, std::exp(8 * d.u)},
-                 {d.any, d.any * (1 + d.u)}, {d.any, 1 / d.small}, {20 * d.u, 20 * d.v}}; },
+      {"tgamma(x)", unary<exact::tgamma>,
+       [](const draw& d) -> std::vector<pair> {
+         return {{4 * d.u}, {20 * d.u}, {(16 + d.edge / 4) * d.u},
+                 {d.any},   {-d.small}, {std::round(-30 * std::abs(d.v)) + d.small * d.u}};
+       }},
+      {"lbeta(x, y)", exact::lbeta,
+       [](const draw& d) -> std::vector<pair> {
+         return {{4 + 4 * d.u, 4 + 4 * d.v}, {std::exp(6 * d.u), std::exp(6 * d.v)},
+                 {d.any, std::exp(8 * d.u)}, {d.any, d.any * (1 + d.u)},
+                 {d.any, 1 / d.small},       {20 * d.u, 20 * d.v}};
+       },
        [](long double /*a*/, long double /*b*/) { return 1.0L; }},
-      {"polygamma(x, y)", exact::polygamma, [](const draw& d) -> std::vector<pair> {
+      {"polygamma(x, y)", exact::polygamma,
+       [](const draw& d) -> std::vector<pair> {
          const double low = std::round(4 * std::abs(d.v));
-         return {{low, 10 + 10 * d.u}, {low, d.any}, {low, 20 * d.u}, {std::round(100 * d.v * d.v), std::exp(3 + 4 * d.u)}}; },
+         return {{low, 10 + 10 * d.u},
+                 {low, d.any},
+                 {low, 20 * d.u},
+                 {std::round(100 * d.v * d.v), std::exp(3 + 4 * d.u)}};
+       },
        nearest_pole},
       {"xlogy(x, y)", exact::xlogy, weighted},
       {"xlog1py(x, y)", exact::xlog1py, weighted},
       {"exprel(x)", unary<exact::exprel>, on_the_line},
-      {"sinc(x)", unary<exact::sinc>, [](const draw& d) -> std::vector<pair> {
-         return {{d.u}, {50 * d.u}, {d.any}, {std::round(30 * d.v) + d.small * d.u}, {d.u / d.small}}; }},
+      {"sinc(x)", unary<exact::sinc>,
+       [](const draw& d) -> std::vector<pair> {
+         return {
+             {d.u}, {50 * d.u}, {d.any}, {std::round(30 * d.v) + d.small * d.u}, {d.u / d.small}};
+       }},
       {"i0(x)", unary<exact::i0>, on_the_line},
       {"i1(x)", unary<exact::i1>, on_the_line},
       {"i0e(x)", unary<exact::i0e>, on_the_line},
@@ -144,7 +167,8 @@ worst_error measure(const special_function& f, std::size_t count) {
     const long double least = f.least == nullptr ? 0 : f.least(x, y);
     if (std::abs(wanted) < least && std::isfinite(got[i])) {
       const int place = std::numeric_limits<T>::digits - 1 - std::ilogb(least);
-      worst.add(static_cast<double>(std::ldexp(std::abs(got[i] - wanted), place)), x, y, got[i], wanted);
+      worst.add(static_cast<double>(std::ldexp(std::abs(got[i] - wanted), place)), x, y, got[i],
+                wanted);
     } else if (!std::isnan(wanted) && (wanted != 0 || got[i] != 0) && std::isfinite(x + y)) {
       worst.add(test::ulps(got[i], wanted), x, y, got[i], wanted);
     }
@@ -182,7 +206,8 @@ std::vector<std::vector<double>> shapes_and_points(bool of_beta, std::size_t cou
       const double odds = (a + 1) / (of_beta ? b + 1 : 1) * std::exp(steps * spread);
       columns[0].push_back(a);
       columns[1].push_back(b);
-      columns[2].push_back(of_beta ? std::min(odds / (1 + odds), 1 - 0x1p-53) : std::min(odds, 1.2 * a + 600));
+      columns[2].push_back(of_beta ? std::min(odds / (1 + odds), 1 - 0x1p-53)
+                                   : std::min(odds, 1.2 * a + 600));
     }
   }
   return columns;
@@ -207,12 +232,16 @@ std::array<worst_error, 4> measure(const probability& f, std::size_t count) {
     const real a = columns[0][i];
     const real b = columns[1][i];
     const real x = columns[2][i];
-    const real wanted[] = {f.exact(a, b, x),
-                           exact::slope_of([&](const real& t) { return f.exact(t, b, x); }, a),
-                           of_beta ? exact::slope_of([&](const real& t) { return f.exact(a, t, x); }, b) : real(),
-                           exact::slope_of([&](const real& t) { return f.exact(a, b, x + (t - 1) * x * (of_beta ? 1 - x : 1)); }, 1) / (x * (of_beta ? 1 - x : 1))};
+    const real wanted[] = {
+        f.exact(a, b, x), exact::slope_of([&](const real& t) { return f.exact(t, b, x); }, a),
+        of_beta ? exact::slope_of([&](const real& t) { return f.exact(a, t, x); }, b) : real(),
+        exact::slope_of(
+            [&](const real& t) { return f.exact(a, b, x + (t - 1) * x * (of_beta ? 1 - x : 1)); },
+            1) /
+            (x * (of_beta ? 1 - x : 1))};
     for (std::size_t k = 0; k < worst.size(); ++k) {
-      worst.at(k).add(test::relative_error(got[k][i], wanted[k].value()), a.value(), b.value(), x.value(), got[k][i]);
+      worst.at(k).add(test::relative_error(got[k][i], wanted[k].value()), a.value(), b.value(),
+                      x.value(), got[k][i]);
     }
   }
   return worst;
@@ -220,13 +249,16 @@ std::array<worst_error, 4> measure(const probability& f, std::size_t count) {
 
 const std::vector<probability>& probability_functions() {
   static const std::vector<probability> all{
-      {"gammainc(a, x)", [](const real& a, const real& /*b*/, const real& x) { return gammainc(a, x); }},
-      {"gammaincc(a, x)", [](const real& a, const real& /*b*/, const real& x) { return gammaincc(a, x); }},
+      {"gammainc(a, x)",
+       [](const real& a, const real& /*b*/, const real& x) { return gammainc(a, x); }},
+      {"gammaincc(a, x)",
+       [](const real& a, const real& /*b*/, const real& x) { return gammaincc(a, x); }},
       {"betainc(a, b, x)", exact::betainc}};
   return all;
 }
 
-TEST_CASE("the incomplete gamma and beta functions and their derivatives are within 1e-12", "[special]") {
+TEST_CASE("the incomplete gamma and beta functions and their derivatives are within 1e-12",
+          "[special]") {
   for (const probability& f : probability_functions()) {
     const auto errors = measure(f, 40 * static_cast<std::size_t>(test::effort()));
     CHECK(errors[0].size > 0);

@@ -21,19 +21,22 @@ using point = std::array<double, 5>;
 
 constexpr double pi = std::numbers::pi;
 
-/// One generic lambda is both the formula and its reference. The parameters come first, and then the
-/// data.
+/// One generic lambda is both the formula and its reference. The parameters come first, and then
+/// the data.
 struct density {
   std::string name;
   std::size_t parameters;
   value (*formula)(value, value, value, value, value);
   real (*exact)(real, real, real, real, real);
   std::vector<point> points;
-  /// At these, the density hardly depends on one parameter, and the terms of that derivative cancel.
+  /// At these, the density hardly depends on one parameter, and the terms of that derivative
+  /// cancel.
   std::vector<point> flat_points;
 
-  density(const char* given, std::size_t count, auto f, std::vector<point> at, std::vector<point> flat = {})
-      : name(given), parameters(count), formula(f), exact(f), points(std::move(at)), flat_points(std::move(flat)) {}
+  density(const char* given, std::size_t count, auto f, std::vector<point> at,
+          std::vector<point> flat = {})
+      : name(given), parameters(count), formula(f), exact(f), points(std::move(at)),
+        flat_points(std::move(flat)) {}
 };
 
 // NOLINTBEGIN(performance-unnecessary-value-param): formulas are written so
@@ -101,15 +104,19 @@ std::vector<long double> exact_gradient(const density& f, const point& at) {
   };
   std::vector<long double> all{moved(0, at[0]).value()};
   for (std::size_t slot = 0; slot < f.parameters; ++slot) {
-    all.push_back(test::reference::slope_of([&](const real& x) { return moved(slot, x); }, at.at(slot)).value());
+    all.push_back(
+        test::reference::slope_of([&](const real& x) { return moved(slot, x); }, at.at(slot))
+            .value());
   }
   return all;
 }
 
-TEST_CASE("textbook log-densities and their gradients have 10 digits at extreme parameters", "[special]") {
+TEST_CASE("textbook log-densities and their gradients have 10 digits at extreme parameters",
+          "[special]") {
   for (const density& f : densities()) {
     sinter::graph g;
-    const std::vector<value> x{g.input("a"), g.input("b"), g.input("c"), g.input("d"), g.input("e")};
+    const std::vector<value> x{g.input("a"), g.input("b"), g.input("c"), g.input("d"),
+                               g.input("e")};
     std::vector<value> results{f.formula(x[0], x[1], x[2], x[3], x[4])};
     for (std::size_t slot = 0; slot < f.parameters; ++slot) {
       results.push_back(diff(results[0], x[slot]));
@@ -120,7 +127,8 @@ TEST_CASE("textbook log-densities and their gradients have 10 digits at extreme 
       const std::vector<long double> wanted = exact_gradient(f, at);
       for (std::size_t k = 0; k < wanted.size(); ++k) {
         const auto got = results_there[k].item<double>();
-        INFO(f.name << " at " << at[0] << ", " << at[1] << ", " << at[2] << ": result " << k << " is " << got << ", for " << wanted[k]);
+        INFO(f.name << " at " << at[0] << ", " << at[1] << ", " << at[2] << ": result " << k
+                    << " is " << got << ", for " << wanted[k]);
         if (k != 0 && test::relative_error(got, wanted[k]) >= 1e-10 && flat_slopes-- > 0) {
           // The derivative in the logarithm of that parameter has an absolute bound.
           CHECK(std::abs((got - wanted[k]) * at.at(k - 1)) < 1e-14L);

@@ -24,12 +24,17 @@ std::pair<double, double> errors_of(const std::string& text, const std::string& 
   sinter::graph g;
   const test::value formula = sinter::parse(g, text);
   const test::point at = test::point_in(g, place);
-  const long double exact = test::exact_formula(optimize(formula, optimizer_of(mode::strict)))(at).value_or(test::nan).real();
-  const auto error = [&](mode chosen) { return ulps(static_cast<double>(test::runnable(formula, chosen)(at).real()), exact); };
+  const long double exact = test::exact_formula(optimize(formula, optimizer_of(mode::strict)))(at)
+                                .value_or(test::nan)
+                                .real();
+  const auto error = [&](mode chosen) {
+    return ulps(static_cast<double>(test::runnable(formula, chosen)(at).real()), exact);
+  };
   return {error(mode::stable), error(mode::strict)};
 }
 
-TEST_CASE("the difference of each function keeps its digits, and so do their compositions", "[special]") {
+TEST_CASE("the difference of each function keeps its digits, and so do their compositions",
+          "[special]") {
   for (const auto& [text, place] : std::vector<std::pair<std::string, std::string>>{
            // clang-format off
            {"asin(x + h) - asin(x)", "x=0.9,h=1e-9"},           {"acos(x + h) - acos(x)", "x=-0.3,h=1e-9"},
@@ -47,8 +52,7 @@ TEST_CASE("the difference of each function keeps its digits, and so do their com
            {"lgamma((x + 1) / 2) - lgamma(x / 2)", "x=1e15"},   {"y + lgamma(x + h) - h - lgamma(x)", "x=1e15,y=3,h=2"},
            {"sin(log(x + h)) - sin(log(x))", "x=2,h=1e-9"},     {"1 / sqrt(4 + x) - 0.5", "x=1e-12"},
            {"0.5 - 2 / (4 + x)", "x=1e-12"},                    {"3 / (2 + exp(x)) - 1", "x=1e-12"},
-           {"(3 + x) ** 3 - 27", "x=1e-12"},                    {"6 / (3 - 2 * x) - 2", "x=1e-12"}
-           // clang-format on
+           {"(3 + x) ** 3 - 27", "x=1e-12"},                    {"6 / (3 - 2 * x) - 2", "x=1e-12"} // clang-format on
        }) {
     const auto [stabilized, written] = errors_of(text, place);
     INFO(text << " at " << place);
@@ -58,11 +62,26 @@ TEST_CASE("the difference of each function keeps its digits, and so do their com
 }
 
 TEST_CASE("the derivatives of a removable singularity keep their digits", "[special]") {
-  for (const std::string text :
-       {"sin(x) / x", "x / sin(x)", "(exp(x) - 1) / x", "x / (exp(x) - 1)", "(1 - exp(-x * y)) / x", "log(1 + x) / x",
-        "1 / x * log(1 + x * y)", "tan(x) / x", "tanh(x) / x", "sinh(y * x) / (y * x)", "asin(x) / x", "atan(x) / x",
-        "asinh(x) / x", "atanh(x) / x", "(1 - cos(x)) / x ** 2", "sin(y * x) / sin(x)",
-        "(sqrt(1 + x) - 1) / x", "(log(y + x) - log(y)) / x", "y * sin(x) / (2 * x)", "log(sinh(x) / x)"}) {
+  for (const std::string text : {"sin(x) / x",
+                                 "x / sin(x)",
+                                 "(exp(x) - 1) / x",
+                                 "x / (exp(x) - 1)",
+                                 "(1 - exp(-x * y)) / x",
+                                 "log(1 + x) / x",
+                                 "1 / x * log(1 + x * y)",
+                                 "tan(x) / x",
+                                 "tanh(x) / x",
+                                 "sinh(y * x) / (y * x)",
+                                 "asin(x) / x",
+                                 "atan(x) / x",
+                                 "asinh(x) / x",
+                                 "atanh(x) / x",
+                                 "(1 - cos(x)) / x ** 2",
+                                 "sin(y * x) / sin(x)",
+                                 "(sqrt(1 + x) - 1) / x",
+                                 "(log(y + x) - log(y)) / x",
+                                 "y * sin(x) / (2 * x)",
+                                 "log(sinh(x) / x)"}) {
     const std::string first = "diff(" + text + ", x)";
     for (const std::string x : {"1e-30", "-1e-9", "1e-3", "0.3", "-0.4"}) {
       INFO(text << " at " << x);
@@ -72,24 +91,29 @@ TEST_CASE("the derivatives of a removable singularity keep their digits", "[spec
     CHECK(errors_of(first, "y=1.5,x=-1e-9").second > 1000);
   }
   // The derivative of erf has a rounded constant, so it cannot serve as a reference.
-  CHECK(ulps(evaluated_at("diff(erf(x) / x, x)", "x", {0x1p-40}), -0x1p-38L / 3 * std::numbers::inv_sqrtpi_v<long double>) <= 8);
+  CHECK(ulps(evaluated_at("diff(erf(x) / x, x)", "x", {0x1p-40}),
+             -0x1p-38L / 3 * std::numbers::inv_sqrtpi_v<long double>) <= 8);
 }
 
-TEST_CASE("the value at a removable singularity stays NaN, as does a difference outside its domain", "[special]") {
+TEST_CASE("the value at a removable singularity stays NaN, as does a difference outside its domain",
+          "[special]") {
   CHECK(std::isnan(evaluated_at("sin(x) / x", "x", {0})));
   CHECK(std::isnan(evaluated_at("log(x + 1e-9) - log(x)", "x", {-1})));
   CHECK(evaluated_at("diff(where(x == 0, 1, sin(x) / x), x)", "x", {0}) == 0);
 }
 
 TEST_CASE("likelihoods that cancel as written are right in both engines", "[special]") {
-  constexpr auto formulas = sinter::fuse([](auto a, auto b, auto y, auto m, auto r, auto small, auto tiny) {
-    return sinter::outputs(
-        lgamma(a) + lgamma(b) - lgamma(a + b),
-        lgamma(y + r) - lgamma(r) - lgamma(y + 1) + r * log(r / (r + m)) + y * log(m / (r + m)),
-        diff(diff(diff(lgamma(b), b), b), b), xlogy(y - 7, m - 5), diff(xlogy(small, m - 2), small),
-        diff(sin(small) / small, small), 2 / (4 + tiny) - 0.5);
-  });
-  const auto [beta, counts, third, none, slope, sine, quotient] = formulas(1e18, 2.5, 7.0, 5.0, 1e15, 1e-9, 1e-12);
+  constexpr auto formulas =
+      sinter::fuse([](auto a, auto b, auto y, auto m, auto r, auto small, auto tiny) {
+        return sinter::outputs(lgamma(a) + lgamma(b) - lgamma(a + b),
+                               lgamma(y + r) - lgamma(r) - lgamma(y + 1) + r * log(r / (r + m)) +
+                                   y * log(m / (r + m)),
+                               diff(diff(diff(lgamma(b), b), b), b), xlogy(y - 7, m - 5),
+                               diff(xlogy(small, m - 2), small), diff(sin(small) / small, small),
+                               2 / (4 + tiny) - 0.5);
+      });
+  const auto [beta, counts, third, none, slope, sine, quotient] =
+      formulas(1e18, 2.5, 7.0, 5.0, 1e15, 1e-9, 1e-12);
   CHECK(ulps(beta, -103.33164631425913L) <= 8);
   CHECK(test::relative_error(counts, -2.2590959740267134L) < 1e-13);
   CHECK(ulps(third, -0.2362040516417274L) <= 8);
@@ -100,7 +124,8 @@ TEST_CASE("likelihoods that cancel as written are right in both engines", "[spec
 
   CHECK(evaluated_at("lgamma(a) + lgamma(b) - lgamma(a + b)", "ab", {1e18, 2.5}) == beta);
   CHECK(evaluated_at("lgamma(a) + lgamma(b) - lgamma(a + b)", "ab", {2.5, 1e18}) == beta);
-  CHECK(evaluated_at("lgamma(y+r) - lgamma(r) - lgamma(y+1) + r*log(r/(r+m)) + y*log(m/(r+m))", "ymr", {7, 5, 1e15}) == counts);
+  CHECK(evaluated_at("lgamma(y+r) - lgamma(r) - lgamma(y+1) + r*log(r/(r+m)) + y*log(m/(r+m))",
+                     "ymr", {7, 5, 1e15}) == counts);
   CHECK(evaluated_at("diff(diff(diff(lgamma(x), x), x), x)", "x", {2.5}) == third);
   CHECK(evaluated_at("xlogy(x, y)", "xy", {0, 0}) == 0);
   CHECK(evaluated_at("diff(xlogy(x, y), x)", "xy", {0, 3}) == slope);
@@ -129,8 +154,11 @@ TEST_CASE("the difference of a user's op composes with the library's", "[special
 TEST_CASE("without the rules for differences, a formula stays as written", "[special]") {
   const std::string text = "sqrt(x + 1) - sqrt(x) + diff(sin(x) / x, x)";
   const double written = evaluated_at(text, "x", {1.5}, sinter::strict);
-  CHECK(ulps(evaluated_at(text, "x", {1.5}, sinter::stable.without<"stated_form">()), written) <= 16);
-  CHECK(ulps(evaluated_at(text, "x", {1.5}, sinter::stable.without<"compose_differences", "cancel_zeros">()), written) <= 16);
+  CHECK(ulps(evaluated_at(text, "x", {1.5}, sinter::stable.without<"stated_form">()), written) <=
+        16);
+  CHECK(ulps(evaluated_at(text, "x", {1.5},
+                          sinter::stable.without<"compose_differences", "cancel_zeros">()),
+             written) <= 16);
 }
 
 TEST_CASE("a deep nest of differences settles", "[special]") {
@@ -141,7 +169,8 @@ TEST_CASE("a deep nest of differences settles", "[special]") {
     first = 1 + sqrt(atan(log(2 + first)));
     second = 1 + sqrt(atan(log(2 + second)));
   }
-  CHECK(std::abs(test::runnable(sqrt(first) - sqrt(second), mode::stable)({2, 1e-9}).real()) < 1e-15L);
+  CHECK(std::abs(test::runnable(sqrt(first) - sqrt(second), mode::stable)({2, 1e-9}).real()) <
+        1e-15L);
 }
 
 } // namespace

@@ -68,18 +68,19 @@ const std::vector<edge>& edges() {
       {"diff(i1(x), x)", {0}, 0.5},         {"diff(i1e(x), x)", {0}, 0.5},          {"diff(ndtr(x), x)", {inf}, 0},
       {"diff(gammainc(x, y), y)", {1, 0}, 1}, {"diff(gammainc(x, y), y)", {0.5, 0}, inf}, {"abs(diff(gammainc(x, y), x))", {2, 0}, 0},
       {"diff(betainc(x, y, z), z)", {1, 3, 0}, 3}, {"diff(betainc(x, y, z), z)", {2, 3, 1}, 0},
-      {"abs(diff(log(gammaincc(x, y)), y))", {2, 0}, 0}, {"abs(diff(log(gammaincc(x, y)), x))", {2, 0}, 0}
-      // clang-format on
+      {"abs(diff(log(gammaincc(x, y)), y))", {2, 0}, 0}, {"abs(diff(log(gammaincc(x, y)), x))", {2, 0}, 0} // clang-format on
   };
   return all;
 }
 
-TEMPLATE_TEST_CASE("the special functions have SciPy's values at their edges", "[special]", float, double) {
+TEMPLATE_TEST_CASE("the special functions have SciPy's values at their edges", "[special]", float,
+                   double) {
   for (const auto& [formula, at, value] : edges()) {
     // The row after the first has a NaN in one operand each.
     std::vector<std::vector<TestType>> columns;
     for (std::size_t i = 0; i < at.size(); ++i) {
-      columns.emplace_back(1 + at.size(), static_cast<TestType>(at[i])).at(1 + i) = static_cast<TestType>(nan);
+      columns.emplace_back(1 + at.size(), static_cast<TestType>(at[i])).at(1 + i) =
+          static_cast<TestType>(nan);
     }
     const auto got = evaluated(formula, std::string("xyz").substr(0, at.size()), columns);
     INFO(formula << " at " << at[0] << ", " << at.back() << " is " << got[0]);
@@ -98,8 +99,10 @@ TEST_CASE("the factorials up to 17! are exact", "[special]") {
   }
 }
 
-TEST_CASE("a shape beyond the limit gives NaN near the mean, and a number in the tails", "[special]") {
-  CHECK(relative_error(evaluated_at("gammainc(a, x)", "ax", {1e8, 1e8}), 0.50001329807601411987L) < 1e-10);
+TEST_CASE("a shape beyond the limit gives NaN near the mean, and a number in the tails",
+          "[special]") {
+  CHECK(relative_error(evaluated_at("gammainc(a, x)", "ax", {1e8, 1e8}), 0.50001329807601411987L) <
+        1e-10);
   CHECK(std::isnan(evaluated_at("gammainc(a, x)", "ax", {1e12, 1e12})));
   CHECK(evaluated_at("gammainc(a, x)", "ax", {1e12, 2e12}) == 1);
 }
@@ -114,24 +117,39 @@ TEST_CASE("the first two derivatives of each special function", "[special]") {
   const std::vector<double> line{-30, -7.8, -1.9, -0.6, -1e-9, 1e-30, 0.3, 1.1, 2.1, 8.5};
   const std::vector<double> fractions{1e-20, 1e-3, 0.3, 0.9, 1 - 1e-9};
   const std::vector<row> rows{
-      {"ndtr(x)", exact::ndtr, line}, {"log_ndtr(x)", exact::log_ndtr, line},
-      {"erfinv(x)", exact::erfinv, {-0.9, 1e-3, 0.3}}, {"erfcinv(x)", exact::erfcinv, fractions},
-      {"logit(x)", exact::logit, fractions}, {"tgamma(x)", exact::tgamma, {-7.8, -0.6, 1e-9, 2.1, 100}},
-      {"exprel(x)", exact::exprel, line}, {"sinc(x)", exact::sinc, {-7.8, -1e-9, 0.3, 0.6, 0.65, 1.1}},
-      {"i0(x)", exact::i0, line}, {"i1(x)", exact::i1, line}, {"i0e(x)", exact::i0e, line},
+      {"ndtr(x)", exact::ndtr, line},
+      {"log_ndtr(x)", exact::log_ndtr, line},
+      {"erfinv(x)", exact::erfinv, {-0.9, 1e-3, 0.3}},
+      {"erfcinv(x)", exact::erfcinv, fractions},
+      {"logit(x)", exact::logit, fractions},
+      {"tgamma(x)", exact::tgamma, {-7.8, -0.6, 1e-9, 2.1, 100}},
+      {"exprel(x)", exact::exprel, line},
+      {"sinc(x)", exact::sinc, {-7.8, -1e-9, 0.3, 0.6, 0.65, 1.1}},
+      {"i0(x)", exact::i0, line},
+      {"i1(x)", exact::i1, line},
+      {"i0e(x)", exact::i0e, line},
       {"i1e(x)", exact::i1e, line},
-      {"lbeta(x, 2.5)", [](const exact::real& x) { return lbeta(x, 2.5); }, {-0.6, 1e-9, 2.1, 100, 1e15}},
-      {"polygamma(2, x)", [](const exact::real& x) { return polygamma(2, x); }, {-0.6, 1e-9, 2.1, 1e15}},
+      {"lbeta(x, 2.5)",
+       [](const exact::real& x) { return lbeta(x, 2.5); },
+       {-0.6, 1e-9, 2.1, 100, 1e15}},
+      {"polygamma(2, x)",
+       [](const exact::real& x) { return polygamma(2, x); },
+       {-0.6, 1e-9, 2.1, 1e15}},
       {"xlogy(x, x)", [](const exact::real& x) { return xlogy(x, x); }, fractions},
       {"xlog1py(x, x)", [](const exact::real& x) { return xlog1py(x, x); }, fractions},
       {"gammainc(2.5, x)", [](const exact::real& x) { return gammainc(2.5, x); }, {1e-9, 2.1, 100}},
-      {"log(gammaincc(2.5, x))", [](const exact::real& x) { return log(gammaincc(2.5, x)); }, {1e-9, 2.1, 9}},
-      {"betainc(2.5, 0.5, x)", [](const exact::real& x) { return betainc(2.5, 0.5, x); }, fractions}};
+      {"log(gammaincc(2.5, x))",
+       [](const exact::real& x) { return log(gammaincc(2.5, x)); },
+       {1e-9, 2.1, 9}},
+      {"betainc(2.5, 0.5, x)", [](const exact::real& x) { return betainc(2.5, 0.5, x); },
+       fractions}};
   const exact::working_precision raised(700);
   for (const auto& [formula, f, points] : rows) {
     const auto first = evaluated<double>("diff(" + formula + ", x)", "x", {points});
     const auto second = evaluated<double>("diff(diff(" + formula + ", x), x)", "x", {points});
-    const auto slope = [function_of_x = f](const exact::real& x) { return exact::slope_of(function_of_x, x); };
+    const auto slope = [function_of_x = f](const exact::real& x) {
+      return exact::slope_of(function_of_x, x);
+    };
     for (std::size_t i = 0; i < points.size(); ++i) {
       INFO(formula << " at " << points[i]);
       CHECK(relative_error(first[i], slope(points[i]).value()) < 5e-14);
@@ -149,12 +167,17 @@ TEST_CASE("lgamma has derivatives of any order", "[special]") {
 }
 
 TEST_CASE("a shape has mixed derivatives, and a second one is refused by name", "[special]") {
-  for (const std::string f : {"gammainc(a, x)", "log(gammaincc(a, x))", "betainc(a, 3, x)", "betainc(3, a, x)"}) {
+  for (const std::string f :
+       {"gammainc(a, x)", "log(gammaincc(a, x))", "betainc(a, 3, x)", "betainc(3, a, x)"}) {
     const auto slope = [&](double a) { return evaluated_at("diff(" + f + ", x)", "ax", {a, 0.4}); };
     const double wanted = (slope(2.5 + 1e-5) - slope(2.5 - 1e-5)) / 2e-5;
-    CHECK(relative_error(evaluated_at("diff(diff(" + f + ", a), x)", "ax", {2.5, 0.4}), wanted) < 1e-8);
-    CHECK(relative_error(evaluated_at("diff(diff(" + f + ", x), a)", "ax", {2.5, 0.4}), wanted) < 1e-8);
-    CHECK(test::refuses("_slope_in_", [&] { (void)evaluated_at("diff(diff(" + f + ", a), a)", "ax", {2.5, 0.4}); }));
+    CHECK(relative_error(evaluated_at("diff(diff(" + f + ", a), x)", "ax", {2.5, 0.4}), wanted) <
+          1e-8);
+    CHECK(relative_error(evaluated_at("diff(diff(" + f + ", x), a)", "ax", {2.5, 0.4}), wanted) <
+          1e-8);
+    CHECK(test::refuses("_slope_in_", [&] {
+      (void)evaluated_at("diff(diff(" + f + ", a), a)", "ax", {2.5, 0.4});
+    }));
   }
 }
 
@@ -176,7 +199,8 @@ struct own_ndtr_op {
   static double eval(double x) { return x; }
 };
 
-TEST_CASE("a user's function or op with the name of a special function keeps its meaning", "[special]") {
+TEST_CASE("a user's function or op with the name of a special function keeps its meaning",
+          "[special]") {
   constexpr auto formula = [](auto x) {
     return sinter::outputs(sinc(x), log(sinter::apply_op<own_ndtr_op>(x)) + log(ndtr(x)));
   };

@@ -22,13 +22,15 @@ std::vector<T> evaluated(const std::string& formula, const std::string& names,
     inputs.push_back(g.input(names.substr(i, 1), sinter::dtype_of<T>));
     arguments.emplace_back(columns.at(i));
   }
-  const sinter::any_array result = sinter::compile(inputs, {sinter::parse(g, formula)}, optimizer)(arguments).at(0);
+  const sinter::any_array result =
+      sinter::compile(inputs, {sinter::parse(g, formula)}, optimizer)(arguments).at(0);
   const auto values = result.template as<T>();
   return {values.begin(), values.end()};
 }
 
 /// The same at one point.
-inline double evaluated_at(const std::string& formula, const std::string& names, const std::vector<double>& point,
+inline double evaluated_at(const std::string& formula, const std::string& names,
+                           const std::vector<double>& point,
                            const sinter::pipeline& optimizer = sinter::stable) {
   std::vector<std::vector<double>> columns;
   columns.reserve(point.size());

@@ -11,8 +11,8 @@
 //   pullback(g, result, x...) the `slopes`: g times its derivative in each operand
 //   complex_pullback(...)     the same for a complex first operand, if that differs
 //   difference(d, x, y)       f(x) - f(y), given d = x - y; see rewrite/stated.hpp
-//   secant(x)                 f(x) / x near a zero of f at 0, in a form whose derivatives do not cancel
-//   behaves                   what the analyses may assume of it; see expr/behaviour.hpp
+//   secant(x)                 f(x) / x near a zero of f at 0, in a form whose derivatives do not
+//   cancel behaves                   what the analyses may assume of it; see expr/behaviour.hpp
 //   dtypes                    an array of those that a runtime graph needs kernels for
 //
 // With several results, each of these returns a value for each result; see expr/call.hpp.
@@ -175,7 +175,7 @@ constexpr std::size_t operand_count(const own_traits& op) {
 /// A call has the digest of its op's name. Routines take the suffixes 2 and 3.
 constexpr digest op_digest(const own_traits& op) {
   const unsigned suffix = op.part == op_form::result ? 4U + 2U * op.result_index : 0U;
-  return absorb(digest_of(op.name), 
+  return absorb(digest_of(op.name),
                 suffix + (op.is_strict ? 1U : 0U) + (op.has_common_name ? 256U : 0U));
 }
 

@@ -56,7 +56,8 @@ template <double_pack P>
 [[gnu::noinline]] split<P> long_lbeta(const P& a, const P& b) {
   const P least = select(a < b, a, b);
   const P most = select(a < b, b, a);
-  // The error of three long terms grows with the greater operand, and that of the bend with the other.
+  // The error of three long terms grows with the greater operand, and that of the bend with the
+  // other.
   const auto by_terms = (most < 64) | (most * 0x1p-12 < least);
   split<P> rise{0, 0};
   if (!all(by_terms)) {
@@ -85,8 +86,9 @@ inline double rare_lbeta(double a, double b) {
     return format<double>::quiet_NaN();
   }
   if (is_pole(least) || is_pole(most)) {
-    return most > 0 && is_pole(least + most) ? rare_lbeta(static_cast<double>(1 - least - most), static_cast<double>(most))
-                                             : HUGE_VAL;
+    return most > 0 && is_pole(least + most)
+               ? rare_lbeta(static_cast<double>(1 - least - most), static_cast<double>(most))
+               : HUGE_VAL;
   }
   if (std::isinf(most)) {
     return least > 0 ? -HUGE_VAL : HUGE_VAL;
@@ -95,8 +97,8 @@ inline double rare_lbeta(double a, double b) {
     return static_cast<double>(log_gamma(least) + (log_gamma(most) - log_gamma(least + most)));
   }
   const auto rest = [](real x) { return (1 - 1 / (30 * x * x)) / (12 * x); };
-  const real bend = (most + least - 0.5L) * std::log1p(least / most) - least +
-                    (rest(most + least) - rest(most));
+  const real bend =
+      (most + least - 0.5L) * std::log1p(least / most) - least + (rest(most + least) - rest(most));
   return static_cast<double>(log_gamma(least) - least * std::log(most) - bend);
 }
 

@@ -47,27 +47,32 @@ struct partial_sum {
 /// Adds term(1), term(2) and so on, in the lanes that are `wanted`. A lane stops at its own first
 /// negligible term, so its bits do not depend on the others.
 template <class P, bool Sloped>
-SINTER_INLINE partial_sum<P, Sloped> sum_of_terms(const dual<P, Sloped>& first, typename P::mask_type wanted, auto term) {
-  const auto counts = [](const P& part, const P& whole) { return abs(part) > 0x1p-56 * abs(whole); };
+SINTER_INLINE partial_sum<P, Sloped> sum_of_terms(const dual<P, Sloped>& first,
+                                                  typename P::mask_type wanted, auto term) {
+  const auto counts = [](const P& part, const P& whole) {
+    return abs(part) > 0x1p-56 * abs(whole);
+  };
   partial_sum<P, Sloped> total{first};
   while (!all(~wanted) && total.most < most_terms) {
     const double n = ++total.most;
     const dual<P, Sloped> next = term(n);
     total.sum = choose(wanted, total.sum + next, total.sum);
     total.count = select(wanted, n, total.count);
-    wanted = wanted & (Sloped ? counts(next.value, total.sum.value) | counts(next.slope, total.sum.slope)
-                              : counts(next.value, total.sum.value));
+    wanted =
+        wanted & (Sloped ? counts(next.value, total.sum.value) | counts(next.slope, total.sum.slope)
+                         : counts(next.value, total.sum.value));
   }
   constexpr double nan = format<double>::quiet_NaN();
   total.sum = choose(wanted, {nan, nan}, total.sum);
   return total;
 }
 
-/// first + a(1) / (b(1) + a(2) / (b(2) + ...)), where `level(n)` gives a(n) and b(n). Steed's method
-/// adds up the differences of the convergents. Those of the derivative cancel too much, so that is
-/// computed again from the last level up.
+/// first + a(1) / (b(1) + a(2) / (b(2) + ...)), where `level(n)` gives a(n) and b(n). Steed's
+/// method adds up the differences of the convergents. Those of the derivative cancel too much, so
+/// that is computed again from the last level up.
 template <class P, bool Sloped>
-SINTER_INLINE dual<P, Sloped> continued_fraction(const dual<P, Sloped>& first, const auto& wanted, auto level) {
+SINTER_INLINE dual<P, Sloped> continued_fraction(const dual<P, Sloped>& first, const auto& wanted,
+                                                 auto level) {
   using number = dual<P, Sloped>;
   number ratio = 0;
   number carried = 1;
@@ -119,7 +124,8 @@ struct tail {
   }
 
   [[nodiscard]] P log_probability(const mask& upper) const {
-    const P direct = select(logarithm.head == empty, -format<double>::infinity(), rounded(logarithm));
+    const P direct =
+        select(logarithm.head == empty, -format<double>::infinity(), rounded(logarithm));
     const P mine = own();
     return select(is_upper == upper, direct, select(mine < 0.5, log1p(-mine), log(other())));
   }
@@ -130,7 +136,9 @@ struct tail {
   }
 
   /// The derivative of the lower side's probability.
-  [[nodiscard]] P lower_slope() const { return long_exp(logarithm, select(is_upper, -slope, slope)); }
+  [[nodiscard]] P lower_slope() const {
+    return long_exp(logarithm, select(is_upper, -slope, slope));
+  }
 };
 
 } // namespace sinter::detail::inline SINTER_ISA::math

@@ -1,5 +1,5 @@
-// The gamma function, its logarithm and the first two derivatives of that, on packs. Their terms cancel, so the leading ones carry
-// extra digits, and floats are computed as doubles.
+// The gamma function, its logarithm and the first two derivatives of that, on packs. Their terms
+// cancel, so the leading ones carry extra digits, and floats are computed as doubles.
 #pragma once
 
 #include <sinter/math/long.hpp>
@@ -77,7 +77,8 @@ SINTER_INLINE P stirling_rest(const P& x) {
 /// Beyond this, the exact products in `long_lgamma` may overflow.
 inline constexpr double long_lgamma_limit = 0x1p980;
 
-/// lgamma of a positive number, to about 2^-55 plus 2^-65 of itself. That is enough for an exponent.
+/// lgamma of a positive number, to about 2^-55 plus 2^-65 of itself. That is enough for an
+/// exponent.
 template <double_pack P>
 [[gnu::noinline]] split<P> long_lgamma(const P& x) {
   using table = coefficients<double>;
@@ -108,7 +109,8 @@ P tgamma(const P& x) {
   if (!all(~negative)) {
     const P sine = sin_pi(x);
     exponent = select(negative, -(exponent + long_log_anywhere(size)), exponent);
-    factor = select(negative, select(sine == 0, format<double>::quiet_NaN(), std::numbers::pi / sine), 1);
+    factor = select(negative,
+                    select(sine == 0, format<double>::quiet_NaN(), std::numbers::pi / sine), 1);
   }
   const P result = long_exp(exponent, factor);
   const P settled = select((x == rint(x)) & (size < 19), rint(result), result);
@@ -129,8 +131,7 @@ SINTER_INLINE split<P> positive_digamma(const P& x) {
       pole + split<P>{offset.head * 0.5, muladd(offset.head, bend, offset.tail * (0.5 + bend))};
 
   const P z = t.head * t.head;
-  const split<P> far =
-      long_log(x) - split<P>{t.head * 0.5, z * polynomial(z, table::far_digamma)};
+  const split<P> far = long_log(x) - split<P>{t.head * 0.5, z * polynomial(z, table::far_digamma)};
   return select(x < stirling_limit, near, far);
 }
 

@@ -36,7 +36,8 @@ P gamma_density(const P& a, const P& x) {
   const split<P> log_x = long_log_anywhere(x);
   const P inside = long_exp(a * log_x - log_x - long_lgamma(a) - x, P(1));
   const P at_zero = select(a < 1, format<double>::infinity(), select(a == 1, P(1), 0));
-  const P on_edge = select((a >= 0) & (x >= 0), select(x == 0, at_zero, 0), format<double>::quiet_NaN());
+  const P on_edge =
+      select((a >= 0) & (x >= 0), select(x == 0, at_zero, 0), format<double>::quiet_NaN());
   return select(is_regular(a) & is_regular(x), inside, on_edge);
 }
 
@@ -60,10 +61,10 @@ template <bool Sloped, double_pack P>
 
   number term = 1;
   const number series = sum_of_terms(number(0), regular & by_series, [&](double n) {
-    const number inverse = reciprocal(a + n);
-    term = term * (choose(alternates, -1 / n, inverse) * x);
-    return choose(alternates, term * (a * inverse), term);
-  }).sum;
+                          const number inverse = reciprocal(a + n);
+                          term = term * (choose(alternates, -1 / n, inverse) * x);
+                          return choose(alternates, term * (a * inverse), term);
+                        }).sum;
   const number first = (x - a) + 1;
   const number fraction = continued_fraction(first, regular & ~by_series, [&](double n) {
     return std::array{n * (a - n), first + 2 * n};
@@ -72,9 +73,9 @@ template <bool Sloped, double_pack P>
 
   const split<P> log_x = long_log_anywhere(x);
   const split<P> log_a = long_log_anywhere(select(by_series, a.value, 1));
-  tail<P> side{~by_series,
-               a.value * log_x - (long_lgamma(a.value) + log_a) - select(alternates, 0, x) + sum.value,
-               0};
+  tail<P> side{
+      ~by_series,
+      a.value * log_x - (long_lgamma(a.value) + log_a) - select(alternates, 0, x) + sum.value, 0};
   if constexpr (Sloped) {
     const split<P> inverse = select(by_series, long_reciprocal(a.value), {0, 0});
     side.slope = rounded(log_x - (long_digamma(a.value) + inverse) + sum.slope);
@@ -111,7 +112,8 @@ P beta_density(const P& a, const P& b, const P& x) {
   const split<P> scale = long_lbeta(select(shaped, a, 1), select(shaped, b, 1));
   const P inside = long_exp(a * log_x + b * log_rest - scale - (log_x + log_rest), P(1));
   const P near = select(x == 0, a, b);
-  const P at_end = select(near < 1, format<double>::infinity(), select(near == 1, select(x == 0, b, a), 0));
+  const P at_end =
+      select(near < 1, format<double>::infinity(), select(near == 1, select(x == 0, b, a), 0));
   const P result = select((x == 0) | (x == 1), at_end, select(shaped, inside, 0));
   return select((a >= 0) & (b >= 0) & (x >= 0) & (x <= 1), result, format<double>::quiet_NaN());
 }
@@ -121,7 +123,8 @@ P beta_density(const P& a, const P& b, const P& x) {
 /// DiDonato and Morris; or for p < 1 from a series, as in `incomplete_gamma`. The slope is in a if
 /// `by_a` is 1, and in b if it is 0.
 template <bool Sloped, double_pack P>
-[[gnu::noinline]] tail<P> incomplete_beta(const P& first, const P& second, const P& point, double by_a = 0) {
+[[gnu::noinline]] tail<P> incomplete_beta(const P& first, const P& second, const P& point,
+                                          double by_a = 0) {
   using number = dual<P, Sloped>;
   const auto regular = is_regular(first) & is_regular(second) & (point > 0) & (point < 1);
   const P a = select(regular, first, 1);
@@ -139,9 +142,9 @@ template <bool Sloped, double_pack P>
 
   number term = 1;
   const number series = sum_of_terms(number(0), regular & by_series, [&](double n) {
-    term = term * ((n - q) * (u * (1 / n)));
-    return term * (p * reciprocal(p + n));
-  }).sum;
+                          term = term * ((n - q) * (u * (1 / n)));
+                          return term * (p * reciprocal(p + n));
+                        }).sum;
   const number lead(select(upper, -shortfall, shortfall) + 1, p.slope * v - q.slope * u);
   const auto level = [&](double n) {
     const number inverse = reciprocal(p + (2 * n - 1));
@@ -149,7 +152,8 @@ template <bool Sloped, double_pack P>
     return std::array{common * ((p + (n - 1)) * inverse) * ((p + q + (n - 1)) * u),
                       n + common + (p + n) * reciprocal(p + (2 * n + 1)) * (lead + n * (1 + v))};
   };
-  const number fraction = continued_fraction(p * reciprocal(p + 1) * lead, regular & ~by_series, level);
+  const number fraction =
+      continued_fraction(p * reciprocal(p + 1) * lead, regular & ~by_series, level);
   const number sum = log_of_expansion(by_series, series, fraction);
 
   const split<P> log_x = long_log_anywhere(x);

@@ -22,9 +22,13 @@ struct asin_op {
   static constexpr auto complex_pullback(auto g, auto /*result*/, auto z) {
     return slopes(g / (sqrt(-(z - 1_c)) * sqrt(z - -1_c)));
   }
-  static constexpr auto difference(auto d, auto x, auto y) { const auto cosine = [](auto z) { return sqrt((1_c - z) * (1_c + z)); };
- return 2_c * atan(d / (cosine(x) + cosine(y))); }
-  static constexpr auto secant(auto x) { return only_if(abs(x) < 0.75_c, 1_c / sin_ratio(asin(x))); }
+  static constexpr auto difference(auto d, auto x, auto y) {
+    const auto cosine = [](auto z) { return sqrt((1_c - z) * (1_c + z)); };
+    return 2_c * atan(d / (cosine(x) + cosine(y)));
+  }
+  static constexpr auto secant(auto x) {
+    return only_if(abs(x) < 0.75_c, 1_c / sin_ratio(asin(x)));
+  }
 };
 
 struct acos_op {
@@ -50,8 +54,12 @@ struct atan_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return slopes(where(abs(x) > 1_c, g / x / (x + 1_c / x), g / (1_c + x * x)));
   }
-  static constexpr auto difference(auto d, auto x, auto y) { return only_if(-0.5_c < x * y, atan(d / (1_c + x * y))); }
-  static constexpr auto secant(auto x) { return only_if(abs(x) < 1_c, cos(atan(x)) / sin_ratio(atan(x))); }
+  static constexpr auto difference(auto d, auto x, auto y) {
+    return only_if(-0.5_c < x * y, atan(d / (1_c + x * y)));
+  }
+  static constexpr auto secant(auto x) {
+    return only_if(abs(x) < 1_c, cos(atan(x)) / sin_ratio(atan(x)));
+  }
 };
 
 struct atan2_op {

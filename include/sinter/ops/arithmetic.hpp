@@ -29,7 +29,9 @@ struct sub_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/, auto /*y*/) {
     return slopes(g, -g);
   }
-  static constexpr auto difference(auto d, auto /*x*/, auto /*y*/, auto /*other*/) { return slopes(d, -d); }
+  static constexpr auto difference(auto d, auto /*x*/, auto /*y*/, auto /*other*/) {
+    return slopes(d, -d);
+  }
 };
 
 struct mul_op {
@@ -53,7 +55,9 @@ struct div_op {
   static constexpr auto pullback(auto g, auto result, auto /*x*/, auto y) {
     return slopes(g / y, -(g / y * result));
   }
-  static constexpr auto difference(auto d, auto x, auto y, auto other) { return slopes(d / other, -(other / x * (d / y))); }
+  static constexpr auto difference(auto d, auto x, auto y, auto other) {
+    return slopes(d / other, -(other / x * (d / y)));
+  }
 };
 
 struct neg_op {

@@ -12,7 +12,8 @@ struct i1e_op;
 
 /// i1(x) / x, times a scale. `value` is i1(x) times that scale.
 constexpr auto i1_ratio(auto x, auto value, auto scale) {
-  return where(abs(x) < 2_c, scale * (0.5_c * apply_op<hyp0f1_op>(2_c, 0.25_c * (x * x))), value / x);
+  return where(abs(x) < 2_c, scale * (0.5_c * apply_op<hyp0f1_op>(2_c, 0.25_c * (x * x))),
+               value / x);
 }
 
 struct i0_op {

@@ -1,5 +1,5 @@
-// Ops with which rules/changes.hpp and rules/singularities.hpp put the `difference` and the `secant`
-// of ops to use. Users do not write them.
+// Ops with which rules/changes.hpp and rules/singularities.hpp put the `difference` and the
+// `secant` of ops to use. Users do not write them.
 #pragma once
 
 #include <sinter/ops/rounding.hpp>
@@ -34,9 +34,12 @@ struct better_op {
     return isfinite(plain_difference(written, better)) & ((better != 0_c) | (written == 0_c));
   }
   static constexpr auto lower(auto better, auto written, auto is_needed) {
-    return where(is_needed, where(is_usable(better, written) & are_apart(better, written), better, written), written);
+    return where(is_needed,
+                 where(is_usable(better, written) & are_apart(better, written), better, written),
+                 written);
   }
-  static constexpr auto pullback(auto g, auto /*result*/, auto better, auto written, auto is_needed) {
+  static constexpr auto pullback(auto g, auto /*result*/, auto better, auto written,
+                                 auto is_needed) {
     const auto is_taken = is_needed & is_usable(better, written);
     return slopes(only_if(is_taken, g), only_if(~is_taken, g), no_slope);
   }
@@ -64,7 +67,8 @@ struct small_beside_op : stepwise {
   static constexpr auto lower(auto x, auto y) { return 2_c * abs(x) < abs(y); }
 };
 
-/// The first operand. Where the second is finite, it is the same function, and gives the derivatives.
+/// The first operand. Where the second is finite, it is the same function, and gives the
+/// derivatives.
 struct with_limit_op : annotated_op<"with_slope_near_zero_of"> {
   static constexpr behaviour behaves{op_class::choice};
   static constexpr auto pullback(auto g, auto /*result*/, auto /*x*/, auto twin) {
@@ -85,7 +89,8 @@ struct without_zeros_op : annotated_op<"zeros_to_be_removed", 1> {};
 template <std::size_t Form>
 struct stated_op : stepwise {
   static constexpr std::size_t form = Form;
-  static constexpr std::string_view names[] = {"difference_in_first", "difference_in_second", "secant_of"};
+  static constexpr std::string_view names[] = {"difference_in_first", "difference_in_second",
+                                               "secant_of"};
   static constexpr auto traits = exact(names[Form], Form == secant_form ? 1 : 3);
   static constexpr auto lower(auto... /*operands*/) { return not_a_number; }
 };

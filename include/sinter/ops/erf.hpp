@@ -20,13 +20,19 @@ struct erf_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return slopes(g * (two_over_sqrt_pi{} * exp(-(x * x))));
   }
-  static constexpr auto difference(auto d, auto x, auto y) { const auto fall = [=](auto t) { return exp(-(t * (2_c * y + t))); };
- // This is exp(-y^2), without the rounding of the square.
- const auto height = erfc(abs(y)) / erfcx(abs(y));
- return where(abs(d) * (1_c + abs(y)) < 0.125_c, d * (two_over_sqrt_pi{} * height * mean_up_to(d, fall)),
-   where(min(abs(x), abs(y)) < 0.5_c, plain_difference(erf(x), erf(y)),
-   plain_difference(erfc(where(y < 0_c, -x, y)), erfc(where(y < 0_c, -y, x))))); }
-  static constexpr auto secant(auto x) { return only_if(abs(x) < 1_c, 0.5_c * two_over_sqrt_pi{} * apply_op<exp_moment_op>(0.5_c, -(x * x))); }
+  static constexpr auto difference(auto d, auto x, auto y) {
+    const auto fall = [=](auto t) { return exp(-(t * (2_c * y + t))); };
+    // This is exp(-y^2), without the rounding of the square.
+    const auto height = erfc(abs(y)) / erfcx(abs(y));
+    return where(abs(d) * (1_c + abs(y)) < 0.125_c,
+                 d * (two_over_sqrt_pi{} * height * mean_up_to(d, fall)),
+                 where(min(abs(x), abs(y)) < 0.5_c, plain_difference(erf(x), erf(y)),
+                       plain_difference(erfc(where(y < 0_c, -x, y)), erfc(where(y < 0_c, -y, x)))));
+  }
+  static constexpr auto secant(auto x) {
+    return only_if(abs(x) < 1_c,
+                   0.5_c * two_over_sqrt_pi{} * apply_op<exp_moment_op>(0.5_c, -(x * x)));
+  }
 };
 
 struct erfc_factor_op {

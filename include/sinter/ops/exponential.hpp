@@ -41,7 +41,9 @@ struct exp_op {
   SINTER_INLINE static auto eval(const auto& x) { return math::exp(x); }
   static constexpr wide fold(wide x) { return precise::exp(x); }
   static constexpr auto pullback(auto g, auto result, auto /*x*/) { return slopes(g * result); }
-  static constexpr auto difference(auto d, auto /*x*/, auto y) { return growing_difference(exp(y), d); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) {
+    return growing_difference(exp(y), d);
+  }
 };
 
 /// exp(-x), for an x that is known not to be negative.
@@ -58,7 +60,9 @@ struct exp2_op {
   static constexpr auto pullback(auto g, auto result, auto /*x*/) {
     return slopes(g * (ln2 * result));
   }
-  static constexpr auto difference(auto d, auto /*x*/, auto y) { return growing_difference(exp2(y), ln2 * d); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) {
+    return growing_difference(exp2(y), ln2 * d);
+  }
 };
 
 struct expm1_op {
@@ -67,7 +71,9 @@ struct expm1_op {
   SINTER_INLINE static auto eval(const auto& x) { return math::expm1(x); }
   static constexpr wide fold(wide x) { return precise::expm1(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * exp(x)); }
-  static constexpr auto difference(auto d, auto /*x*/, auto y) { return growing_difference(exp(y), d); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) {
+    return growing_difference(exp(y), d);
+  }
   static constexpr auto secant(auto x) { return only_if(abs(x) < 1_c, expm1_ratio(x)); }
 };
 
@@ -77,7 +83,9 @@ struct log_op {
   SINTER_INLINE static auto eval(const auto& x) { return math::log(x); }
   static constexpr wide fold(wide x) { return precise::log(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g / x); }
-  static constexpr auto difference(auto d, auto /*x*/, auto y) { return log_difference(d / y, 1_c); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) {
+    return log_difference(d / y, 1_c);
+  }
 };
 
 struct log2_op {
@@ -88,7 +96,9 @@ struct log2_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return slopes(g * (log2_e / x));
   }
-  static constexpr auto difference(auto d, auto /*x*/, auto y) { return log_difference(d / y, log2_e); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) {
+    return log_difference(d / y, log2_e);
+  }
 };
 
 struct log10_op {
@@ -99,7 +109,9 @@ struct log10_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return slopes(g * (log10_e / x));
   }
-  static constexpr auto difference(auto d, auto /*x*/, auto y) { return log_difference(d / y, log10_e); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) {
+    return log_difference(d / y, log10_e);
+  }
 };
 
 struct log1p_op {
@@ -108,8 +120,12 @@ struct log1p_op {
   SINTER_INLINE static auto eval(const auto& x) { return math::log1p(x); }
   static constexpr wide fold(wide x) { return precise::log1p(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g / (1_c + x)); }
-  static constexpr auto difference(auto d, auto /*x*/, auto y) { return log_difference(d / (1_c + y), 1_c); }
-  static constexpr auto secant(auto x) { return only_if(abs(x) < 0.5_c, 1_c / expm1_ratio(log1p(x))); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) {
+    return log_difference(d / (1_c + y), 1_c);
+  }
+  static constexpr auto secant(auto x) {
+    return only_if(abs(x) < 0.5_c, 1_c / expm1_ratio(log1p(x)));
+  }
 };
 
 /// Power(x, y) Log(x), which is 0 where the power is. As an op, it has that limit in its
@@ -153,7 +169,10 @@ struct pow_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x, auto y) {
     return slopes(g * known_zero(y == 0_c, y * pow(x, y - 1_c)), g * apply_op<pow_log_op>(x, y));
   }
-  static constexpr auto difference(auto d, auto /*x*/, auto y, auto other) { return slopes(power_difference(pow(y, other), d / y, other), growing_difference(pow(other, y), d * log(other))); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y, auto other) {
+    return slopes(power_difference(pow(y, other), d / y, other),
+                  growing_difference(pow(other, y), d * log(other)));
+  }
 };
 
 /// (1 + x)^y, which the optimizer forms.
@@ -174,7 +193,10 @@ struct pow1p_op {
     return slopes(g * known_zero(y == 0_c, y * apply_op<pow1p_op>(x, y - 1_c)),
                   g * apply_op<pow1p_log_op>(x, y));
   }
-  static constexpr auto difference(auto d, auto /*x*/, auto y, auto other) { return slopes(power_difference(apply_op<pow1p_op>(y, other), d / (1_c + y), other), growing_difference(apply_op<pow1p_op>(other, y), d * log1p(other))); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y, auto other) {
+    return slopes(power_difference(apply_op<pow1p_op>(y, other), d / (1_c + y), other),
+                  growing_difference(apply_op<pow1p_op>(other, y), d * log1p(other)));
+  }
 };
 
 } // namespace detail

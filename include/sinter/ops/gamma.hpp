@@ -102,7 +102,8 @@ struct tgamma_op {
   }
   static constexpr auto difference(auto d, auto /*x*/, auto y) {
     const auto growth = apply_op<lgamma_rise_op>(y, d);
-    return only_if((2_c * abs(d) < y) & (abs(growth) < 1_c), apply_op<tgamma_op>(y) * expm1(growth));
+    return only_if((2_c * abs(d) < y) & (abs(growth) < 1_c),
+                   apply_op<tgamma_op>(y) * expm1(growth));
   }
 };
 

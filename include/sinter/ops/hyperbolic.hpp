@@ -18,7 +18,9 @@ constexpr auto hyperbolic_difference(auto d, auto y, auto value, auto slope) {
 }
 
 /// The difference of two hyperbolic angles, given the tanh of half of it.
-constexpr auto angle_difference(auto ratio) { return only_if(abs(ratio) < 0.5_c, 2_c * atanh(ratio)); }
+constexpr auto angle_difference(auto ratio) {
+  return only_if(abs(ratio) < 0.5_c, 2_c * atanh(ratio));
+}
 
 struct sinh_op {
   static constexpr auto traits = analytic("sinh");
@@ -26,7 +28,9 @@ struct sinh_op {
   static auto eval(const auto& x) { return math::sinh(x); }
   static constexpr wide fold(wide x) { return precise::sinh(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * cosh(x)); }
-  static constexpr auto difference(auto d, auto /*x*/, auto y) { return hyperbolic_difference(d, y, sinh(y), cosh(y)); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) {
+    return hyperbolic_difference(d, y, sinh(y), cosh(y));
+  }
   static constexpr auto secant(auto x) { return only_if(abs(x) < 2_c, sinh_ratio(x)); }
 };
 
@@ -36,7 +40,9 @@ struct cosh_op {
   static auto eval(const auto& x) { return math::cosh(x); }
   static constexpr wide fold(wide x) { return precise::cosh(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * sinh(x)); }
-  static constexpr auto difference(auto d, auto /*x*/, auto y) { return hyperbolic_difference(d, y, cosh(y), sinh(y)); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) {
+    return hyperbolic_difference(d, y, cosh(y), sinh(y));
+  }
 };
 
 struct tanh_op {
@@ -51,7 +57,9 @@ struct tanh_op {
   static constexpr auto complex_pullback(auto g, auto /*result*/, auto z) {
     return slopes(g * sech_squared(z));
   }
-  static constexpr auto difference(auto d, auto x, auto y) { return only_if(abs(d) < 1_c, sinh(d) / cosh(x) / cosh(y)); }
+  static constexpr auto difference(auto d, auto x, auto y) {
+    return only_if(abs(d) < 1_c, sinh(d) / cosh(x) / cosh(y));
+  }
   static constexpr auto secant(auto x) { return only_if(abs(x) < 1_c, sinh_ratio(x) / cosh(x)); }
 };
 
@@ -79,7 +87,9 @@ struct asinh_op {
   static constexpr auto complex_pullback(auto g, auto result, auto z) {
     return asin_op::complex_pullback(g, result, make_complex(-imag(z), real(z)));
   }
-  static constexpr auto difference(auto d, auto x, auto y) { return angle_difference(d / (hypot(1_c, x) + hypot(1_c, y))); }
+  static constexpr auto difference(auto d, auto x, auto y) {
+    return angle_difference(d / (hypot(1_c, x) + hypot(1_c, y)));
+  }
   static constexpr auto secant(auto x) { return only_if(abs(x) < 2_c, 1_c / sinh_ratio(asinh(x))); }
 };
 
@@ -92,8 +102,10 @@ struct acosh_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return slopes(g / (sqrt(x - 1_c) * sqrt(x - -1_c)));
   }
-  static constexpr auto difference(auto d, auto x, auto y) { const auto sine = [](auto z) { return sqrt(z - 1_c) * sqrt(z + 1_c); };
- return angle_difference(d / (sine(x) + sine(y))); }
+  static constexpr auto difference(auto d, auto x, auto y) {
+    const auto sine = [](auto z) { return sqrt(z - 1_c) * sqrt(z + 1_c); };
+    return angle_difference(d / (sine(x) + sine(y)));
+  }
 };
 
 struct atanh_op {
@@ -105,8 +117,12 @@ struct atanh_op {
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
     return slopes(g / (1_c - x) / (1_c + x));
   }
-  static constexpr auto difference(auto d, auto x, auto y) { return log_difference(2_c * d / ((1_c - x) * (1_c + y)), 0.5_c); }
-  static constexpr auto secant(auto x) { return only_if(abs(x) < 0.75_c, cosh(atanh(x)) / sinh_ratio(atanh(x))); }
+  static constexpr auto difference(auto d, auto x, auto y) {
+    return log_difference(2_c * d / ((1_c - x) * (1_c + y)), 0.5_c);
+  }
+  static constexpr auto secant(auto x) {
+    return only_if(abs(x) < 0.75_c, cosh(atanh(x)) / sinh_ratio(atanh(x)));
+  }
 };
 
 } // namespace detail

@@ -60,7 +60,8 @@ struct gamma_side_op : in_doubles_op<gamma_side_op<Name, Upper>> {
         return g;
       }
     }();
-    return slopes(lower * apply_op<gammainc_slope_op>(a, x), lower * apply_op<gamma_density_op>(a, x));
+    return slopes(lower * apply_op<gammainc_slope_op>(a, x),
+                  lower * apply_op<gamma_density_op>(a, x));
   }
 };
 
@@ -78,7 +79,8 @@ struct gamma_hazard_op : in_doubles_op<gamma_hazard_op> {
     return math::gamma_hazard(a, x, upper == 1);
   }
   static constexpr auto in_shape(auto result, auto a, auto x, auto upper) {
-    return times_density(result, log(x) - digamma(a) - apply_op<log_gamma_side_slope_op>(a, x, upper));
+    return times_density(result,
+                         log(x) - digamma(a) - apply_op<log_gamma_side_slope_op>(a, x, upper));
   }
   static constexpr auto pullback(auto g, auto result, auto a, auto x, auto upper) {
     return slopes(g * in_shape(result, a, x, upper),
@@ -110,7 +112,9 @@ struct log_gamma_side_op : in_doubles_op<log_gamma_side_op> {
 
 struct beta_density_op : in_doubles_op<beta_density_op> {
   static constexpr auto traits = special("beta_density", 3);
-  static auto of(const auto& a, const auto& b, const auto& x) { return math::beta_density(a, b, x); }
+  static auto of(const auto& a, const auto& b, const auto& x) {
+    return math::beta_density(a, b, x);
+  }
 
   /// Its derivative in b, or else in a.
   template <bool InB>
@@ -123,8 +127,9 @@ struct beta_density_op : in_doubles_op<beta_density_op> {
   }
 
   static constexpr auto pullback(auto g, auto result, auto a, auto b, auto x) {
-    return slopes(g * in_shape<false>(result, a, b, x), g * in_shape<true>(result, a, b, x),
-                  g * times_density(result, power_slope(a - 1_c, x) - power_slope(b - 1_c, 1_c - x)));
+    return slopes(
+        g * in_shape<false>(result, a, b, x), g * in_shape<true>(result, a, b, x),
+        g * times_density(result, power_slope(a - 1_c, x) - power_slope(b - 1_c, 1_c - x)));
   }
 };
 

@@ -1,5 +1,5 @@
-// sigmoid and its inverse, and the logarithms of sums of exponentials. sigmoid and softplus lower to one
-// exp(-|x|), which they share.
+// sigmoid and its inverse, and the logarithms of sums of exponentials. sigmoid and softplus lower
+// to one exp(-|x|), which they share.
 #pragma once
 
 #include <sinter/math/logistic.hpp>
@@ -29,7 +29,9 @@ struct sigmoid_op {
   static constexpr auto pullback(auto g, auto result, auto x) {
     return slopes(g * (result * sigmoid(-x)));
   }
-  static constexpr auto difference(auto d, auto x, auto y) { return growing_difference(sigmoid(y) * sigmoid(-x), d); }
+  static constexpr auto difference(auto d, auto x, auto y) {
+    return growing_difference(sigmoid(y) * sigmoid(-x), d);
+  }
 };
 
 struct logit_op {
@@ -51,7 +53,9 @@ struct softplus_op {
     return (x < 0 ? 0 : x) + precise::log1p(precise::exp(-abs(x)));
   }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * sigmoid(x)); }
-  static constexpr auto difference(auto d, auto /*x*/, auto y) { return only_if(abs(d) < 0.5_c, log1p(sigmoid(y) * expm1(d))); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) {
+    return only_if(abs(d) < 0.5_c, log1p(sigmoid(y) * expm1(d)));
+  }
 };
 
 struct log1mexp_op {
@@ -76,7 +80,9 @@ struct logaddexp_op {
     const auto gap = exact_sum(where(is_tie, 0_c, x), -where(is_tie, 0_c, y));
     return slopes(g * sigmoid(gap), g * sigmoid(-gap));
   }
-  static constexpr auto difference(auto d, auto x, auto y, auto other) { return softplus_op::difference(d, x, exact_sum(y, -other)); }
+  static constexpr auto difference(auto d, auto x, auto y, auto other) {
+    return softplus_op::difference(d, x, exact_sum(y, -other));
+  }
 };
 
 } // namespace detail

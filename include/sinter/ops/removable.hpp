@@ -40,7 +40,8 @@ struct sinc_op {
   static constexpr auto pullback(auto g, auto result, auto x) {
     constexpr auto quarter = real_constant<constant_bits(-std::numbers::pi * std::numbers::pi / 4)>;
     constexpr auto third = real_constant<constant_bits(-std::numbers::pi * std::numbers::pi / 3)>;
-    return slopes(g * where(abs(x) < 0.625_c, third * x * apply_op<hyp0f1_op>(2.5_c, quarter * (x * x)),
+    return slopes(g * where(abs(x) < 0.625_c,
+                            third * x * apply_op<hyp0f1_op>(2.5_c, quarter * (x * x)),
                             (apply_op<cos_pi_op>(x) - result) / x));
   }
 };
@@ -52,10 +53,12 @@ struct exprel_op {
   static constexpr auto lower(auto x) {
     const auto quotient = expm1(x) / x;
     const auto root = exp(0.5_c * x);
-    return rarely((x == 0_c) | (x > 64_c), where(isinf(root) | (x == 0_c), root, root / x * root), quotient);
+    return rarely((x == 0_c) | (x > 64_c), where(isinf(root) | (x == 0_c), root, root / x * root),
+                  quotient);
   }
   static constexpr auto pullback(auto g, auto result, auto x) {
-    const auto far = where(x < 0_c, plain_difference(exp(x), result) / x, result * (1_c - 1_c / x) + 1_c / x);
+    const auto far =
+        where(x < 0_c, plain_difference(exp(x), result) / x, result * (1_c - 1_c / x) + 1_c / x);
     return slopes(g * where(abs(x) < 1_c, apply_op<exp_moment_op>(2_c, x), far));
   }
 };

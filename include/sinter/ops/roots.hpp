@@ -18,7 +18,9 @@ struct hypot_op {
     const auto sloped = result != 0_c;
     return slopes(only_if(sloped, g * (x / result)), only_if(sloped, g * (y / result)));
   }
-  static constexpr auto difference(auto d, auto x, auto y, auto other) { return d * ((x + y) / (hypot(x, other) + hypot(y, other))); }
+  static constexpr auto difference(auto d, auto x, auto y, auto other) {
+    return d * ((x + y) / (hypot(x, other) + hypot(y, other)));
+  }
 };
 
 /// What the optimizer makes of sqrt(x * x + y * y): hypot, but NaN beside an infinity too.
@@ -37,7 +39,9 @@ struct cbrt_op {
   static constexpr auto pullback(auto g, auto result, auto /*x*/) {
     return slopes(g / (3_c * (result * result)));
   }
-  static constexpr auto difference(auto d, auto x, auto y) { return d / (cbrt(x) * apply_op<strict_op<add_op>>(cbrt(x), cbrt(y)) + square(cbrt(y))); }
+  static constexpr auto difference(auto d, auto x, auto y) {
+    return d / (cbrt(x) * apply_op<strict_op<add_op>>(cbrt(x), cbrt(y)) + square(cbrt(y)));
+  }
 };
 
 } // namespace detail

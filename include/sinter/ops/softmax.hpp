@@ -24,8 +24,8 @@ constexpr auto exponent_shift(auto x, auto to) {
 /// The exponentials are strict, so that no rule guards their sum again.
 constexpr auto shifted_exp(auto exponent) { return apply_op<strict_op<exp_op>>(exponent); }
 
-/// log(sum(exp(exponent))), where the greatest exponent is 0. Its term is left out of the sum, which
-/// would round the others away.
+/// log(sum(exp(exponent))), where the greatest exponent is 0. Its term is left out of the sum,
+/// which would round the others away.
 constexpr auto log_of_shifted_sum(auto exponent, auto x, auto to) {
   const auto terms = shifted_exp(exponent);
   const auto total = [=](auto each) { return sum_to(pinned(each, x), to); };
@@ -61,7 +61,8 @@ constexpr auto logsumexp(Xs... x) {
 template <expression X, class... Keep>
   requires detail::keeping_axes<Keep...>
 constexpr auto logsumexp(X x, detail::axis_set axes, Keep... keep) {
-  return detail::keeping_or_dropping(detail::logsumexp_to(x, detail::kept_shape(x, axes)), x, axes.code, keep...);
+  return detail::keeping_or_dropping(detail::logsumexp_to(x, detail::kept_shape(x, axes)), x,
+                                     axes.code, keep...);
 }
 
 /// exp(x) / sum(exp(x))

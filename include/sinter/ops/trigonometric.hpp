@@ -21,7 +21,8 @@ constexpr auto is_short_turn(auto d, auto y) { return (abs(d) < 1_c) & (abs(y) <
 /// so the slope there comes from the addition formula.
 constexpr auto sinusoid_difference(auto d, auto y, auto value, auto slope) {
   const auto h = 0.5_c * d;
-  return only_if(is_short_turn(d, y), 2_c * (plain_difference(slope * cos(h), value * sin(h)) * sin(h)));
+  return only_if(is_short_turn(d, y),
+                 2_c * (plain_difference(slope * cos(h), value * sin(h)) * sin(h)));
 }
 
 struct sin_op {
@@ -31,7 +32,9 @@ struct sin_op {
   static constexpr bool can_fold(wide x) { return precise::is_reducible(x); }
   static constexpr wide fold(wide x) { return precise::sin(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(g * cos(x)); }
-  static constexpr auto difference(auto d, auto /*x*/, auto y) { return sinusoid_difference(d, y, sin(y), cos(y)); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) {
+    return sinusoid_difference(d, y, sin(y), cos(y));
+  }
   static constexpr auto secant(auto x) { return only_if(abs(x) < 2_c, sin_ratio(x)); }
 };
 
@@ -42,7 +45,9 @@ struct cos_op {
   static constexpr bool can_fold(wide x) { return precise::is_reducible(x); }
   static constexpr wide fold(wide x) { return precise::cos(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) { return slopes(-(g * sin(x))); }
-  static constexpr auto difference(auto d, auto /*x*/, auto y) { return sinusoid_difference(d, y, cos(y), -sin(y)); }
+  static constexpr auto difference(auto d, auto /*x*/, auto y) {
+    return sinusoid_difference(d, y, cos(y), -sin(y));
+  }
 };
 
 /// 1 / cosh(z)^2 for a complex z, from an exponential that cannot overflow.
@@ -64,7 +69,9 @@ struct tan_op {
   static constexpr auto complex_pullback(auto g, auto /*result*/, auto z) {
     return slopes(g * sech_squared(make_complex(-imag(z), real(z))));
   }
-  static constexpr auto difference(auto d, auto x, auto y) { return only_if(is_short_turn(d, y), sin(d) / (cos(x) * cos(y))); }
+  static constexpr auto difference(auto d, auto x, auto y) {
+    return only_if(is_short_turn(d, y), sin(d) / (cos(x) * cos(y)));
+  }
   static constexpr auto secant(auto x) { return only_if(abs(x) < 1_c, sin_ratio(x) / cos(x)); }
 };
 

@@ -43,11 +43,13 @@ inline constexpr bool mentions<pattern<Head, Ps...>, Op> =
 
 struct change_op;
 
-/// Whether a library rule's replacement contains the op that it matched, or an op that stands for differences of its operands, so that it may fire again
-/// at each level of a graph; see `max_descent`.
+/// Whether a library rule's replacement contains the op that it matched, or an op that stands for
+/// differences of its operands, so that it may fire again at each level of a graph; see
+/// `max_descent`.
 template <class Rule>
-concept descends = mp_contains<typename Rule::tags, own_rule>::value &&
-                   (mentions<typename Rule::after, head_of<Rule>> || mentions<typename Rule::after, change_op>);
+concept descends =
+    mp_contains<typename Rule::tags, own_rule>::value &&
+    (mentions<typename Rule::after, head_of<Rule>> || mentions<typename Rule::after, change_op>);
 
 /// A pattern that looks through these ops, wherever it wants an op or a constant as an operand.
 template <class P, class... Ops>

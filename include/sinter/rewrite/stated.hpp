@@ -19,7 +19,8 @@ struct stated_op;
 
 /// `stated_op<Slot>(f(..., x, ...), y, d)` becomes the difference of f in that slot, and
 /// `stated_op<secant_form>(f(x))` its secant.
-struct stating : builtin_rule<"stated_form", one_of<stated_op<0>, stated_op<1>, stated_op<secant_form>>> {
+struct stating
+    : builtin_rule<"stated_form", one_of<stated_op<0>, stated_op<1>, stated_op<secant_form>>> {
   using tags = mp_list<named<"stabilizing">>;
 };
 
@@ -29,8 +30,9 @@ using where_it_holds = mp_if<mp_same<typename Flow::condition, truth<true>>, typ
 
 template <class Op>
 struct misstated_difference {
-  static_assert(sizeof(Op) == 0, "sinter: the difference of the op named in misstated_difference<...> "
-                                 "must take (d, x, y), or (d, x, y, other) if the op has two operands.");
+  static_assert(sizeof(Op) == 0,
+                "sinter: the difference of the op named in misstated_difference<...> "
+                "must take (d, x, y), or (d, x, y, other) if the op has two operands.");
 };
 
 /// Its variables are d, x, y and the other operand.

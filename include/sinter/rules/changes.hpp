@@ -1,9 +1,9 @@
 // The rule for a difference of two values of one formula, such as f(x + d) - f(x).
 //
 // The two sides have the same ops down to sums that share a term. What is left of those sums is an
-// accurate difference. Each op's own `difference` then carries that up to the top, as the chain rule
-// carries a derivative. A constant counts as a side if it is the exact value of the other side where
-// a part of that vanishes, as 0.5 is of 2 / (4 + x).
+// accurate difference. Each op's own `difference` then carries that up to the top, as the chain
+// rule carries a derivative. A constant counts as a side if it is the exact value of the other side
+// where a part of that vanishes, as 0.5 is of 2 / (4 + x).
 #pragma once
 
 #include <sinter/rewrite/stated.hpp>
@@ -21,8 +21,8 @@ constexpr bool applies_any(const term& x) {
 }
 
 // The rules for signs have moved the minus out of f(-y), so those of x and y may differ.
-inline constexpr auto is_odd_function =
-    applies_any<sin_op, tan_op, asin_op, atan_op, sinh_op, tanh_op, asinh_op, atanh_op, cbrt_op, erf_op>;
+inline constexpr auto is_odd_function = applies_any<sin_op, tan_op, asin_op, atan_op, sinh_op,
+                                                    tanh_op, asinh_op, atanh_op, cbrt_op, erf_op>;
 inline constexpr auto is_even_function = applies_any<cos_op, cosh_op>;
 
 /// Whether x is what a rule has made of y's op on a sum with 1.
@@ -44,14 +44,16 @@ constexpr bool fold_among(const term& x, const wide (&operands)[2], wide& value)
   return ((applies<Ops>(x) && fold(mp_identity<Ops>{})) || ...);
 }
 
-/// Puts the value of x's op on these operands in `value`, if that is a number of its dtype. A rounded
-/// constant must not be taken for the number that it approximates.
+/// Puts the value of x's op on these operands in `value`, if that is a number of its dtype. A
+/// rounded constant must not be taken for the number that it approximates.
 constexpr bool has_exact_value(const term& x, const wide (&operands)[2], wide& value) {
   wide exact = 0;
   const bool is_known =
-      fold_among<add_op, sub_op, mul_op, div_op, neg_op, sqrt_op, cbrt_op, hypot_op, pow_op, pow1p_op>(x, operands, exact) ||
+      fold_among<add_op, sub_op, mul_op, div_op, neg_op, sqrt_op, cbrt_op, hypot_op, pow_op,
+                 pow1p_op>(x, operands, exact) ||
       (operands[0].is_zero() &&
-       (class_of(x) == op_class::rising || fold_among<exp_op, exp2_op, cos_op, cosh_op, sigmoid_op>(x, operands, exact)));
+       (class_of(x) == op_class::rising ||
+        fold_among<exp_op, exp2_op, cos_op, cosh_op, sigmoid_op>(x, operands, exact)));
   value = exact.rounded(about(x.type).held);
   return is_known && value.is_finite() && abs(exact - value) <= abs(value) * 0x1p-100;
 }
@@ -59,11 +61,12 @@ constexpr bool has_exact_value(const term& x, const wide (&operands)[2], wide& v
 /// Builds an accurate x - y. A member that finds none leaves the steps as they were.
 class change_template : public rewrite_template {
 public:
-  using ops = mp_list<stated_op<0>, stated_op<1>, gap_op, neg_op, strict_op<add_op>, mul_op, provided_op,
-                      small_beside_op, or_op, and_op, better_op, add_op>;
+  using ops = mp_list<stated_op<0>, stated_op<1>, gap_op, neg_op, strict_op<add_op>, mul_op,
+                      provided_op, small_beside_op, or_op, and_op, better_op, add_op>;
 
   /// The two terms are the operands of the sum or difference at `written`.
-  constexpr change_template(const term& x, const term& y, bool is_sum, path written = the_node) : type_(x.type) {
+  constexpr change_template(const term& x, const term& y, bool is_sum, path written = the_node)
+      : type_(x.type) {
     const side first{&x, operand_path(written, 0)};
     const side second{&y, operand_path(written, 1)};
     change found;
@@ -87,7 +90,20 @@ public:
   }
 
 private:
-  enum op : std::uint8_t { in_first, in_second, gap, negative, plus, times, provided, is_small, either, both, better, shifted };
+  enum op : std::uint8_t {
+    in_first,
+    in_second,
+    gap,
+    negative,
+    plus,
+    times,
+    provided,
+    is_small,
+    either,
+    both,
+    better,
+    shifted
+  };
 
   /// The most ops between the top and the sums that share a term.
   static constexpr int deepest = 4;
@@ -107,8 +123,8 @@ private:
   struct change {
     bool is_found = false;
     index step = 0;
-    /// Whether it has passed a function, a root or a divisor. Sums and products alone are too common
-    /// to be worth the time.
+    /// Whether it has passed a function, a root or a divisor. Sums and products alone are too
+    /// common to be worth the time.
     bool is_curved = false;
     /// Whether there is an `is_short`: the condition that the sums at the bottom nearly cancel.
     bool is_bounded = false;
@@ -164,7 +180,8 @@ private:
       const index first = part(x.way);
       return of_sums(first, signed_part(y, opposed));
     }
-    if (const bool is_first = is_shifted(*x.node, *y.node); !opposed && depth != 0 && (is_first || is_shifted(*y.node, *x.node))) {
+    if (const bool is_first = is_shifted(*x.node, *y.node);
+        !opposed && depth != 0 && (is_first || is_shifted(*y.node, *x.node))) {
       return is_first ? negated(from_shifted(y, x)) : from_shifted(x, y);
     }
     if (depth == 0 || x.node->arity == 0 || y.node->arity == 0 || x.node->id == y.node->id ||
@@ -176,10 +193,12 @@ private:
         return {};
       }
       const change alike = in_one_slot(x, 0, y[0], opposed, depth);
-      return alike.is_found || !is_even_function(*x.node) ? alike : in_one_slot(x, 0, y[0], true, depth);
+      return alike.is_found || !is_even_function(*x.node) ? alike
+                                                          : in_one_slot(x, 0, y[0], true, depth);
     }
     const change in_order = in_two_slots(x, y, 0, opposed, depth);
-    return in_order.is_found || !x.node->op->commutative ? in_order : in_two_slots(x, y, 1, opposed, depth);
+    return in_order.is_found || !x.node->op->commutative ? in_order
+                                                         : in_two_slots(x, y, 1, opposed, depth);
   }
 
   /// f(x) - f(1 + y), where the second side has the op that adds the 1 itself.
@@ -204,7 +223,9 @@ private:
     const side partners[] = {y[match], y[1 - match]};
     for (std::size_t slot = 0; slot < 2; ++slot) {
       if (x[1 - slot].node->id == partners[1 - slot].node->id) {
-        return opposed && !is_product(*x.node) ? change{} : in_one_slot(x, slot, partners[slot], opposed, depth);
+        return opposed && !is_product(*x.node)
+                   ? change{}
+                   : in_one_slot(x, slot, partners[slot], opposed, depth);
       }
     }
     const index start = size;
@@ -230,10 +251,12 @@ private:
     return total;
   }
 
-  /// x - target, if that is the value of x where some part of it vanishes. A constant factor or term
-  /// at the top is left for rules/regroup.hpp, and exp(x) - 1 and the like for their own rules.
+  /// x - target, if that is the value of x where some part of it vanishes. A constant factor or
+  /// term at the top is left for rules/regroup.hpp, and exp(x) - 1 and the like for their own
+  /// rules.
   constexpr change from_constant(side x, wide target) {
-    for (int depth = 1; depth <= deepest && !is_sum(*x.node) && !applies<mul_op>(*x.node); ++depth) {
+    for (int depth = 1; depth <= deepest && !is_sum(*x.node) && !applies<mul_op>(*x.node);
+         ++depth) {
       anchor at;
       const change found = from_anchor(x, depth, at);
       if (found.is_found && at.value == target && !(x.node->op->lengthy && at.operand.is_zero())) {
@@ -280,7 +303,8 @@ private:
 constexpr bool may_be_alike(const term& x, const term& y) {
   const auto is_like = [](const term& p, const term& q) {
     return p.arity != 0 && (p.op->has_difference || applies<better_op>(p)) && !is_sum(p) &&
-           (constant_term(q) || (q.arity != 0 && (q.op->id == p.op->id || applies<better_op>(q) || is_shifted(p, q))));
+           (constant_term(q) ||
+            (q.arity != 0 && (q.op->id == p.op->id || applies<better_op>(q) || is_shifted(p, q))));
   };
   return about(x.type).kind == reals && (is_like(x, y) || is_like(y, x));
 }
@@ -291,7 +315,8 @@ constexpr bool has_change(const term& x, const term& y) {
 }
 
 constexpr bool is_change(const term& x) {
-  return (applies<add_op>(x) ? has_change<true> : has_change<false>)(*x.operands[0], *x.operands[1]);
+  return (applies<add_op>(x) ? has_change<true> : has_change<false>)(*x.operands[0],
+                                                                     *x.operands[1]);
 }
 
 struct finding_change : builtin_rule<"compose_differences", one_of<change_op>> {

@@ -3,7 +3,6 @@
 
 #include <sinter/rules/prelude.hpp>
 
-
 namespace sinter::detail::rules {
 
 /// False for a product or a quotient, unless it is made only of weights and exponentials.

@@ -37,23 +37,25 @@ using simplify =
           decltype(rules::magnitudes), decltype(rules::comparisons), decltype(rules::choices),
           decltype(rules::parts), decltype(rules::conversions), Tables...>;
 
-/// The same, with the stabilizing rules that cost no time. Regrouping comes after all tables but the
-/// `Last`.
+/// The same, with the stabilizing rules that cost no time. Regrouping comes after all tables but
+/// the `Last`.
 template <bool Careful, class Last, class... Tables>
-using stabilize = simplify<false, decltype(rules::squares), decltype(rules::exponentials),
-                           decltype(rules::logarithms), decltype(rules::inverses),
-                           decltype(rules::error_function), decltype(rules::distributions), Tables...,
-                           mp_list<rules::cancelling<Careful>, rules::regrouping<Careful>>, Last>;
+using stabilize =
+    simplify<false, decltype(rules::squares), decltype(rules::exponentials),
+             decltype(rules::logarithms), decltype(rules::inverses),
+             decltype(rules::error_function), decltype(rules::distributions), Tables...,
+             mp_list<rules::cancelling<Careful>, rules::regrouping<Careful>>, Last>;
 
 /// The same, with all of them.
 template <class Last, class... Tables>
 using stabilize_carefully =
-    stabilize<true, Last, decltype(rules::undoing<true>::rules), decltype(rules::careful_exponentials),
-              decltype(rules::careful_logarithms),
+    stabilize<true, Last, decltype(rules::undoing<true>::rules),
+              decltype(rules::careful_exponentials), decltype(rules::careful_logarithms),
               decltype(rules::norms), decltype(rules::root_differences),
-              decltype(rules::quotient_differences), decltype(rules::trigonometry), decltype(rules::changes), decltype(rules::careful_error_function), decltype(rules::careful_distributions),
-              decltype(rules::exponential_sums), decltype(rules::steep_logarithms),
-              decltype(rules::recoveries), Tables...>;
+              decltype(rules::quotient_differences), decltype(rules::trigonometry),
+              decltype(rules::changes), decltype(rules::careful_error_function),
+              decltype(rules::careful_distributions), decltype(rules::exponential_sums),
+              decltype(rules::steep_logarithms), decltype(rules::recoveries), Tables...>;
 
 struct strict_optimizer : optimizer_base<strict_optimizer> {
   using plan = with_algebra<simplify<true>, integer_algebra>;
@@ -64,11 +66,14 @@ struct strict_optimizer : optimizer_base<strict_optimizer> {
 /// a second run finds nothing.
 struct stable_optimizer : optimizer_base<stable_optimizer> {
   using plan = in_sequence<
-      with_algebra<stabilize_carefully<decltype(rules::singularities), decltype(rules::early_safeguards)>, integer_algebra>,
+      with_algebra<
+          stabilize_carefully<decltype(rules::singularities), decltype(rules::early_safeguards)>,
+          integer_algebra>,
       stabilize_carefully<mp_list<>, decltype(rules::powers<rules::largest_chained_power, 4>),
                           decltype(rules::inverse_powers), decltype(rules::factoring),
                           decltype(rules::late_exponentials), decltype(rules::late_logarithms),
-                          decltype(rules::late_distributions), decltype(rules::late_safeguards), decltype(rules::annotations)>,
+                          decltype(rules::late_distributions), decltype(rules::late_safeguards),
+                          decltype(rules::annotations)>,
       phase<downwards, decltype(rules::contraction<true>), decltype(rules::constant_factors),
             decltype(rules::reciprocals), decltype(rules::careful_totals)>>;
   static constexpr bool is_strict = false;
@@ -77,9 +82,9 @@ struct stable_optimizer : optimizer_base<stable_optimizer> {
 /// The algebra comes after differentiation, so that derivatives share their work with values.
 struct fast_optimizer : optimizer_base<fast_optimizer> {
   template <class... Tables>
-  using pass =
-      stabilize<false, mp_list<>, decltype(rules::undoing<false>::rules), decltype(rules::chained_logarithms),
-                decltype(rules::rounded_sums), decltype(rules::algebra), Tables...>;
+  using pass = stabilize<false, mp_list<>, decltype(rules::undoing<false>::rules),
+                         decltype(rules::chained_logarithms), decltype(rules::rounded_sums),
+                         decltype(rules::algebra), Tables...>;
 
   using plan =
       in_sequence<pass<decltype(rules::uncontraction)>,

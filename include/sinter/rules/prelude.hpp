@@ -5,7 +5,6 @@
 #include <sinter/rewrite/rule.hpp>
 #include <sinter/rules/shapes.hpp>
 
-
 namespace sinter::detail::rules {
 
 using patterns::j;
@@ -21,7 +20,6 @@ using products = one_of<mul_op, div_op>;
 
 inline constexpr truth<true> yes{};
 inline constexpr truth<false> no{};
-
 
 /// A chain of products rounds once for each unit of the exponent. Up to here, it is about as
 /// accurate as `stable` has to be.

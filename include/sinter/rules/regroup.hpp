@@ -79,7 +79,8 @@ struct regrouping : builtin_rule<"regroup", one_of<add_op, sub_op, mul_op, div_o
           other = way == pair.first ? made : ledger::entry{.is_absent = true};
           return way == pair.first || way == pair.second;
         }));
-    if (Careful && !pair.is_certain && addends(node, !is_sum(node), the_node, false, true).size > 2) {
+    if (Careful && !pair.is_certain &&
+        addends(node, !is_sum(node), the_node, false, true).size > 2) {
       const bool inverts = applies<sub_op>(node) || applies<div_op>(node);
       steps.keep_written(static_cast<ledger::op>((is_sum(node) ? 0 : 2) + (inverts ? 1 : 0)));
     }

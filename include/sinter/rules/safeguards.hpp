@@ -64,8 +64,8 @@ constexpr bool is_risky_sum(const term& x, const term& written) {
          (can_cancel(x) || can_cancel(*x.operands[0]) || can_cancel(*x.operands[1]));
 }
 
-/// Whether a regrouped sum has a difference from rules/changes.hpp, whose derivatives are better than
-/// the written ones, and does not use those yet.
+/// Whether a regrouped sum has a difference from rules/changes.hpp, whose derivatives are better
+/// than the written ones, and does not use those yet.
 constexpr bool has_better_slopes(const term& x, const term& written) {
   bool has_one = false;
   for (const addend& each : addends(x, false)) {

@@ -240,8 +240,8 @@ constexpr int steepness(const term& x, int sight = 6) {
   }
   const bool is_steep = applies<exp_op>(x) || applies<exp2_op>(x) || applies<expm1_op>(x) ||
                         applies<sigmoid_op>(x) || applies<erfc_op>(x) || applies<sinh_op>(x) ||
-                        applies<cosh_op>(x) || applies<ndtr_op>(x) || applies<tgamma_op>(x) || applies<i0_op>(x) ||
-                        (applies<pow_op>(x) && !constant_term(*x.operands[1]));
+                        applies<cosh_op>(x) || applies<ndtr_op>(x) || applies<tgamma_op>(x) ||
+                        applies<i0_op>(x) || (applies<pow_op>(x) && !constant_term(*x.operands[1]));
   return is_steep ? 1 : 0;
 }
 

@@ -1,8 +1,8 @@
 // The rule for a quotient with a removable singularity, such as sin(x) / x.
 //
 // Its value is accurate as written, but its derivative cancels. So the derivative is taken from a
-// twin, in which each function f(u) that vanishes with the divisor is u times the op's `secant`, and
-// the factors that vanish are cancelled.
+// twin, in which each function f(u) that vanishes with the divisor is u times the op's `secant`,
+// and the factors that vanish are cancelled.
 #pragma once
 
 #include <sinter/rewrite/stated.hpp>
@@ -55,7 +55,9 @@ private:
     return applies<with_slope_op>(x) || applies<better_op>(x) || applies<provided_op>(x);
   }
 
-  static constexpr bool has_secant(const term& x) { return x.arity != 0 && states(*x.op, secant_form); }
+  static constexpr bool has_secant(const term& x) {
+    return x.arity != 0 && states(*x.op, secant_form);
+  }
 
   constexpr void list_factors(const term& x, path way, bool is_inverse, bool is_hidden) {
     const bool is_open = way < deepest && opened_ < most_opened &&
@@ -69,7 +71,8 @@ private:
     ++opened_;
     list_factors(*x.operands[0], operand_path(way, 0), is_inverse, is_hidden || x.op->lengthy);
     if (is_product(x)) {
-      list_factors(*x.operands[1], operand_path(way, 1), is_inverse != applies<div_op>(x), is_hidden);
+      list_factors(*x.operands[1], operand_path(way, 1), is_inverse != applies<div_op>(x),
+                   is_hidden);
     }
   }
 
@@ -99,7 +102,8 @@ private:
     }
     const index first = without_zeros(*x.operands[0], operand_path(way, 0));
     if (is_product(x)) {
-      return operation(applies<div_op>(x) ? over : times, first, without_zeros(*x.operands[1], operand_path(way, 1)));
+      return operation(applies<div_op>(x) ? over : times, first,
+                       without_zeros(*x.operands[1], operand_path(way, 1)));
     }
     if (has_secant(x)) {
       return operation(times, first, operation(secant, part(way)));
@@ -129,7 +133,8 @@ constexpr bool has_vanishing_factor(const term& x, int depth = 3) {
 template <bool Divides>
 constexpr bool has_limit(const term& x, const term& y) {
   return about(x.type).kind == reals && (Divides || applies<div_op>(x) || applies<div_op>(y)) &&
-         (has_vanishing_factor(x) || has_vanishing_factor(y)) && limit_template(x, y, Divides).size != 0;
+         (has_vanishing_factor(x) || has_vanishing_factor(y)) &&
+         limit_template(x, y, Divides).size != 0;
 }
 
 constexpr bool is_removable(const term& x) {
@@ -152,7 +157,8 @@ struct removing_zeros : builtin_rule<"cancel_zeros", one_of<without_zeros_op>> {
 
 template <label Name>
 constexpr auto removable(auto written) {
-  return rule<Name>(written, apply_op<with_limit_op>(strictly(written), apply_op<without_zeros_op>(strictly(written))));
+  return rule<Name>(written, apply_op<with_limit_op>(
+                                 strictly(written), apply_op<without_zeros_op>(strictly(written))));
 }
 
 // clang-format off

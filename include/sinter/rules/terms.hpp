@@ -38,8 +38,9 @@ struct addends {
   /// Whether it looks into a sum that has been regrouped around a difference.
   bool looks_further = false;
 
-  constexpr addends(const term& node, bool of_product, path way = the_node,
-                    bool is_inverse = false, bool further = false) : looks_further(further) {
+  constexpr addends(const term& node, bool of_product, path way = the_node, bool is_inverse = false,
+                    bool further = false)
+      : looks_further(further) {
     add(node, of_product, way, is_inverse, 0);
   }
 

@@ -72,7 +72,8 @@ auto stated_hit(node<stated_op<Form>, F, Y, D>)
 
 template <class F>
 auto stated_hit(node<stated_op<secant_form>, F>)
-    -> hit<stating::name, stated_form<head_of<F>, secant_form>, bound_operands<F, nth_operand<F, 0>>>;
+    -> hit<stating::name, stated_form<head_of<F>, secant_form>,
+           bound_operands<F, nth_operand<F, 0>>>;
 
 template <class X>
   requires(has_stated_form(X::info, head_of<X>::form))

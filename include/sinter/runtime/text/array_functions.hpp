@@ -84,15 +84,18 @@ inline value variance(const array_arguments& x) {
 }
 
 inline value logsumexp(const array_arguments& x) {
-  return x.size() == 1 ? sinter::logsumexp(x[0]) : sinter::logsumexp(x[0], axes_among(x.nodes, x.given));
+  return x.size() == 1 ? sinter::logsumexp(x[0])
+                       : sinter::logsumexp(x[0], axes_among(x.nodes, x.given));
 }
 
 inline value softmax(const array_arguments& x) {
-  return x.size() == 1 ? sinter::softmax(x[0]) : sinter::softmax(x[0], axes_among(x.nodes, x.given));
+  return x.size() == 1 ? sinter::softmax(x[0])
+                       : sinter::softmax(x[0], axes_among(x.nodes, x.given));
 }
 
 inline value log_softmax(const array_arguments& x) {
-  return x.size() == 1 ? sinter::log_softmax(x[0]) : sinter::log_softmax(x[0], axes_among(x.nodes, x.given));
+  return x.size() == 1 ? sinter::log_softmax(x[0])
+                       : sinter::log_softmax(x[0], axes_among(x.nodes, x.given));
 }
 
 template <side Side>

@@ -35,11 +35,13 @@ endif()
 
 include(cmake/programs.cmake)
 include(cmake/runtime.cmake)
+include(cmake/accurate.cmake)
 include(cmake/blas.cmake)
 include(cmake/mpi.cmake)
 include(cmake/native.cmake)
 
 sinter_add_native()
+sinter_add_accurate()
 sinter_add_blas()
 if(SINTER_MPI)
   sinter_add_mpi()

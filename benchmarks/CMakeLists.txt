@@ -11,6 +11,11 @@ target_link_libraries(sinter-bench-functions PRIVATE
 add_executable(sinter-bench-special special/main.cpp)
 target_link_libraries(sinter-bench-special PRIVATE sinter_program benchmark::benchmark)
 
+if(TARGET sinter::accurate)
+  add_executable(sinter-bench-accurate accurate/main.cpp)
+  target_link_libraries(sinter-bench-accurate PRIVATE sinter_program sinter::accurate sinter::runtime benchmark::benchmark)
+endif()
+
 add_executable(sinter-bench-graph graph/main.cpp)
 target_link_libraries(sinter-bench-graph PRIVATE sinter_program sinter::runtime)
 

@@ -13,6 +13,7 @@ install(DIRECTORY include/sinter DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}
 install(TARGETS sinter EXPORT sinterTargets)
 install(EXPORT sinterTargets NAMESPACE sinter:: DESTINATION ${package_dir})
 install(FILES
+  cmake/accurate.cmake
   cmake/blas.cmake
   cmake/find.cmake
   cmake/mpi.cmake

@@ -72,7 +72,8 @@ TEST_CASE("a user's rule for a pair finds it anywhere, in both engines", "[rewri
   constexpr auto formula = sinter::outputs(cos(x) * v * sin(x), v - lgamma(x) + lgamma(x + 1_c));
   constexpr auto wanted = sinter::outputs(0.5_c * sin(2_c * x) * v, v + log(abs(x)));
   CHECK(printed(optimize(formula, mine)) == printed(wanted));
-  CHECK(printed(optimize(formula, sinter::stable.with(angle, step))) == printed(formula));
+  CHECK(printed(optimize(formula, sinter::fast.with(angle, step))) ==
+        printed(optimize(formula, sinter::fast)));
 
   sinter::graph g;
   const sinter::pipeline at_run_time =

@@ -23,15 +23,16 @@ usage: sinter eval    [OPTION]... [--] FORMULA [NAME=VALUE]...
   dot       draws the optimized formula, for Graphviz
   cpp       writes the optimized formula as C++, for sinter::fuse
 
-  --math strict|stable|fast   the optimizer; stable unless it is given
-  --diff NAME                 takes the derivative; repeat it for higher ones
-  --help                      prints this
+  --math MODE   the optimizer: strict, stable, fast or accurate; stable unless it is given
+  --diff NAME   takes the derivative; repeat it for higher ones
+  --help        prints this
 
 A FORMULA of - is read from standard input. A VALUE is a number, or a formula like pi/2.
 An error goes to standard error, and the exit status is then 2.
 
 examples:
   sinter eval 'log(1 + x)' x=1e-20
+  sinter eval --math accurate 'x - sin(x)' x=1e-5
   sinter eval --diff x --diff x 'a * sin(x)^2' a=3 x=pi/4
   sinter explain --math fast '1 / (1 + exp(-x))'
   sinter dot --diff w 'log(1 + exp(-y * w * x))' | dot -Tpng -o slope.png
@@ -87,10 +88,10 @@ inline void take_option(request& asked, std::span<const std::string_view>& words
   words = words.subspan(is_joined ? 1 : 2);
   if (option == "--diff") {
     asked.diffs.push_back(value);
-  } else if (value == "strict" || value == "stable" || value == "fast") {
+  } else if (value == "strict" || value == "stable" || value == "fast" || value == "accurate") {
     asked.math = value;
   } else {
-    refuse("--math is strict, stable or fast, not " + cited(value));
+    refuse("--math is strict, stable, fast or accurate, not " + cited(value));
   }
 }
 

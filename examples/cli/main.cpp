@@ -2,6 +2,9 @@
 #include "arguments.hpp"
 
 #include <sinter/runtime.hpp>
+#if defined(CLI_HAS_MPFR)
+#include <sinter/accurate.hpp>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -12,6 +15,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <iostream>
 #include <map>
 #include <optional>
 #include <string>
@@ -45,6 +49,13 @@ std::string standard_input() {
 sinter::pipeline optimizer_named(std::string_view math) {
   if (math == "strict") {
     return sinter::strict;
+  }
+  if (math == "accurate") {
+#if defined(CLI_HAS_MPFR)
+    return sinter::accurate;
+#else
+    refuse("--math accurate needs MPFR, and this tool was built without it");
+#endif
   }
   return math == "fast" ? sinter::pipeline(sinter::fast) : sinter::pipeline(sinter::stable);
 }
@@ -110,7 +121,16 @@ std::string eval(const value& formula, const std::map<std::string, double>& give
     }
     numbers.push_back(found->second);
   }
-  return shortest(evaluate(formula, numbers, optimizer_named(math))) + '\n';
+#if defined(CLI_HAS_MPFR)
+  const sinter::accuracy_report report;
+#endif
+  const double result = evaluate(formula, numbers, optimizer_named(math));
+#if defined(CLI_HAS_MPFR)
+  if (report.recomputed != 0) {
+    std::cerr << report;
+  }
+#endif
+  return shortest(result) + '\n';
 }
 
 /// The distinct ops in a value.
@@ -147,8 +167,9 @@ std::string explain(const value& formula, std::string_view math) {
   sinter::report record;
   const sinter::pipeline optimizer = optimizer_named(math);
   const value optimized = sinter::optimize(formula, optimizer, record);
-  const value unfused =
-      math == "strict" ? optimized : sinter::optimize(formula, optimizer.without("fma"));
+  const value unfused = math == "stable" || math == "fast"
+                            ? sinter::optimize(formula, optimizer.without("fma"))
+                            : optimized;
   std::string rules;
   for (const auto& name : record.fired()) {
     rules.append(rules.empty() ? "" : ", ").append(name);
@@ -183,6 +204,10 @@ std::string answer(const cli::request& asked) {
     return eval(formula, given, asked.math);
   }
   if (asked.command == "cpp") {
+    if (asked.math == "accurate") {
+      refuse("cpp cannot write the calls of MPFR; take --math strict, and give the result to fuse "
+             "with sinter::accurate");
+    }
     return sinter::to_cpp(g.inputs(), {formula}, optimizer_named(asked.math));
   }
   return asked.command == "explain"

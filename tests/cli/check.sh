@@ -1,5 +1,6 @@
 #!/bin/sh
-# Runs the tool, whose path is the argument, and checks what it prints and its exit status.
+# Runs the tool, whose path is the first argument, and checks what it prints and its exit status. The
+# second argument is 1 if the tool was built with MPFR.
 tool=$1
 failures=0
 errors=$(mktemp)
@@ -78,7 +79,7 @@ refuses 'unknown command' evaluate x
 refuses 'needs a formula' eval
 refuses 'unknown option' eval --fast x
 refuses 'needs a value' eval x --diff
-refuses 'strict, stable or fast' eval --math exact 1
+refuses 'strict, stable, fast or accurate' eval --math exact 1
 refuses 'formula:1:3: an operator is missing' eval '2 x' x=1
 refuses 'formula:1:2' explain '4,5*x'
 refuses 'no formula' dot ''
@@ -93,6 +94,17 @@ refuses "did you mean 'x'" eval --diff X x x=1
 refuses 'matmul cannot be written as C++' cpp 'matmul(x, y)'
 refuses complex eval 'complex(1, 2)'
 refuses gammainc_slope_in_a eval --diff x --diff x 'gammainc(x, 2)' x=1
+
+if [ "$2" = 1 ]; then
+  prints 2 eval --math accurate 'x * x + 1' x=1
+  prints '*recomputed*' explain --math accurate 'x - sin(x)'
+  run eval --math accurate '(x + y) - x' x=1e30 y=3
+  [ "$status:$output" = 0:3 ] && grep -qF 'lost up to 16 digits' "$errors" || fail 'eval --math accurate'
+  refuses 'cannot bound the error of gammainc' eval --math accurate 'gammainc(x, 2)' x=1
+  refuses 'sinter::accurate' cpp --math accurate x
+else
+  refuses 'needs MPFR' eval --math accurate 1
+fi
 
 input='\357\273\277t = x + 1\r\nt * t\r\n'
 prints 9 eval - x=2

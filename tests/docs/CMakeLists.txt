@@ -10,7 +10,7 @@ target_compile_options(sinter-docs PRIVATE -O0)
 set_source_files_properties(snippets.cpp PROPERTIES
   COMPILE_OPTIONS "-Wno-shadow;-Wno-unused;-Wno-unused-parameter")
 
-foreach(pair IN ITEMS "blas;models" "mpi;mpi")
+foreach(pair IN ITEMS "accurate;accurate" "blas;models" "mpi;mpi")
   list(POP_FRONT pair library page)
   if(TARGET sinter::${library})
     target_link_libraries(sinter-docs PRIVATE sinter::${library})

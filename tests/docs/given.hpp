@@ -46,6 +46,7 @@ struct graph_page : page {
 };
 
 using readme = page;
+using accurate = page;
 using api = page;
 using architecture = page;
 using extending = page;

@@ -21,7 +21,7 @@ using sinter::dtype;
 namespace {
 
 struct tgamma_op {
-  static constexpr sinter::op_traits traits{.name = "tgamma"};
+  static constexpr sinter::op_traits traits{.name = "own_gamma"};
   static double eval(double x) { return std::tgamma(x); }
   static constexpr auto pullback(auto g, auto result, auto x) {
     return sinter::slopes(g * result * digamma(x));

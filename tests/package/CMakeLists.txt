@@ -20,6 +20,11 @@ else()
   endif()
 endif()
 
+find_path(MPFR_HEADER mpfr.h)
+if(MPFR_HEADER AND NOT TARGET sinter::accurate)
+  message(FATAL_ERROR "There is an MPFR, but no target for accurate")
+endif()
+
 get_target_property(flags sinter::sinter INTERFACE_COMPILE_OPTIONS)
 if(flags)
   message(FATAL_ERROR "Sinter adds flags to its users' builds: ${flags}")

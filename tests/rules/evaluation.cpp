@@ -85,15 +85,17 @@ const sinter::pipeline& optimizer_of(mode chosen) {
   return all.at(static_cast<std::size_t>(chosen) - 1);
 }
 
-runnable::runnable(const value& formula, mode chosen) {
+runnable::runnable(const value& formula, mode chosen)
+    : runnable(formula, chosen == mode::as_written ? nullptr : &optimizer_of(chosen)) {}
+
+runnable::runnable(const value& formula, const sinter::pipeline* optimizer) {
   using detail::runtime::access;
   const auto& nodes = access::arena_of(formula);
   for (const detail::term* input : nodes->inputs()) {
     inputs_.push_back(input->type);
   }
   function_ =
-      detail::runtime::compile_nodes(nodes, nodes->inputs(), {access::node_of(formula)},
-                                     chosen == mode::as_written ? nullptr : &optimizer_of(chosen));
+      detail::runtime::compile_nodes(nodes, nodes->inputs(), {access::node_of(formula)}, optimizer);
   type_ = function_(std::vector<sinter::any_argument>(inputs_.size(), 0))[0].type();
 }
 

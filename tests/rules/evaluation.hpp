@@ -31,6 +31,8 @@ using point = std::vector<number>;
 class runnable {
 public:
   runnable(const value& formula, mode chosen);
+  runnable(const value& formula, const sinter::pipeline& optimizer)
+      : runnable(formula, &optimizer) {}
 
   number operator()(const point& at) const;
 
@@ -38,6 +40,8 @@ public:
   [[nodiscard]] sinter::dtype type() const { return type_; }
 
 private:
+  runnable(const value& formula, const sinter::pipeline* optimizer);
+
   sinter::dtype type_{};
   std::vector<sinter::dtype> inputs_;
   sinter::compiled_function function_;

@@ -48,8 +48,9 @@ long double error_bound(const sinter::detail::op_info& op) {
   return within_two.find(' ' + std::string(op.name) + ' ') != std::string_view::npos ? 2 : 4;
 }
 
-/// The value of each step. `is_rounded` tells whether any was.
-std::vector<real> evaluate(const steps& all, const point& at, nudge change, bool with_noise,
+/// The value of each step, with noise of this sign, if it is not 0. `is_rounded` tells whether any
+/// was.
+std::vector<real> evaluate(const steps& all, const point& at, nudge change, int noise_sign,
                            bool& is_rounded) {
   std::vector<real> values;
   values.reserve(all.size());
@@ -62,9 +63,9 @@ std::vector<real> evaluate(const steps& all, const point& at, nudge change, bool
     is_rounded = is_rounded || is_inexact;
     // Each step has noise of its own, so that it does not cancel.
     const auto size = static_cast<long double>(16 + node->id.low % 1000);
-    const long double noise = node->id.high % 2 == 0 ? size : -size;
+    const long double noise = noise_sign * (node->id.high % 2 == 0 ? size : -size);
     const auto place = static_cast<int>(real::precision);
-    values.push_back(with_noise && is_inexact && mpfr_regular_p(result.digits()) != 0
+    values.push_back(noise_sign != 0 && is_inexact && mpfr_regular_p(result.digits()) != 0
                          ? result + result * std::ldexp(noise, -place)
                          : result);
   }
@@ -209,7 +210,8 @@ exact_formula::exact_formula(const value& formula) : formula_(formula) {
   }
 }
 
-std::optional<number> exact_formula::operator()(const point& at, nudge change) const {
+std::optional<number> exact_formula::operator()(const point& at, nudge change,
+                                                int noise_sign) const {
   if (has_complex_) {
     const number result = complex_value(*steps_.back().node, at, change);
     return std::isfinite(result.real() + result.imag()) ? std::optional(result) : std::nullopt;
@@ -221,11 +223,12 @@ std::optional<number> exact_formula::operator()(const point& at, nudge change) c
     const working_precision raised(bits);
     mpfr_clear_flags();
     bool is_rounded = false;
-    const std::vector<real> values = evaluate(steps_, at, change, false, is_rounded);
+    const std::vector<real> values = evaluate(steps_, at, change, 0, is_rounded);
     if (mpfr_overflow_p() != 0 || mpfr_underflow_p() != 0) {
       break;
     }
-    if (!is_rounded || is_settled(steps_, values, evaluate(steps_, at, change, true, is_rounded))) {
+    if (!is_rounded ||
+        is_settled(steps_, values, evaluate(steps_, at, change, noise_sign, is_rounded))) {
       return narrowed(values.back());
     }
   }
@@ -245,7 +248,7 @@ long double exact_formula::own_error(const point& at) const {
   }
   const working_precision raised(least_bits(at) + 256);
   bool is_rounded = false;
-  const std::vector<real> values = evaluate(steps_, at, {}, false, is_rounded);
+  const std::vector<real> values = evaluate(steps_, at, {}, 0, is_rounded);
   std::vector<long double> errors = roundings(steps_, at);
   for (std::size_t i = 0; i < steps_.size(); ++i) {
     errors[i] = (is_nan(values[i]) ? 0 : errors[i]) +
@@ -258,7 +261,7 @@ std::array<long double, 2> exact_formula::slopes_at(const point& at, const value
   const working_precision raised(640);
   const auto moved = [&](long double by) {
     bool is_rounded = false;
-    return evaluate(steps_, at, {sinter::detail::runtime::access::node_of(input), by}, false,
+    return evaluate(steps_, at, {sinter::detail::runtime::access::node_of(input), by}, 0,
                     is_rounded)
         .back();
   };
@@ -269,19 +272,19 @@ std::array<long double, 2> exact_formula::slopes_at(const point& at, const value
 
 bool exact_formula::is_defined(const point& at) const {
   bool is_rounded = false;
-  return std::ranges::all_of(evaluate(steps_, at, {}, false, is_rounded),
+  return std::ranges::all_of(evaluate(steps_, at, {}, 0, is_rounded),
                              [](const real& x) { return mpfr_number_p(x.digits()) != 0; });
 }
 
 bool exact_formula::meets_infinity(const point& at) const {
   bool is_rounded = false;
-  return std::ranges::any_of(evaluate(steps_, at, {}, false, is_rounded),
+  return std::ranges::any_of(evaluate(steps_, at, {}, 0, is_rounded),
                              [](const real& x) { return mpfr_inf_p(x.digits()) != 0; });
 }
 
 bool exact_formula::is_on_edge_of_range(const point& at) const {
   bool is_rounded = false;
-  const std::vector<real> values = evaluate(steps_, at, {}, false, is_rounded);
+  const std::vector<real> values = evaluate(steps_, at, {}, 0, is_rounded);
   return !std::ranges::equal(values, steps_, [](const real& x, const step& each) {
     const sinter::dtype type = each.node->type;
     const auto overflows = [&](long double ulps) {
@@ -299,7 +302,7 @@ bool exact_formula::stays_in_range(const point& at, long double margin) const {
   const working_precision raised(least_bits(at));
   mpfr_clear_flags();
   bool is_rounded = false;
-  const std::vector<real> values = evaluate(steps_, at, {}, false, is_rounded);
+  const std::vector<real> values = evaluate(steps_, at, {}, 0, is_rounded);
   return mpfr_underflow_p() == 0 &&
          std::ranges::equal(values, steps_, [margin](const real& x, const step& each) {
            const sinter::dtype type = each.node->type;

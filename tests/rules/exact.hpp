@@ -21,7 +21,9 @@ public:
 
   /// Nothing if the most bits that it tries do not settle it, or a step leaves MPFR's range. It is
   /// NaN or infinite only where IEEE arithmetic of unlimited range and precision has it so.
-  std::optional<number> operator()(const point& at, nudge change = {}) const;
+  /// It is settled when noise in the last bits of each step does not show. Where a step has rounded
+  /// onto a discontinuity, as erf(50) does onto 1, only one sign of that noise may show.
+  std::optional<number> operator()(const point& at, nudge change = {}, int noise_sign = 1) const;
 
   /// How far the result moves if each step that has to round errs by its bound in docs/math.md, in
   /// either direction. Each use of a step counts on its own, as in a formula that is written out.

@@ -2,13 +2,12 @@
 // prints the rows that miss, and the totals.
 #include "support/tables.hpp"
 #include "rules/evaluation.hpp"
+#include "rules/herbie.hpp"
 #include "support/catch.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <cstdlib>
 #include <iostream>
 #include <map>
@@ -18,6 +17,7 @@
 
 namespace {
 
+using test::mean_of;
 using test::mode;
 
 /// The rows of one formula.
@@ -133,63 +133,21 @@ TEST_CASE("stable is more accurate than strict on fpbench.tsv", "[.][fpbench]") 
   const scores strict = fpbench(mode::strict);
   const scores stable = fpbench(mode::stable);
   REQUIRE(stable.size() == 114);
-  CHECK(within_8_ulp(stable) == 97);
+  CHECK(within_8_ulp(stable) == published_as(97, 98));
   CHECK(within_8_ulp(fpbench(mode::fast)) == published_as(86, 85));
   CHECK(within_8_ulp(strict) == 80);
   CHECK(much_worse(strict, stable).empty());
 }
 
-/// An infinity is the number after the greatest, and NaN is 64 bits from any.
-double bits_between(double got, double exact) {
-  const auto rank = [](double x) {
-    return std::copysign(static_cast<long double>(std::bit_cast<std::int64_t>(std::abs(x))), x);
-  };
-  return std::isnan(got) ? 64
-                         : static_cast<double>(std::log2(1 + std::abs(rank(got) - rank(exact))));
-}
-
-/// The mean error of each formula of herbie.tsv on one set of points, in bits.
 std::map<std::string, double> herbie(const std::string& set, mode chosen) {
-  std::map<std::string, double> means;
-  const auto rows = test::rows_of("herbie.tsv", test::outside_data);
-  for (std::size_t first = 1, last = 1; first < rows.size(); first = last) {
-    sinter::graph g;
-    for (const std::string& name : test::split(rows[first][2], ' ')) {
-      (void)g.input(name);
-    }
-    const test::runnable formula(sinter::cast<double>(sinter::parse(g, rows[first][1])), chosen);
-    double sum = 0;
-    int count = 0;
-    for (; last < rows.size() && (last == first || rows[last][0].empty()); ++last) {
-      if (rows[last][3] == set) {
-        test::point at;
-        for (const std::string& each : test::split(rows[last][4], ' ')) {
-          at.emplace_back(std::strtod(each.c_str(), nullptr));
-        }
-        sum += bits_between(static_cast<double>(formula(at).real()),
-                            std::strtod(rows[last][5].c_str(), nullptr));
-        ++count;
-      }
-    }
-    if (count != 0) {
-      means[rows[first][0]] = sum / count;
-    }
-  }
-  return means;
-}
-
-double mean_of(const std::map<std::string, double>& all) {
-  double sum = 0;
-  for (const auto& [id, each] : all) {
-    sum += each;
-  }
-  return sum / static_cast<double>(all.size());
+  return test::herbie_errors(
+      set, [chosen](const test::value& formula) { return test::runnable(formula, chosen); });
 }
 
 TEST_CASE("stable is more accurate than the written forms of herbie.tsv", "[.][herbie][figures]") {
   for (const auto& [set, as_written, published] :
-       {std::tuple{"bits", 13.18, published_as(7.46, 7.95)},
-        {"moderate", 3.77, published_as(1.65, 1.86)}}) {
+       {std::tuple{"bits", 13.18, published_as(7.46, 7.64)},
+        {"moderate", 3.77, published_as(1.65, 1.84)}}) {
     const auto written = herbie(set, mode::as_written);
     const auto stable = herbie(set, mode::stable);
     std::cout << "herbie.tsv, " << set << ": " << mean_of(stable) << " bits under stable, and "

@@ -101,10 +101,23 @@ TEST_CASE("the factorials up to 17! are exact", "[special]") {
 
 TEST_CASE("a shape beyond the limit gives NaN near the mean, and a number in the tails",
           "[special]") {
-  CHECK(relative_error(evaluated_at("gammainc(a, x)", "ax", {1e8, 1e8}), 0.50001329807601411987L) <
+  CHECK(relative_error(evaluated_at("gammainc(a, x)", "ax", {1e9, 1e9}), 0.50000420522087007L) <
         1e-10);
-  CHECK(std::isnan(evaluated_at("gammainc(a, x)", "ax", {1e12, 1e12})));
+  CHECK(std::isnan(evaluated_at("gammainc(a, x)", "ax", {1e15, 1e15})));
   CHECK(evaluated_at("gammainc(a, x)", "ax", {1e12, 2e12}) == 1);
+}
+
+TEST_CASE("the slope of betainc in a large shape, beside a tiny one", "[special]") {
+  const exact::working_precision raised(400);
+  const exact::real a = 0.0011028338307771568;
+  const exact::real x = 9.941686375511166e-06;
+  const exact::real b = 1e5;
+  const exact::real step = 0x1p-80;
+  const exact::real slope =
+      (exact::betainc(a, b + step, x) - exact::betainc(a, b - step, x)) / (2 * step);
+  const std::vector at{0.0011028338307771568, 1e5, 9.941686375511166e-06};
+  CHECK(relative_error(evaluated_at("diff(betainc(a, b, x), b)", "abx", at), slope.value()) <
+        1e-13);
 }
 
 TEST_CASE("the first two derivatives of each special function", "[special]") {

@@ -11,8 +11,9 @@
 //   pullback(g, result, x...) the `slopes`: g times its derivative in each operand
 //   complex_pullback(...)     the same for a complex first operand, if that differs
 //   difference(d, x, y)       f(x) - f(y), given d = x - y; see rewrite/stated.hpp
-//   secant(x)                 f(x) / x near a zero of f at 0, in a form whose derivatives do not
-//   cancel behaves                   what the analyses may assume of it; see expr/behaviour.hpp
+//   secant(x)                 f(x) / x near 0, in a form whose derivatives do not cancel
+//   error_in_ulp              a bound on its kernel's error, for `accurate`
+//   behaves                   what the analyses may assume of it; see expr/behaviour.hpp
 //   dtypes                    an array of those that a runtime graph needs kernels for
 //
 // With several results, each of these returns a value for each result; see expr/call.hpp.
@@ -132,6 +133,8 @@ struct op_info : own_traits {
   behaviour behaves{};
   bool has_difference = false;
   bool has_secant = false;
+  /// The bound that it states on its kernel's error, or 0.
+  float error_in_ulp = 0;
 };
 
 /// The forms that an op may state are its differences in two operands, and then its secant.
@@ -190,6 +193,13 @@ template <class Op>
 inline constexpr behaviour behaviour_of<Op> = Op::behaves;
 
 template <class Op>
+inline constexpr float stated_error = 0;
+
+template <class Op>
+  requires requires { Op::error_in_ulp; }
+inline constexpr auto stated_error<Op> = static_cast<float>(Op::error_in_ulp);
+
+template <class Op>
 inline constexpr op_info op_of{{Op::traits},
                                op_digest({Op::traits}),
                                graph_op<Op>,
@@ -197,7 +207,8 @@ inline constexpr op_info op_of{{Op::traits},
                                array_kind_of<Op> != array_kind::none || std::is_same_v<Op, grad_op>,
                                behaviour_of<Op>,
                                states_difference<Op>,
-                               states_secant<Op>};
+                               states_secant<Op>,
+                               stated_error<Op>};
 
 } // namespace detail
 } // namespace sinter

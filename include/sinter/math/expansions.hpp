@@ -34,7 +34,7 @@ struct dual {
 };
 
 /// A lane that has not converged after so many terms gives NaN.
-inline constexpr int most_terms = 1 << 17;
+inline constexpr int most_terms = 1 << 14;
 
 template <double_pack P, bool Sloped>
 struct partial_sum {

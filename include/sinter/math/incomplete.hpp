@@ -6,6 +6,7 @@
 
 #include <sinter/math/beta.hpp>
 #include <sinter/math/expansions.hpp>
+#include <sinter/math/polygamma.hpp>
 
 #include <array>
 
@@ -47,40 +48,46 @@ struct gamma_tail : tail<P> {
   P hazard;
 };
 
-/// The lower side comes from a series up to x = a + 1, and the upper one from Legendre's continued
-/// fraction beyond. For a < 1 the series is the alternating one, whose sum is 1 plus a multiple of
-/// a: the upper side is that small, and must not be lost.
+/// The upper side comes from Legendre's continued fraction, from x = a + 1 on. The lower side comes
+/// from the limit of the fraction in `incomplete_beta`; or for a < 1 from a series, whose sum is 1
+/// plus a multiple of a. The upper side is then that small, and must not be lost.
 template <bool Sloped, double_pack P>
 [[gnu::noinline]] gamma_tail<P> incomplete_gamma(const P& shape, const P& point) {
   using number = dual<P, Sloped>;
   const auto regular = is_regular(shape) & is_regular(point);
   const number a(select(regular, shape, 1), 1);
   const P x = select(regular, point, 1);
-  const auto by_series = x - a.value < 1;
-  const auto alternates = by_series & (a.value < 1);
+  const auto upper = x - a.value >= 1;
+  const auto by_series = ~upper & (a.value < 1);
 
-  number term = 1;
-  const number series = sum_of_terms(number(0), regular & by_series, [&](double n) {
-                          const number inverse = reciprocal(a + n);
-                          term = term * (choose(alternates, -1 / n, inverse) * x);
-                          return choose(alternates, term * (a * inverse), term);
-                        }).sum;
-  const number first = (x - a) + 1;
-  const number fraction = continued_fraction(first, regular & ~by_series, [&](double n) {
-    return std::array{n * (a - n), first + 2 * n};
-  });
+  P power = 1;
+  const auto term = [&](double n) {
+    power = power * (x * (-1 / n));
+    return power * (a * reciprocal(a + n));
+  };
+  const number series = sum_of_terms(number(0), regular & by_series, term).sum;
+  const number lead = choose(upper, x - a, a - x) + 1;
+  const auto level = [&](double n) {
+    const number inverse = reciprocal(a + (2 * n - 1));
+    const number common = n * (x * inverse);
+    const number below = n + common + (a + n) * reciprocal(a + (2 * n + 1)) * (lead + 2 * n);
+    return std::array{choose(upper, n * (a - n), common * ((a + (n - 1)) * inverse) * x),
+                      choose(upper, lead + 2 * n, below)};
+  };
+  const number fraction = continued_fraction(choose(upper, lead, a * reciprocal(a + 1) * lead),
+                                             regular & ~by_series, level);
   const number sum = log_of_expansion(by_series, series, fraction);
 
   const split<P> log_x = long_log_anywhere(x);
   const split<P> log_a = long_log_anywhere(select(by_series, a.value, 1));
   tail<P> side{
-      ~by_series,
-      a.value * log_x - (long_lgamma(a.value) + log_a) - select(alternates, 0, x) + sum.value, 0};
+      upper, a.value * log_x - (long_lgamma(a.value) + log_a) - select(by_series, 0, x) + sum.value,
+      0};
   if constexpr (Sloped) {
     const split<P> inverse = select(by_series, long_reciprocal(a.value), {0, 0});
     side.slope = rounded(log_x - (long_digamma(a.value) + inverse) + sum.slope);
   }
-  const P lower = a.value / x / (1 + series.value) * exp_of_minus(select(alternates, x, 0));
+  const P lower = a.value / x / (1 + series.value) * exp_of_minus(select(by_series, x, 0));
   const P hazard = select(by_series, lower, fraction.value / x);
   const auto defined = (shape >= 0) & (point >= 0) & (shape != point);
   return {side.or_empty(regular, defined, point > shape),
@@ -165,7 +172,13 @@ template <bool Sloped, double_pack P>
   if constexpr (Sloped) {
     // A rough trigamma is enough to correct the rounding of the total.
     const P correction = total.tail / total.head / total.head + total.tail / (total.head + 0.5);
-    const split<P> rise = long_digamma(total.head) - long_digamma(by_a == 1 ? a : b) + correction;
+    const P own = by_a == 1 ? a : b;
+    const P other = by_a == 1 ? b : a;
+    split<P> rise = long_digamma(total.head) - long_digamma(own) + correction;
+    // Over so short a step, the difference would use up the extra digits.
+    if (const auto is_short = (other < 1) & (own > 256); !all(~is_short)) {
+      rise = select(is_short, {polygamma_rise(P(0), own, other), 0}, rise);
+    }
     const split<P> pole = select(by_series, long_reciprocal(p.value), {0, 0});
     side.slope = rounded(rise + select(p.slope == 1, log_u - pole, log_v) + sum.slope);
   }

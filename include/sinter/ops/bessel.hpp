@@ -18,6 +18,7 @@ constexpr auto i1_ratio(auto x, auto value, auto scale) {
 
 struct i0_op {
   static constexpr auto traits = special("i0");
+  static constexpr double error_in_ulp = 8;
   static constexpr behaviour behaves{op_class::positive, {1, unbounded}};
   static auto eval(const auto& x) { return math::bessel_i<0, false>(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
@@ -27,6 +28,7 @@ struct i0_op {
 
 struct i1_op {
   static constexpr auto traits = special("i1");
+  static constexpr double error_in_ulp = 8;
   static constexpr behaviour behaves{op_class::smooth};
   static auto eval(const auto& x) { return math::bessel_i<1, false>(x); }
   /// Where i1 has overflowed, so has its derivative.
@@ -39,6 +41,7 @@ struct i1_op {
 /// i0e(x) - i1e(x), for x >= 0.
 struct bessel_gap_op {
   static constexpr auto traits = elementary("i0e_minus_i1e");
+  static constexpr double error_in_ulp = 128;
   static constexpr behaviour behaves{op_class::positive, {0, 1}};
   static auto eval(const auto& x) { return math::bessel_gap(x); }
   static constexpr auto pullback(auto g, auto result, auto x) {
@@ -48,6 +51,7 @@ struct bessel_gap_op {
 
 struct i0e_op {
   static constexpr auto traits = special("i0e");
+  static constexpr double error_in_ulp = 8;
   static constexpr behaviour behaves{op_class::positive, {0, 1}};
   static auto eval(const auto& x) { return math::bessel_i<0, true>(x); }
   /// It has a kink at 0, where no derivative flows, as with abs.
@@ -58,6 +62,7 @@ struct i0e_op {
 
 struct i1e_op {
   static constexpr auto traits = special("i1e");
+  static constexpr double error_in_ulp = 8;
   static constexpr behaviour behaves{op_class::smooth, within_one};
   static auto eval(const auto& x) { return math::bessel_i<1, true>(x); }
   static constexpr auto pullback(auto g, auto result, auto x) {

@@ -89,8 +89,8 @@ struct without_zeros_op : annotated_op<"zeros_to_be_removed", 1> {};
 template <std::size_t Form>
 struct stated_op : stepwise {
   static constexpr std::size_t form = Form;
-  static constexpr std::string_view names[] = {"difference_in_first", "difference_in_second",
-                                               "secant_of"};
+  static constexpr std::string_view names[3] = {"difference_in_first", "difference_in_second",
+                                                "secant_of"};
   static constexpr auto traits = exact(names[Form], Form == secant_form ? 1 : 3);
   static constexpr auto lower(auto... /*operands*/) { return not_a_number; }
 };

@@ -31,6 +31,7 @@ constexpr auto polygamma_difference(auto n, auto d, auto y) {
 
 struct polygamma_op {
   static constexpr auto traits = special("polygamma", 2);
+  static constexpr double error_in_ulp = 8;
   static constexpr behaviour behaves{op_class::smooth};
   static auto eval(const auto& n, const auto& x) {
     return in_doubles([](const auto&... y) { return math::polygamma(y...); }, n, x);
@@ -45,6 +46,7 @@ struct polygamma_op {
 
 struct trigamma_op {
   static constexpr auto traits = elementary("trigamma");
+  static constexpr double error_in_ulp = 8;
   static constexpr behaviour behaves{op_class::smooth, {}, nonnegative, true};
   static auto eval(const auto& x) { return math::trigamma(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {

@@ -67,6 +67,7 @@ struct log_ndtr_op {
 
 struct ndtri_op {
   static constexpr auto traits = special("ndtri");
+  static constexpr double error_in_ulp = 4;
   static constexpr behaviour behaves{op_class::smooth, {}, {0, 1}, true};
   SINTER_INLINE static auto eval(const auto& p) { return math::ndtri(p); }
   static constexpr auto pullback(auto g, auto result, auto /*p*/) {
@@ -76,6 +77,7 @@ struct ndtri_op {
 
 struct erfinv_op {
   static constexpr auto traits = special("erfinv");
+  static constexpr double error_in_ulp = 8;
   static constexpr behaviour behaves{op_class::rising, {}, within_one, true};
   static auto eval(const auto& y) { return math::erfinv(y); }
   static constexpr auto pullback(auto g, auto result, auto /*y*/) {
@@ -85,6 +87,7 @@ struct erfinv_op {
 
 struct erfcinv_op {
   static constexpr auto traits = special("erfcinv");
+  static constexpr double error_in_ulp = 8;
   static constexpr behaviour behaves{op_class::smooth, {}, {0, 2}, true};
   static auto eval(const auto& q) { return math::erfcinv(q); }
   static constexpr auto pullback(auto g, auto result, auto q) {

@@ -13,6 +13,7 @@ namespace sinter::detail {
 /// The hypergeometric function 0F1(; b; z), for |z| <= 1.
 struct hyp0f1_op {
   static constexpr auto traits = elementary("hyp0f1_near_zero", 2);
+  static constexpr double error_in_ulp = 8;
   static constexpr behaviour behaves{op_class::smooth};
   static auto eval(const auto& b, const auto& z) { return math::hyp0f1(b, z); }
   static constexpr auto pullback(auto g, auto /*result*/, auto b, auto z) {
@@ -23,6 +24,7 @@ struct hyp0f1_op {
 /// The integral of t^(a - 1) exp(z t) from 0 to 1, for |z| <= 1.
 struct exp_moment_op {
   static constexpr auto traits = elementary("exp_moment_near_zero", 2);
+  static constexpr double error_in_ulp = 8;
   static constexpr behaviour behaves{op_class::smooth};
   static auto eval(const auto& a, const auto& z) { return math::exp_moment(a, z); }
   static constexpr auto pullback(auto g, auto /*result*/, auto a, auto z) {

@@ -72,6 +72,11 @@ struct positions {};
 template <class Positions, class Pass>
 struct from_outputs {};
 
+/// Replaces the whole graph by the edit that `Pass::editor` makes of its tape. A call in that edit
+/// is a `Pass::called_op` on types, and a routine from `Pass::routine_maker` on a runtime graph.
+template <class Pass>
+struct by_edit {};
+
 /// An error, if any op but a cast is outside the set.
 template <class Set>
 struct within_ops {};

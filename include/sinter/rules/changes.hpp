@@ -94,7 +94,7 @@ private:
     in_first,
     in_second,
     gap,
-    negative,
+    minus,
     plus,
     times,
     provided,
@@ -144,7 +144,7 @@ private:
   }
 
   constexpr change negated(change x) {
-    x.step = x.is_found ? operation(negative, x.step) : x.step;
+    x.step = x.is_found ? operation(minus, x.step) : x.step;
     return x;
   }
 
@@ -162,7 +162,7 @@ private:
   }
 
   constexpr index signed_part(side x, bool is_negated) {
-    return is_negated ? operation(negative, part(x.way)) : part(x.way);
+    return is_negated ? operation(minus, part(x.way)) : part(x.way);
   }
 
   /// x - y, or x + y if they are `opposed`.

@@ -1,4 +1,4 @@
-// The three optimizers, and the last phase, which every kernel goes through.
+// `strict`, `stable` and `fast`, and the last phase, which every kernel goes through.
 #pragma once
 
 #include <sinter/rewrite/algebra/survey.hpp>

@@ -34,7 +34,7 @@ public:
   }
 
 private:
-  enum op : std::uint8_t { times, over, negative, provided, secant };
+  enum op : std::uint8_t { times, over, minus, provided, secant };
 
   struct factor {
     const term* node = nullptr;
@@ -111,7 +111,7 @@ private:
     if (applies<provided_op>(x)) {
       return operation(provided, first, part(operand_path(way, 1)));
     }
-    return applies<neg_op>(x) ? operation(negative, first) : first;
+    return applies<neg_op>(x) ? operation(minus, first) : first;
   }
 
   factor factors_[most_factors]{};

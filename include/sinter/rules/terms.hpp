@@ -9,6 +9,10 @@
 
 namespace sinter::detail::rules {
 
+constexpr bool is_sum(const term& x) { return applies<add_op>(x) || applies<sub_op>(x); }
+
+constexpr bool is_product(const term& x) { return applies<mul_op>(x) || applies<div_op>(x); }
+
 constexpr bool is_square(const term& x) {
   return applies<mul_op>(x) && x.operands[0]->id == x.operands[1]->id;
 }
@@ -62,9 +66,8 @@ private:
   constexpr void add(const term& node, bool of_product, path way, bool is_inverse,
                      std::size_t waiting) {
     if (node.arity != 0 && way < deepest) {
-      const bool inverts = of_product ? applies<div_op>(node) : applies<sub_op>(node);
-      const bool joins = inverts || (of_product ? applies<mul_op>(node) : applies<add_op>(node));
-      if (joins && size + waiting + 2 <= most) {
+      const bool inverts = applies<div_op>(node) || applies<sub_op>(node);
+      if ((of_product ? is_product(node) : is_sum(node)) && size + waiting + 2 <= most) {
         // The shallower operand is the later one in a chain, whichever side it is on.
         const std::size_t first = node.operands[0]->height < node.operands[1]->height ? 0 : 1;
         for (const std::size_t slot : {first, 1 - first}) {
@@ -73,22 +76,15 @@ private:
         }
         return;
       }
-      if (!of_product && looks_further && is_regrouped_difference(node)) {
-        add(*node.operands[0], false, operand_path(way, 0), is_inverse, waiting);
-        return;
-      }
-      if (!of_product && applies<neg_op>(node)) {
-        add(*node.operands[0], false, operand_path(way, 0), !is_inverse, waiting);
+      const bool negates = applies<neg_op>(node);
+      if (!of_product && (negates || (looks_further && is_regrouped_difference(node)))) {
+        add(*node.operands[0], false, operand_path(way, 0), is_inverse != negates, waiting);
         return;
       }
     }
     at[size++] = {&node, way, is_inverse};
   }
 };
-
-constexpr bool is_sum(const term& x) { return applies<add_op>(x) || applies<sub_op>(x); }
-
-constexpr bool is_product(const term& x) { return applies<mul_op>(x) || applies<div_op>(x); }
 
 constexpr wide signed_value(const addend& x) {
   return x.is_inverse ? -x.node->value() : x.node->value();

@@ -11,7 +11,7 @@
 
 namespace sinter::detail {
 
-/// `Source::make()` returns an edit of the tape of its `root`.
+/// `Source::make()` returns an edit of the tape of its `root`, with its `ops`.
 template <class Source>
 struct frozen_edit {
   static constexpr std::size_t size = Source::make().steps.size();
@@ -62,7 +62,7 @@ struct edit_lifter {
 
   template <std::size_t I, std::size_t... Slot>
   struct at<I, kind::applied, std::index_sequence<Slot...>> {
-    using type = make<mp_at_c<edit_ops, steps[I].subject>, operand<I, Slot>...>;
+    using type = make<mp_at_c<typename Source::ops, steps[I].subject>, operand<I, Slot>...>;
   };
 
   template <std::size_t I>
@@ -78,6 +78,12 @@ struct edit_lifter {
   template <std::size_t I>
   struct at<I, kind::gradient, std::index_sequence<0, 1>> {
     using type = decltype(slope_through_loops<grad_op, operand<I, 0>, operand<I, 1>>());
+  };
+
+  template <std::size_t I>
+  struct at<I, kind::called, std::index_sequence<0>> {
+    using type = decltype(Source::template call<node_at<tape, steps[I].subject>>(
+        static_cast<unlinked<operand<I, 0>>*>(nullptr)));
   };
 
   /// Going through the steps in order keeps the recursion shallow.
@@ -117,6 +123,7 @@ struct linking {
   template <class E>
   struct editor {
     using root = E;
+    using ops = edit_ops;
     static constexpr graph_edit make() {
       constexpr const auto& tape = tape_of<E>::value;
       return loop_linker(tape.steps, tape.size, tape.find(X::info), Kind).edit;
@@ -127,6 +134,7 @@ struct linking {
 template <class E>
 struct unlinking {
   using root = E;
+  using ops = edit_ops;
   static constexpr graph_edit make() {
     return loop_unlinker(tape_of<E>::value.steps, tape_of<E>::value.size).edit;
   }

@@ -161,5 +161,5 @@ TEST_CASE("a node keeps its line through rewriting, and errors cite it", "[graph
   CHECK(refuses(at(__LINE__).text() + ": not needs integers", [&] { (void)~total; }));
   const auto rough = sinter::parse(g, "1 +\n  gammainc(x, 2)");
   const auto twice = [&] { (void)sinter::optimize(diff(diff(rough, x), x), sinter::stable); };
-  CHECK(refuses("formula:2:3: gammainc_slope_in_a has no derivative", twice));
+  CHECK(refuses("formula:2:3: gammainc_slope_in_a has a missing_slope", twice));
 }

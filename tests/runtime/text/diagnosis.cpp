@@ -97,7 +97,7 @@ constexpr mistake mistakes[] = {
     {"1 + sqr(x)", 1, 5, "did you mean 'sqrt'?"},
     {"np.arctna(x)", 1, 1, "did you mean 'arctan'?"},
     {"IF(x > 1, x)", 1, 1, "takes 3 arguments"},
-    {"gamma(x)", 1, 1, "write exp(lgamma(x))"},
+    {"factorial(x)", 1, 1, "write tgamma(n + 1)"},
     {"frobnicate(x)", 1, 1, "unknown function 'frobnicate'"},
     {"arguments(x, y)", 1, 1, "unknown function"},
     {"std::remainder(x, 2)", 1, 1, "not available"},

@@ -15,7 +15,7 @@
 
 namespace sinter::detail {
 
-/// The ops that an edit may apply.
+/// The ops that an edit of loops may apply.
 using edit_ops =
     mp_list<add_op, mul_op, div_op, where_op, equal_op, known_zero_op, second_op, state_op,
             carry_op, rewound_op, loop_result_op, and_op, array_op<array_kind::sum>, carries_op,
@@ -31,13 +31,15 @@ struct edit_step {
     constant,
     /// The op of such a node, on other operands.
     remade,
-    /// One of the `edit_ops`.
+    /// One of the editor's ops, such as the `edit_ops`.
     applied,
     converted,
     /// The derivative of one operand in the other, element by element.
     derivative,
     /// The same for one number, through array ops too.
     gradient,
+    /// A function that stands for the node at a step of the tape, on a list of operands.
+    called,
   };
 
   kind is{};
@@ -51,7 +53,8 @@ struct edit_step {
 /// Its last step is the new root. It has none if the graph stays as it is.
 struct graph_edit {
   list<edit_step> steps;
-  /// A derivative would have to pass through a complex state that is not holomorphic.
+  /// It cannot be made, as when a derivative would have to pass through a complex state that is not
+  /// holomorphic.
   bool is_refused = false;
 };
 

@@ -4,10 +4,10 @@
 
 #include <sinter/rewrite/loops/linking.hpp>
 #include <sinter/rewrite/loops/unlinking.hpp>
+#include <sinter/runtime/graph/edits.hpp>
 #include <sinter/runtime/graph/reverse_sweep.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -68,38 +68,12 @@ private:
       if (edit.steps.size() == 0) {
         break;
       }
-      node_list made(edit.steps.size());
-      for (std::size_t i = 0; i < made.size(); ++i) {
-        operand_refs operands{};
-        std::transform(edit.steps[i].operands, edit.steps[i].operands + edit.steps[i].arity,
-                       operands.begin(), [&](edit_index earlier) { return made[earlier]; });
-        made[i] = node_for(edit.steps[i], graph, operands);
-      }
-      root = made.back();
+      root = carried_out<edit_ops>(
+          nodes_, edit, graph, [&](const edit_step& own, const operand_refs& operands) {
+            return derivative(operands[0], operands[1], own.is == edit_step::kind::gradient);
+          });
     }
     return root;
-  }
-
-  template <class... Ops>
-  static const op_entry& op_in(mp_list<Ops...> /*ops*/, std::size_t position) {
-    return std::array{entry_of<Ops>...}[position]();
-  }
-
-  node_ref node_for(const edit_step& own, const tape<>& graph, const operand_refs& operands) {
-    switch (own.is) {
-    case edit_step::kind::old:
-      return graph.steps[own.subject].node;
-    case edit_step::kind::constant:
-      return nodes_.constant(own.type, own.subject);
-    case edit_step::kind::remade:
-      return nodes_.remake(graph.steps[own.subject].node, operands);
-    case edit_step::kind::applied:
-      return nodes_.make(op_in(edit_ops{}, own.subject), operands);
-    case edit_step::kind::converted:
-      return nodes_.convert(operands[0], own.type);
-    default:
-      return derivative(operands[0], operands[1], own.is == edit_step::kind::gradient);
-    }
   }
 
   node_ref derivative(node_ref e, node_ref x, bool sums) {

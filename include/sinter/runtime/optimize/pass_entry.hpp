@@ -4,6 +4,7 @@
 #include <sinter/rewrite/measure.hpp>
 #include <sinter/rewrite/optimizer.hpp>
 #include <sinter/rewrite/report.hpp>
+#include <sinter/runtime/optimize/edit_pass.hpp>
 #include <sinter/runtime/optimize/rule_table.hpp>
 
 #include <array>
@@ -185,6 +186,11 @@ struct described {
   template <std::size_t... Positions, class Pass>
   static pass_ref of(from_outputs<positions<Positions...>, Pass> /*plan*/) {
     return make_pass(kind::from_outputs, {of(Pass{})}, {Positions...});
+  }
+  template <class Pass>
+  static pass_ref of(by_edit<Pass> /*plan*/) {
+    return std::make_shared<const pass_entry>(pass_entry{
+        .is = kind::function, .name = std::string(Pass::name::value), .function = edited_by<Pass>});
   }
   template <class Set>
   static pass_ref of(within_ops<Set> /*plan*/) {

@@ -1,0 +1,10 @@
+# The optional target sinter::accurate, for <sinter/accurate.hpp>. It exists only where MPFR is found.
+function(sinter_add_accurate)
+  find_path(SINTER_MPFR_INCLUDE_DIR mpfr.h DOC "The folder with mpfr.h")
+  find_library(SINTER_MPFR_LIBRARY mpfr DOC "The library of MPFR 4")
+  if(SINTER_MPFR_INCLUDE_DIR AND SINTER_MPFR_LIBRARY)
+    add_library(sinter::accurate INTERFACE IMPORTED GLOBAL)
+    target_include_directories(sinter::accurate INTERFACE "${SINTER_MPFR_INCLUDE_DIR}")
+    target_link_libraries(sinter::accurate INTERFACE sinter::sinter "${SINTER_MPFR_LIBRARY}")
+  endif()
+endfunction()

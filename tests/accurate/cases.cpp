@@ -158,6 +158,41 @@ TEST_CASE("a sum is that of its accurate terms, even where it cancels", "[accura
                        -899.9514126484263L) < 1e-12);
 }
 
+doubles on_array(const std::string& formula, const doubles& xs) {
+  return test::evaluated<double>(formula, "x", {xs}, accurate);
+}
+
+TEST_CASE("an extreme is found among the elements, though it is rounded", "[accurate]") {
+  const doubles xs{1e-6, 3e-6, 2e-6};
+  CHECK(on_array("float64(argmax(x - sin(x)))", xs)[0] == 1);
+  CHECK(on_array("float64(argmin(float32(x) / 3, 0))", xs)[0] == 0);
+  CHECK(on_array("float64(x / 3 < reduce_max(x / 3))", xs) == doubles{1, 0, 1});
+  const doubles slopes = on_array("grad(reduce_max(x / 3), x)", xs);
+  CHECK(slopes == doubles{0, 1.0 / 3, 0});
+}
+
+TEST_CASE("totals of exponentials and of squares stay in range", "[accurate]") {
+  const long double wanted = 1001 + std::log1p(std::exp(-1.0L));
+  CHECK(relative_error(on_array("log(sum(exp(x)))", {1000, 1001})[0], wanted) < 1e-12);
+  CHECK(relative_error(
+            sinter::fuse([](auto x) { return log(sum(exp(x))); }, accurate)(doubles{-1001, -1002}),
+            wanted - 2002) < 1e-12);
+  CHECK(relative_error(on_array("exp(x) / sum(exp(x))", {-900, -900})[0], 0.5L) < 1e-12);
+  CHECK(relative_error(on_array("grad(log(mean(exp(3 * x))), x)", {900, 900})[0], 1.5L) < 1e-12);
+  CHECK(relative_error(on_array("sqrt(sum(x * x))", {3e200, 4e200})[0], 5e200L) < 1e-12);
+  CHECK(relative_error(on_array("grad(sqrt(sum(x * x)), x)", {3e-200, 4e-200})[0], 0.6L) < 1e-12);
+}
+
+TEST_CASE("an op that states its error may have left the range", "[accurate]") {
+  CHECK(relative_error(at("i0(x) / exp(x)", "x", {800}), i0e(exact::real(800)).value()) < 1e-12);
+  CHECK(relative_error(at("diff(diff(i0(x), x), x)", "x", {1e-9}), 0.5L) < 1e-12);
+  CHECK(relative_error(at("polygamma(1, x)", "x", {-0.5}),
+                       4 + std::numbers::pi * std::numbers::pi / 2) < 1e-12);
+  CHECK(std::isnan(at("polygamma(3, x) * x^3", "x", {1e200})));
+  CHECK(std::isnan(at("polygamma(3, x) * x^4", "x", {1e-200})));
+  CHECK(at("ndtri(x)", "x", {1}) == test::inf);
+}
+
 TEST_CASE("each step of a loop is accurate", "[accurate]") {
   constexpr auto formula = [](auto x) {
     const auto last =

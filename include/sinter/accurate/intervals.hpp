@@ -29,7 +29,13 @@ public:
   /// A value and its error in units of 2^-53, as the loop has bounded them.
   [[nodiscard]] maybe around(double value, double error) const {
     const double radius = error * 0x1.01p-53 + (value == 0 ? 0 : 0x1p-1071);
-    if (!std::isfinite(value) || !std::isfinite(radius)) {
+    if (std::isinf(value)) {
+      // It may have overflowed, from just beyond the greatest double.
+      const maybe edge =
+          corners(primitive::mul, exactly(std::copysign(0x1p1023, value)), exactly(2));
+      return hull(edge, exactly(value));
+    }
+    if (std::isnan(value) || !std::isfinite(radius)) {
       return std::isfinite(value) ? maybe() : exactly(value);
     }
     return corners(primitive::add, exactly(value), {numbers_.of(-radius), numbers_.of(radius)});

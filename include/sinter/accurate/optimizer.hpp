@@ -104,7 +104,8 @@ using without_rounding =
 
 struct accurate_optimizer : optimizer_base<accurate_optimizer> {
   using plan =
-      in_sequence<without_rounding<mp_list<inlining>>,
+      in_sequence<without_rounding<mp_list<inlining>, decltype(rules::totals_in_range),
+                                   decltype(rules::scaled_sums), decltype(rules::norms_over_axes)>,
                   without_rounding<decltype(rules::exact_slopes), decltype(rules::meaning)>,
                   without_rounding<decltype(rules::powers<rules::largest_chained_power, 4>)>,
                   on_ops<op_set<false, erfc_op, strict_op<erfc_op>>,

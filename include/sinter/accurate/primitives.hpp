@@ -66,6 +66,15 @@ constexpr primitive primitive_among(const op_info& op, mp_list<Ops...> /*ops*/) 
   return primitive::boundary;
 }
 
+/// Whether x comes from y by array ops alone, as its maximum does, and so has its rounded elements.
+constexpr bool is_taken_from(const term& x, const term& y) {
+  const term* source = &x;
+  while (kind_of(*source) != array_kind::none && source->id != y.id) {
+    source = source->operands[0];
+  }
+  return source != &x && source->id == y.id;
+}
+
 constexpr primitive primitive_of(const term& node) {
   if (node.arity == 0 || !is_followed(node.operands[node.arity - 1]->type)) {
     return primitive::boundary;
@@ -76,6 +85,12 @@ constexpr primitive primitive_of(const term& node) {
   const primitive found = class_of(node) == op_class::rare_choice
                               ? primitive::where
                               : primitive_among(*node.op, primitive_ops{});
+  // No exact element might be equal to the rounded maximum, so this compares the rounded ones.
+  if (found >= primitive::less && found <= primitive::not_equal &&
+      (is_taken_from(*node.operands[0], *node.operands[1]) ||
+       is_taken_from(*node.operands[1], *node.operands[0]))) {
+    return primitive::boundary;
+  }
   // Of the ops on conditions alone, only the logical ones are followed.
   const bool is_logical =
       found == primitive::where || (found >= primitive::both && found <= primitive::negation);

@@ -2,6 +2,7 @@
 // numbers, so no constant in one is rounded.
 #pragma once
 
+#include <sinter/rules/exponential_sums.hpp>
 #include <sinter/rules/prelude.hpp>
 
 namespace sinter::detail::rules {
@@ -75,6 +76,13 @@ inline constexpr auto exact_forms = library(
     rule<"define_deg2rad">  (deg2rad(a),  turn / 180_c),
     rule<"define_rad2deg">  (rad2deg(a),  180_c * a / acos(-1.0_c))); }));
 
+/// A total is rounded to a double, so one of exponentials is kept in range as under `stable`.
+inline constexpr auto totals_in_range = library(
+  lazy_rules<one_of<log_op>, one_of<>, on_operand<has_exponential_sum>>([](auto a) { return family<"accurate">(
+    rule<"log_of_exponentials"> (log(a), log(scaled(a))).when(holds<has_exponential_sum>(a) && holds<is_shaped_term>(a))); }),
+  lazy_rules<one_of<div_op>, one_of<>, divides_by_exponential_sum>([](auto a, auto b) { return family<"accurate">(
+    rule<"softmax"> (a / b, a / scaled(b)).when(holds<has_exponential>(a) && holds<is_exponential_total>(b))); }));
+
 /// These come after the forms above, and before differentiation.
 inline constexpr auto exact_slopes = library(
   lazy_rules<one_of<exp2_op, log2_op, log10_op, erf_op, erfc_op, erfinv_op, erfcinv_op, ndtri_op>>([](auto a) {
@@ -110,16 +118,20 @@ inline constexpr auto definitions = library(
     rule<"define_mod">       (a % b,                           where(is_beyond, where(wraps, b, a), copysign(a - floor(a / b) * b, b))),
     rule<"define_fmod">      (fmod(a, b),                      where(is_beyond, a, copysign(a - trunc(a / b) * b, a)))); }),
 
-  lazy_rules<one_of<log1mexp_op, logaddexp_op, logit_op, lbeta_op, erfcx_slope_op, polygamma_op, polygamma_rise_op>>([](auto a, auto b, auto c) { return family<"accurate">(
+  lazy_rules<one_of<log1mexp_op, logaddexp_op, logit_op, lbeta_op, i0_op, i1_op, erfcx_slope_op, polygamma_op, polygamma_rise_op>>([](auto a, auto b, auto c) {
+    // The stated error holds neither after an underflow, nor between the poles of an even order.
+    const auto holds_for = [=](auto value) { return ((0_c < b) | (a != 2_c * floor(0.5_c * a))) & ((value != 0_c) | isinf(b)); };
+    return family<"accurate">(
     rule<"define_log1mexp">  (log1mexp(a),     where(-1_c < a, log(0_c - expm1(a)), log1p(-exp(a)))),
     rule<"define_logaddexp"> (logaddexp(a, b), max(a, b) + log1p(exp(where(isinf(a) & isinf(b), 0_c, -abs(a - b))))),
     rule<"define_logit">     (logit(a),        log(a / (1_c - a))),
     rule<"define_lbeta">     (lbeta(a, b),     lgamma(a) + lgamma(b) - lgamma(a + b)),
     rule<"define_erfcx_slope"> (apply_op<erfcx_slope_op>(a, b), where(a == infinity, 0_c, 2_c * (a * b - 1_c / sqrt(acos(-1.0_c))))),
+    rule<"define_i0">        (i0(a),           where(isinf(a), abs(a), i0e(a) * exp(abs(a)))),
+    rule<"define_i1">        (i1(a),           where(isinf(a), a, i1e(a) * exp(abs(a)))),
     rule<"define_rise">      (apply_op<polygamma_rise_op>(a, b, c), polygamma(a, b + c) - polygamma(a, b)),
     rule<"define_digamma">   (polygamma(0_c, b), digamma(b)),
-    // Its stated error does not hold between the poles.
-    rule<"positive_polygamma"> (polygamma(a, b), where(0_c < b, strictly(polygamma(a, b)), not_a_number))); }));
+    rule<"bounded_polygamma"> (polygamma(a, b), where(holds_for(strictly(polygamma(a, b))), strictly(polygamma(a, b)), not_a_number))); }));
 
 // clang-format on
 

@@ -18,7 +18,6 @@ constexpr auto i1_ratio(auto x, auto value, auto scale) {
 
 struct i0_op {
   static constexpr auto traits = special("i0");
-  static constexpr double error_in_ulp = 8;
   static constexpr behaviour behaves{op_class::positive, {1, unbounded}};
   static auto eval(const auto& x) { return math::bessel_i<0, false>(x); }
   static constexpr auto pullback(auto g, auto /*result*/, auto x) {
@@ -28,7 +27,6 @@ struct i0_op {
 
 struct i1_op {
   static constexpr auto traits = special("i1");
-  static constexpr double error_in_ulp = 8;
   static constexpr behaviour behaves{op_class::smooth};
   static auto eval(const auto& x) { return math::bessel_i<1, false>(x); }
   /// Where i1 has overflowed, so has its derivative.

@@ -101,7 +101,10 @@ inline constexpr auto exponential_sums = library(
     rule<"log_of_one_and_exponentials"> (log(a), log1p(gap(a, 1_c))).when(holds<has_exponential_sum>(a) && holds<adds_to_one>(a)),
     rule<"log_of_exponentials"> (log(a), log(scaled(a))).when(holds<has_exponential_sum>(a))); }),
   lazy_rules<one_of<div_op>, one_of<>, divides_by_exponential_sum>([](auto a, auto b) { return stabilizing_pairs(
-    rule<"softmax"> (a / b, a / scaled(b)).when(holds<has_exponential>(a) && holds<is_exponential_sum>(b))); }),
+    rule<"softmax"> (a / b, a / scaled(b)).when(holds<has_exponential>(a) && holds<is_exponential_sum>(b))); }));
+
+/// These carry out what the rules above have marked.
+inline constexpr auto scaled_sums = library(
   lazy_rules<one_of<log_op, div_op, top_exponent_op, shifted_op>, one_of<scaled_op>>([](auto a, auto b, auto c, auto d) { return stabilizing_rules(
     rule<"log_of_scaled">          (log(scaled(a, b, c)),          b + strictly(log(c))),
     rule<"over_scaled">            (d / scaled(a, b, c),           softmax(d, a, b, c)),

@@ -70,6 +70,20 @@ inline constexpr auto roots_of_totals =
     norm_over_axes<"float_norm_over_axes", Kind> (a, b, 0x1p86_c).when(is_real(a) && holds<is_weighted_squares>(a) && holds<is_narrow_term>(a)),
     norm_over_axes<"norm_over_axes", Kind>       (a, b, 0x1p600_c).when(is_real(a) && holds<is_weighted_squares>(a))); });
 
+inline constexpr auto norms_over_axes = library(
+  roots_of_totals<array_kind::sum>, roots_of_totals<array_kind::mean>,
+  lazy_rules<one_of<sqrt_op>, one_of<array_op<array_kind::reshape>>>([](auto a, auto b) {
+    const auto squares = apply_array<array_kind::reshape>(a, b);
+    return family<"stabilizing", anything>(
+    rule<"root_of_reshaped"> (sqrt(squares), root_of(apply_array<array_kind::reshape>(pinned(sqrt(a), a), b), squares)).when(holds<is_total_of_squares>(a))); }),
+  lazy_rules<one_of<rescaled_op>>([](auto a, auto b, auto c) { return family<"stabilizing", anything>(
+    rule<"rescaled_broadcast">     (rescaled(pinned(a, b), c), rescaled(a, c)),
+    rule<"rescaled_square">        (rescaled(a * a, c),        square(a * c)),
+    rule<"rescaled_scaled_square"> (rescaled(b * a * a, c),    b * square(a * c)),
+    rule<"rescaled_product">       (rescaled(b * a, c),        b * rescaled(a, c)).when(holds<is_weighted_squares>(a)),
+    rule<"rescaled_quotient">      (rescaled(a / b, c),        rescaled(a, c) / b),
+    rule<"rescaled_sum">           (rescaled(a + b, c),        rescaled(a, c) + rescaled(b, c))); }));
+
 inline constexpr auto norms = library(
   lazy_rules<one_of<sqrt_op>, one_of<add_op, mul_op, div_op, pow_op>, on_operand<may_be_norm>>([](auto a, auto b) {
     const auto is_weighted = (satisfies<positive>(b) && holds<is_sum_of_squares>(a)) || holds<is_total_of_squares>(a);
@@ -83,18 +97,6 @@ inline constexpr auto norms = library(
     norm_if_lost<"root_of_weighted">      (b * a,           sqrt(b) * sqrt(a)).when(is_weighted),
     norm_if_lost<"root_of_mean">          (a / b,           sqrt(a) / sqrt(b)).when(is_weighted),
     norm_if_lost<"long_norm">             (a + b,           apply_op<norm_op>(sqrt(a), sqrt(b))).when(holds<is_sum_of_squares>(a) && holds<is_sum_of_squares>(b))); }),
-  roots_of_totals<array_kind::sum>, roots_of_totals<array_kind::mean>,
-  lazy_rules<one_of<sqrt_op>, one_of<array_op<array_kind::reshape>>>([](auto a, auto b) {
-    const auto squares = apply_array<array_kind::reshape>(a, b);
-    return family<"stabilizing", anything>(
-    rule<"root_of_reshaped"> (sqrt(squares), root_of(apply_array<array_kind::reshape>(pinned(sqrt(a), a), b), squares)).when(holds<is_total_of_squares>(a))); }),
-  lazy_rules<one_of<rescaled_op>>([](auto a, auto b, auto c) { return family<"stabilizing", anything>(
-    rule<"rescaled_broadcast">     (rescaled(pinned(a, b), c), rescaled(a, c)),
-    rule<"rescaled_square">        (rescaled(a * a, c),        square(a * c)),
-    rule<"rescaled_scaled_square"> (rescaled(b * a * a, c),    b * square(a * c)),
-    rule<"rescaled_product">       (rescaled(b * a, c),        b * rescaled(a, c)).when(holds<is_weighted_squares>(a)),
-    rule<"rescaled_quotient">      (rescaled(a / b, c),        rescaled(a, c) / b),
-    rule<"rescaled_sum">           (rescaled(a + b, c),        rescaled(a, c) + rescaled(b, c))); }),
   lazy_rules<one_of<mul_op>, one_of<root_of_op>>([](auto a, auto b) { return stabilizing_pairs(
     rule<"square_of_norm"> (root_of(a, b) * root_of(a, b), where(b < 0_c, not_a_number, b))); }),
   lazy_rules<one_of<norm_op>, one_of<abs_op, constant_head>>([](auto a, auto b) { return stabilizing_rules(

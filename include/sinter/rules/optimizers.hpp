@@ -51,10 +51,11 @@ template <class Last, class... Tables>
 using stabilize_carefully =
     stabilize<true, Last, decltype(rules::undoing<true>::rules),
               decltype(rules::careful_exponentials), decltype(rules::careful_logarithms),
-              decltype(rules::norms), decltype(rules::root_differences),
-              decltype(rules::quotient_differences), decltype(rules::trigonometry),
-              decltype(rules::changes), decltype(rules::careful_error_function),
-              decltype(rules::careful_distributions), decltype(rules::exponential_sums),
+              decltype(rules::norms), decltype(rules::norms_over_axes),
+              decltype(rules::root_differences), decltype(rules::quotient_differences),
+              decltype(rules::trigonometry), decltype(rules::changes),
+              decltype(rules::careful_error_function), decltype(rules::careful_distributions),
+              decltype(rules::exponential_sums), decltype(rules::scaled_sums),
               decltype(rules::steep_logarithms), decltype(rules::recoveries), Tables...>;
 
 struct strict_optimizer : optimizer_base<strict_optimizer> {

@@ -112,10 +112,13 @@ TEST_CASE("every row of special values", "[ops]") {
   const std::set<std::string> exact{"ceil", "floor", "trunc", "fmod"};
   const auto rows = test::rows_of("special_values.tsv");
   for (const auto& cells : std::span(rows).subspan(1)) {
-    const test::column got = result_of(cells[0], {cells.at(1)}, {cells.at(2), cells.at(3)});
-    CAPTURE(cells, got.values[0]);
-    CHECK(test::ulps(got.values[0], read_number(cells.at(4), got.type), got.type) <=
-          (exact.contains(cells[0]) ? 0 : 4));
+    // Those of tgamma are with the special functions.
+    if (cells.at(0) != "tgamma") {
+      const test::column got = result_of(cells[0], {cells.at(1)}, {cells.at(2), cells.at(3)});
+      CAPTURE(cells, got.values[0]);
+      CHECK(test::ulps(got.values[0], read_number(cells.at(4), got.type), got.type) <=
+            (exact.contains(cells[0]) ? 0 : 4));
+    }
   }
   CHECK(rows.size() == 1 + 203);
 }

@@ -85,9 +85,23 @@ bool agree(const real& x, const real& y) {
          (std::isfinite(a) && std::abs(a - b) <= 0x1p-62L * std::abs(a) + 0x1p-1100L);
 }
 
+/// A negative number that has no bits left for its fraction is a pole of the gamma functions, with
+/// noise or without.
+bool is_false_pole(const exact_formula::step& own, const std::vector<real>& values) {
+  if (own.operands.empty() || !own.node->op->name.ends_with("gamma")) {
+    return false;
+  }
+  const real& x = values[own.operands.back()];
+  return mpfr_regular_p(x.digits()) != 0 && x.value() < 0 &&
+         mpfr_get_exp(x.digits()) > real::precision - 64;
+}
+
 /// Noise may leave a NaN as it is, so then every step has to agree. It may also miss the NaN of a
 /// root or a power, whose operand has cancelled to 0 from below.
 bool is_settled(const steps& all, const std::vector<real>& values, const std::vector<real>& noisy) {
+  if (std::ranges::any_of(all, [&](const auto& each) { return is_false_pole(each, values); })) {
+    return false;
+  }
   if (is_nan(values.back())) {
     return std::ranges::equal(values, noisy, agree);
   }

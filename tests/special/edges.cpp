@@ -4,11 +4,13 @@
 #include "special/support.hpp"
 #include "support/catch.hpp"
 #include "support/numbers.hpp"
+#include "support/tables.hpp"
 
 #include <sinter/sinter.hpp>
 
 #include <cmath>
 #include <cstddef>
+#include <cstdlib>
 #include <numbers>
 #include <string>
 #include <utility>
@@ -97,6 +99,22 @@ TEST_CASE("the factorials up to 17! are exact", "[special]") {
   for (int n = 1; n <= 18; factorial *= n++) {
     CHECK(evaluated_at("tgamma(x)", "x", {static_cast<double>(n)}) == factorial);
   }
+}
+
+TEST_CASE("the rows of special values for tgamma", "[special]") {
+  std::size_t count = 0;
+  for (const auto& cells : test::rows_of("special_values.tsv")) {
+    if (cells.at(0) == "tgamma") {
+      const double got = evaluated_at("float64(tgamma(" + cells[1] + "(x)))", "x",
+                                      {std::strtod(cells.at(2).c_str(), nullptr)});
+      CAPTURE(cells, got);
+      const long double wanted = std::strtold(cells.at(4).c_str(), nullptr);
+      CHECK((cells[1] == "float32" ? test::ulps(static_cast<float>(got), wanted)
+                                   : test::ulps(got, wanted)) <= 4);
+      ++count;
+    }
+  }
+  CHECK(count == 16);
 }
 
 TEST_CASE("a shape beyond the limit gives NaN near the mean, and a number in the tails",

@@ -87,8 +87,8 @@ TEST_CASE("logsumexp, softmax and log_softmax go over any axes", "[special]") {
   CHECK(relative_error(planes(1, 0, 0), std::log(6.0L)) < 1e-15);
   CHECK(shares(0, 0, 1) == 0.5);
   CHECK(relative_error(logs(0, 0, 0), -100 - std::log(std::exp(3.0L) + 2)) < 1e-15);
-  CHECK(test::evaluated<double>("float64(softmax(int8(x)))", "x", {{-100, 100}}) ==
-        std::vector{0.0, 1.0});
+  CHECK(relative_error(test::evaluated<double>("softmax(int8(x))", "x", {{-100, 100}})[0],
+                       std::exp(-200.0L)) < 1e-15);
 }
 
 } // namespace

@@ -11,7 +11,7 @@ constexpr auto kept_shape(auto x, axis_set axes) {
   return apply_array<array_kind::kept>(x, axes.code);
 }
 
-/// x in the dtype that exp(x) has. A difference of integers could wrap.
+/// x as a real number. A difference of integers could wrap.
 constexpr auto as_real(auto x) { return x / 1_c; }
 
 /// The greatest element, or 0 if that is not finite. The results do not depend on it, so it has no

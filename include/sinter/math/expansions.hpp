@@ -79,7 +79,7 @@ SINTER_INLINE dual<P, Sloped> continued_fraction(const dual<P, Sloped>& first, c
   const auto forward = sum_of_terms(first, wanted, [&](double n) {
     const auto [above, below] = level(n);
     ratio = reciprocal(below + above * ratio);
-    const number step = above * ratio * carried;
+    number step = above * ratio * carried;
     carried = (0 - ratio) * step;
     return step;
   });

@@ -80,6 +80,7 @@ template <bool Sloped, double_pack P>
 
   const split<P> log_x = long_log_anywhere(x);
   const split<P> log_a = long_log_anywhere(select(by_series, a.value, 1));
+  // NOLINTNEXTLINE(misc-const-correctness): it changes only if Sloped
   tail<P> side{
       upper, a.value * log_x - (long_lgamma(a.value) + log_a) - select(by_series, 0, x) + sum.value,
       0};
@@ -168,6 +169,7 @@ template <bool Sloped, double_pack P>
   const split<P> log_u = select(upper, log_rest, log_x);
   const split<P> log_v = select(by_series, {0, 0}, select(upper, log_x, log_rest));
   const split<P> scale = long_lbeta(a, b) + long_log_anywhere(select(by_series, p.value, 1));
+  // NOLINTNEXTLINE(misc-const-correctness): it changes only if Sloped
   tail<P> side{upper, p.value * log_u + q.value * log_v - scale + sum.value, 0};
   if constexpr (Sloped) {
     // A rough trigamma is enough to correct the rounding of the total.

@@ -7,6 +7,7 @@ project(sinter VERSION ${sinter_version}
 
 include(GNUInstallDirs)
 
+option(SINTER_INSTALL "Install Sinter with the project" ${PROJECT_IS_TOP_LEVEL})
 option(SINTER_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SINTER_BUILD_BENCHMARKS "Build the benchmarks; needs Google Benchmark and Eigen 5" OFF)
 option(SINTER_MPI "Look for MPI, and add sinter::mpi if it is found" ${PROJECT_IS_TOP_LEVEL})
@@ -24,7 +25,9 @@ target_include_directories(sinter INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 include(cmake/dependencies.cmake)
-include(cmake/install.cmake)
+if(SINTER_INSTALL)
+  include(cmake/install.cmake)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests" ON)
@@ -34,19 +37,16 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(cmake/programs.cmake)
-include(cmake/runtime.cmake)
-include(cmake/accurate.cmake)
-include(cmake/blas.cmake)
-include(cmake/mpi.cmake)
-include(cmake/native.cmake)
+include(cmake/components.cmake)
 
+set(sinter_runtime_source src/runtime.cpp)
+sinter_add_runtime()
 sinter_add_native()
 sinter_add_accurate()
 sinter_add_blas()
 if(SINTER_MPI)
   sinter_add_mpi()
 endif()
-sinter_add_runtime(src/runtime.cpp)
 if(PROJECT_IS_TOP_LEVEL)
   target_link_libraries(sinter_runtime PRIVATE sinter_program)
   # The tests spend their time in it, so it is optimized even where they are not.

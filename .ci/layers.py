@@ -29,6 +29,8 @@ def faults(table, header):
         yield "only simd/ may name xsimd"
     if layer != "runtime/jit" and re.search(r"Xbyak::|<xbyak/", text):
         yield "only runtime/jit/ may name Xbyak"
+    if layer != "accurate" and re.search(r"\bmpfr_\w", text):
+        yield "only accurate/ may name MPFR"
     if "simd::" in text and "inline SINTER_ISA" not in text:
         yield "it depends on the instruction set, so its namespace must; see core/isa.hpp"
     if not layer:

@@ -2,6 +2,9 @@
 include(FetchContent)
 include(${CMAKE_CURRENT_LIST_DIR}/find.cmake)
 
+set(sinter_bundled_dir ${CMAKE_INSTALL_INCLUDEDIR}/sinter-bundled)
+set(sinter_fetched_folders)
+
 # Only the headers are used, from this folder of the repository. They are installed with Sinter's, in
 # a folder of their own.
 function(sinter_fetch_headers name repository tag folder)
@@ -11,9 +14,8 @@ function(sinter_fetch_headers name repository tag folder)
   FetchContent_MakeAvailable(${name})
   set(headers ${${name}_SOURCE_DIR}/${folder})
   cmake_path(GET headers PARENT_PATH root)
-  set(bundled ${CMAKE_INSTALL_INCLUDEDIR}/sinter-bundled)
-  target_include_directories(sinter SYSTEM INTERFACE $<BUILD_INTERFACE:${root}> $<INSTALL_INTERFACE:${bundled}>)
-  install(DIRECTORY ${headers} DESTINATION ${bundled})
+  target_include_directories(sinter SYSTEM INTERFACE $<BUILD_INTERFACE:${root}> $<INSTALL_INTERFACE:${sinter_bundled_dir}>)
+  set(sinter_fetched_folders ${sinter_fetched_folders} ${headers} PARENT_SCOPE)
 endfunction()
 
 set(sinter_found_packages)

@@ -27,6 +27,12 @@ endif()
 add_executable(sinter-fit fit/main.cpp)
 target_link_libraries(sinter-fit PRIVATE sinter_program sinter::runtime)
 
+if(SINTER_INSTALL)
+  # Only on request, since the rest of the package needs no build.
+  set_target_properties(sinter-cli sinter-fit PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS sinter-cli sinter-fit RUNTIME COMPONENT tools EXCLUDE_FROM_ALL)
+endif()
+
 if(TARGET sinter::mpi)
   add_executable(asian_ranks loops/asian_ranks.cpp)
   target_link_libraries(asian_ranks PRIVATE sinter_program sinter::runtime sinter::mpi)
@@ -41,8 +47,11 @@ if(TARGET sinter::blas)
   endif()
 endif()
 
-if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(${PROJECT_SOURCE_DIR}/tests/examples ${PROJECT_BINARY_DIR}/tests/examples)
   add_test(NAME example.cli
     COMMAND sh ${PROJECT_SOURCE_DIR}/tests/cli/check.sh $<TARGET_FILE:sinter-cli> $<TARGET_EXISTS:sinter::accurate>)
+  if(SINTER_INSTALL)
+    add_test(NAME package.tools COMMAND sh ${PROJECT_SOURCE_DIR}/tests/package/tools.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+  endif()
 endif()

@@ -41,20 +41,19 @@ int main() {
   const double rate = 0.03;
   const double volatility = 0.25;
 
-  std::cout << black_scholes.explain(spot, strike, years, rate, volatility) << '\n';
-
   // Ranges in, new arrays out.
   auto [price, delta, gamma, vega, theta, rho] =
       black_scholes(spot, strike, years, rate, volatility);
+
+  std::cout << "The first option has S = 100, K = 105, T = 0.5, r = 0.03 and v = 0.25.\n"
+            << std::setprecision(10) << "price " << price[0] << "\ndelta " << delta[0] << "\ngamma "
+            << gamma[0] << "\nvega  " << vega[0] << "\ntheta " << theta[0] << "\nrho   " << rho[0]
+            << "\n\n";
 
   // The same again into memory that exists, with no allocation.
   const auto start = std::chrono::steady_clock::now();
   black_scholes.into(price, delta, gamma, vega, theta, rho)(spot, strike, years, rate, volatility);
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-
-  std::cout << price.size() << " options in " << std::setprecision(3) << time.count() << " ms. "
-            << "The first, with S = 100, K = 105, T = 0.5, r = 0.03, v = 0.25:\n"
-            << std::setprecision(15) << "price " << price[0] << "\ndelta " << delta[0] << "\ngamma "
-            << gamma[0] << "\nvega  " << vega[0] << "\ntheta " << theta[0] << "\nrho   " << rho[0]
-            << '\n';
+  std::cout << "All " << price.size() << " options took " << std::setprecision(3) << time.count()
+            << " ms.\n";
 }

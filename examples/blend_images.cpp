@@ -44,10 +44,9 @@ int main(int argc, char** argv) {
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
 
   const std::size_t middle = 3 * (width * height - width / 2);
-  std::cout << width << " x " << height << " pixels in " << time.count()
-            << " ms. Halfway from green to red is (" << +picture[middle] << ", "
-            << +picture[middle + 1] << ", " << +picture[middle + 2]
-            << "), not a dim (128, 127, 0).\n";
+  std::cout << "Halfway from green to red is (" << +picture[middle] << ", " << +picture[middle + 1]
+            << ", " << +picture[middle + 2] << "), not a dim (128, 127, 0).\n"
+            << width << " x " << height << " pixels took " << time.count() << " ms.\n";
 
   if (argc > 1) {
     std::ofstream file(argv[1], std::ios::binary);

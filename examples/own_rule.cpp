@@ -10,22 +10,22 @@ namespace {
 using namespace sinter::literals;
 using sinter::patterns::a;
 
-// Gamma(a + 1) is a * Gamma(a). For a large `a`, the difference of the logarithms cancels.
-constexpr auto gamma_step = sinter::rule<"gamma_step">(lgamma(a + 1_c) - lgamma(a), log(abs(a)));
-constexpr auto careful = sinter::stable.with(gamma_step);
+// For a small angle, 1 - sin(a) / a cancels. Its series does not.
+constexpr auto small_angle = sinter::rule<"small_angle">(1_c - sin(a) / a, a* a / 6_c);
+constexpr auto paraxial = sinter::stable.with(small_angle);
 
-constexpr auto growth = [](auto n) { return lgamma(n + 1_c) - lgamma(n); };
+constexpr auto loss = [](auto angle) { return 1_c - sin(angle) / angle; };
 
 constexpr auto x = sinter::symbol<"x", double>;
-static_assert(std::same_as<decltype(sinter::optimize(growth(x), careful)), decltype(log(abs(x)))>);
+static_assert(std::same_as<decltype(sinter::optimize(loss(x), paraxial)), decltype(x * x / 6_c)>);
 
 } // namespace
 
 int main() {
-  std::cout << "without the rule: " << sinter::fuse(growth)(1e15) << '\n';
-  std::cout << "with the rule: " << sinter::fuse(growth, careful)(1e15) << '\n';
+  std::cout << "without the rule: " << sinter::fuse(loss)(1e-9) << '\n';
+  std::cout << "with the rule: " << sinter::fuse(loss, paraxial)(1e-9) << '\n';
 
   sinter::graph g;
-  const auto count = g.input("count", sinter::dtype::float64);
-  std::cout << "in a runtime graph: " << sinter::optimize(growth(count), careful) << '\n';
+  const auto angle = g.input("angle", sinter::dtype::float64);
+  std::cout << "in a runtime graph: " << sinter::optimize(loss(angle), paraxial) << '\n';
 }

@@ -6,7 +6,13 @@ function(report_as_skipped name reason)
 endfunction()
 
 find_package(Catch2 CONFIG QUIET)
-if(NOT Catch2_FOUND OR Catch2_VERSION VERSION_LESS 2.13)
+find_path(catch_INCLUDE_DIR catch2/catch.hpp)
+if(NOT Catch2_FOUND AND catch_INCLUDE_DIR)
+  # Catch2 2 is one header, so it serves any target and any standard library.
+  add_library(Catch2::Catch2 INTERFACE IMPORTED)
+  target_include_directories(Catch2::Catch2 INTERFACE ${catch_INCLUDE_DIR})
+  set(Catch2_VERSION_MAJOR 2)
+elseif(NOT Catch2_FOUND OR Catch2_VERSION VERSION_LESS 2.13)
   message(STATUS "sinter: Catch2 is not installed; fetching v3.8.1")
   FetchContent_Declare(Catch2
     GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v3.8.1 GIT_SHALLOW TRUE)
@@ -20,7 +26,7 @@ if(Catch2_VERSION_MAJOR GREATER_EQUAL 3 OR (TARGET Catch2::Catch2WithMain AND NO
 else()
   add_library(catch_main OBJECT support/main.cpp)
   target_compile_features(catch_main PRIVATE cxx_std_20)
-  target_compile_options(catch_main PRIVATE -O0)
+  target_compile_options(catch_main PRIVATE -O0 $<$<BOOL:${MINGW}>:-Wa,-mbig-obj>)
   target_link_libraries(catch_main PUBLIC Catch2::Catch2)
 endif()
 
@@ -60,6 +66,11 @@ else()
   report_as_skipped(unit.against_mpfr "MPFR is not installed")
 endif()
 
+if(NOT WIN32)
+  set(with_posix runtime/export/cpp_writer.cpp runtime/files/posix.cpp runtime/jit/pages.cpp runtime/native/builder.cpp
+    runtime/native/cache.cpp)
+endif()
+
 find_path(eigen_INCLUDE_DIR Eigen/Core PATH_SUFFIXES eigen3)
 find_path(mdspan_INCLUDE_DIR experimental/mdspan)
 # xtensor 0.26 has moved its headers, and Clang 19 cannot compile the older ones.
@@ -79,26 +90,27 @@ endforeach()
 # Of a function that several have, the linker keeps the first copy. So the optimized ones come first.
 combine_sources(sinter-tests every_kernel ops/real_kernels.cpp ops/complex_kernels.cpp ops/mixed_kernels.cpp)
 combine_sources(sinter-tests functions
-  ${math_with_mpfr} math/packs.cpp ops/calls.cpp ops/complex.cpp ops/own.cpp ops/selection.cpp ops/slopes.cpp)
+  ${math_with_mpfr} math/c_library.cpp math/packs.cpp ops/calls.cpp ops/complex.cpp ops/own.cpp ops/selection.cpp ops/slopes.cpp)
 combine_sources(sinter-tests loops
   array/array.cpp array/indices.cpp array/view.cpp core/numbers.cpp runtime/compile/conformance.cpp
   expr/conditions.cpp expr/typing.cpp fuse.cpp hardening/threads.cpp launch/dense.cpp codegen/kernel.cpp
   launch/both_engines.cpp launch/gradients.cpp launch/reductions.cpp launch/tiles.cpp launch/totals.cpp
   runtime/jit/fused.cpp vocabulary.cpp)
 combine_sources(sinter-tests types UNOPTIMIZED
-  core/wide.cpp expr/literals.cpp expr/make.cpp runtime/optimize/conformance.cpp runtime/registry/names.cpp runtime/optimize/pipeline.cpp
-  rewrite/analysis.cpp rewrite/passes.cpp rewrite/print.cpp rules/algebra.cpp rules/cases.cpp rules/engines.cpp
-  rules/optimizers.cpp typed/differentiate.cpp typed/lift.cpp typed/nest.cpp typed/rewrite.cpp)
+  core/wide.cpp expr/literals.cpp expr/make.cpp rewrite/analysis.cpp rewrite/passes.cpp rewrite/print.cpp rules/algebra.cpp
+  typed/differentiate.cpp typed/lift.cpp typed/nest.cpp typed/rewrite.cpp
+  CUT runtime/optimize/conformance.cpp runtime/registry/names.cpp CUT runtime/optimize/pipeline.cpp
+  CUT rules/cases.cpp CUT rules/engines.cpp CUT rules/optimizers.cpp)
 combine_sources(sinter-tests runtime UNOPTIMIZED
   codegen/planner.cpp
   runtime/compile/arrays.cpp runtime/compile/bind.cpp runtime/compile/calls.cpp runtime/compile/cases.cpp runtime/interpret/superinstructions.cpp runtime/compile/routines.cpp ${with_blas}
-  runtime/jit/loops.cpp runtime/jit/pages.cpp runtime/jit/random_graphs.cpp
+  runtime/jit/loops.cpp runtime/jit/random_graphs.cpp
   runtime/query/edit.cpp runtime/graph/calls.cpp runtime/graph/graph.cpp runtime/graph/routine.cpp
-  hardening/failures.cpp hardening/limits.cpp hardening/properties.cpp
-  runtime/export/cpp_writer.cpp runtime/files/damaged_files.cpp runtime/text/diagnosis.cpp runtime/text/dialects.cpp runtime/files/files.cpp runtime/text/formulas.cpp
-  runtime/files/npy.cpp runtime/files/output_file.cpp runtime/text/parse.cpp runtime/text/print.cpp runtime/native/builder.cpp runtime/native/cache.cpp
-  ops/columns.cpp ops/definitions.cpp ops/every_op.cpp ops/tables.cpp scoped_allocation.cpp
-  rules/as_written.cpp rules/at_zero.cpp rules/over_axes.cpp rules/reciprocals.cpp rules/totals.cpp
+  CUT hardening/failures.cpp hardening/limits.cpp hardening/properties.cpp
+  runtime/files/damaged_files.cpp runtime/text/diagnosis.cpp runtime/text/dialects.cpp runtime/files/files.cpp runtime/text/formulas.cpp
+  runtime/files/npy.cpp runtime/files/output_file.cpp runtime/text/parse.cpp runtime/text/print.cpp ${with_posix}
+  CUT ops/columns.cpp ops/definitions.cpp ops/every_op.cpp ops/tables.cpp scoped_allocation.cpp
+  CUT rules/as_written.cpp rules/at_zero.cpp rules/over_axes.cpp rules/reciprocals.cpp rules/totals.cpp
   rules/evaluation.cpp rules/rewrites.cpp rules/rule_list.cpp rules/slopes.cpp rules/tables.cpp ${rules_with_mpfr})
 combine_sources(sinter-tests vectors UNOPTIMIZED
   codegen/shortcut.cpp vectors/arguments.cpp vectors/array_ops.cpp vectors/linear_algebra.cpp vectors/tables.cpp vectors/text_and_files.cpp
@@ -111,6 +123,9 @@ if(eigen_INCLUDE_DIR)
   list(APPEND with_libraries vectors/eigen.cpp)
 endif()
 combine_sources(sinter-tests libraries UNOPTIMIZED array/foreign.cpp ${with_libraries})
+if(WIN32)
+  combine_sources(sinter-tests on_windows windows.cpp)
+endif()
 
 foreach(tag IN ITEMS ${tags_with_mpfr} array conformance core diff exec expr fuse graph hardening io jit kernel loops math native nest ops promise rewrite rules schedule special typed vectors)
   add_test(NAME unit.${tag} COMMAND sinter-tests [${tag}] --warn NoAssertions)
@@ -130,10 +145,15 @@ foreach(table IN ITEMS fpbench herbie)
 endforeach()
 
 execute_process(COMMAND id -u OUTPUT_VARIABLE user OUTPUT_STRIP_TRAILING_WHITESPACE)
-if(user STREQUAL 0)
+if(user STREQUAL 0 AND NOT WIN32)
   add_test(NAME unit.owners COMMAND sinter-tests [as-root] --warn NoAssertions)
 else()
   report_as_skipped(unit.owners "only root can make another user's file")
+endif()
+
+# The other tests run the compiler or a shell.
+if(CMAKE_CROSSCOMPILING)
+  return()
 endif()
 
 # AddressSanitizer reserves terabytes of addresses.
@@ -147,10 +167,19 @@ endif()
 set(includes "$<JOIN:$<TARGET_PROPERTY:sinter-tests,INCLUDE_DIRECTORIES>,|>")
 list(JOIN CMAKE_CXX_COMPILER_LAUNCHER | launcher)
 
+set(parts)
+foreach(part IN ITEMS accurate blas mpi)
+  if(TARGET sinter::${part})
+    list(APPEND parts ${part})
+  endif()
+endforeach()
+find_library(gsl_cblas_LIBRARY gslcblas)
+
 foreach(way IN ITEMS installed fetched bundled)
   add_test(NAME package.${way} COMMAND ${CMAKE_COMMAND}
     -DWAY=${way} -DSINTER=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER} "-DLAUNCHER=${launcher}"
     "-DPREFIXES=$<JOIN:${CMAKE_PREFIX_PATH},|>" "-DINCLUDES=${includes}" -DHAS_XBYAK=$<TARGET_EXISTS:sinter::xbyak>
+    "-DPARTS=$<JOIN:${parts},|>" -DOTHER_CBLAS=${gsl_cblas_LIBRARY} -DVERSION=${PROJECT_VERSION}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
   # The longest tests start first.
   set_tests_properties(package.${way} PROPERTIES COST 100)

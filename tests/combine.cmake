@@ -6,9 +6,20 @@
 # Each file of test cases gets a namespace of its own, after all the files' includes. Any other file
 # follows those, as it is. UNOPTIMIZED is for files whose kernels are in sinter::runtime, or that
 # check only types.
+#
+# With MinGW, the names of an object's sections may have only 10 MB, so a new unit starts at each CUT
+# among the files.
 function(combine_sources target name)
   cmake_parse_arguments(PARSE_ARGV 2 its UNOPTIMIZED "" "")
   set(files ${its_UNPARSED_ARGUMENTS})
+  list(FIND files CUT cut)
+  if(MINGW AND cut GREATER_EQUAL 0)
+    math(EXPR next "${cut} + 1")
+    list(SUBLIST files ${next} -1 rest)
+    list(SUBLIST files 0 ${cut} files)
+    combine_sources(${target} ${name}_ UNOPTIMIZED ${rest})
+  endif()
+  list(REMOVE_ITEM files CUT)
   if(SINTER_TEST_FILES AND target STREQUAL sinter-tests)
     list(FILTER files INCLUDE REGEX "${SINTER_TEST_FILES}")
   endif()

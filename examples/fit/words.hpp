@@ -2,14 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstddef>
+#include <cstdlib>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <system_error>
 
 namespace fit {
 
@@ -49,17 +48,15 @@ inline std::string plain_name(std::string_view name) {
   return plain;
 }
 
-/// The same in any locale.
+/// A number in decimal digits. The program never leaves the C locale, so its mark is the point.
 inline std::optional<double> finite_number(std::string_view word) {
-  if (word.starts_with('+') && !word.starts_with("+-")) {
-    word.remove_prefix(1);
-  }
-  double number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(number)) {
+  if (word.empty() || word.find_first_not_of("0123456789+-.eE") != std::string_view::npos) {
     return std::nullopt;
   }
-  return number;
+  const std::string text(word);
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  return *end == '\0' && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
 /// A number whose decimal mark is this point or comma. The other of the two, a space or an

@@ -2,7 +2,17 @@
 #pragma once
 
 // It may define `I`, which has to outlast this header.
+#if __has_include(<cblas.h>)
 #include <cblas.h>
+#elif __has_include(<mkl_cblas.h>)
+#include <mkl_cblas.h>
+#elif __has_include(<Accelerate/Accelerate.h>)
+#include <Accelerate/Accelerate.h>
+#elif __has_include(<gsl/gsl_cblas.h>)
+#include <gsl/gsl_cblas.h>
+#else
+#error "sinter: <sinter/blas.hpp> needs the header of a CBLAS, such as cblas.h, in the include path"
+#endif
 
 #include <sinter/core/prologue.hpp>
 

@@ -28,3 +28,6 @@ add_custom_command(OUTPUT snippets.cpp DEPENDS ${script} ${pages}
 add_test(NAME docs.snippets COMMAND sinter-docs)
 set_tests_properties(docs.snippets PROPERTIES ENVIRONMENT SINTER_CXX=${CMAKE_CXX_COMPILER})
 add_test(NAME docs.links COMMAND Python3::Interpreter ${script})
+if(SINTER_BUILD_EXAMPLES)
+  add_test(NAME docs.gallery COMMAND Python3::Interpreter ${script} --gallery $<TARGET_FILE_DIR:sinter-docs>)
+endif()

@@ -2,6 +2,7 @@
 """Makes a program of the manual's C++ snippets, and checks its links.
 
 usage: snippets.py OUTPUT [PAGE...]   writes the program, without the snippets of these pages
+       snippets.py --gallery FOLDER   runs the gallery's commands, with the programs in that folder
        snippets.py                    checks the links, and the excerpts
 
 A snippet sees the earlier ones of its page, and what given.hpp has for that page. Its paragraphs that
@@ -12,7 +13,10 @@ declare go into a namespace, and the others run. A comment before a fence says w
 """
 
 import re
+import shlex
+import subprocess
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,9 +91,22 @@ def faults_in(page):
             yield f"the fence above line {block.line} must name its language: cpp, cmake, console, sh or text"
 
 
+def wrong_outputs(programs: Path) -> Iterator[str]:
+    """A console block is a command, and then the first lines that it prints."""
+    for block in blocks_in(ROOT / "docs/gallery.md"):
+        if block.language == "console":
+            command, shown = block.text.split("\n", 1)
+            _, program, *arguments = shlex.split(command)
+            printed = subprocess.check_output([programs / Path(program).name, *arguments], cwd=ROOT, text=True)
+            if not printed.startswith(shown):
+                yield f"line {block.line} shows\n{shown}and its command prints\n{printed}"
+
+
 if __name__ == "__main__":
     if len(sys.argv) == 1:
         sys.exit("\n".join(f"{page.name}: {fault}" for page in PAGES for fault in faults_in(page)) or 0)
+    if sys.argv[1] == "--gallery":
+        sys.exit("\n".join(wrong_outputs(Path(sys.argv[2]))) or 0)
     parts = [program_for(page) for page in PAGES if page.stem not in sys.argv[2:]]
     lines = ['#include "docs/given.hpp"', *(line for part in (0, 1) for each in parts for line in each[part])]
     Path(sys.argv[1]).write_text("\n".join(lines) + "\n")

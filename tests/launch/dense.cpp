@@ -1,12 +1,10 @@
 // Kernels on the caller's memory: lengths, alignment, overlap and allocation.
 #include "support/allocations.hpp"
 #include "support/catch.hpp"
+#include "support/fenced_page.hpp"
 #include "support/numbers.hpp"
 
 #include <sinter/sinter.hpp>
-
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -19,28 +17,6 @@ constexpr auto wave = sinter::fuse([](auto x, auto a) { return a * x + exp(x); }
 constexpr auto butterfly =
     sinter::fuse([](auto a, auto b) { return sinter::outputs(a + b, a - b); });
 constexpr auto tenfold = sinter::fuse([](auto a) { return 10 * a; });
-
-/// A page between two that cannot be touched.
-class fenced_page {
-public:
-  fenced_page() {
-    REQUIRE(start_ != MAP_FAILED);
-    REQUIRE(mprotect(start_ + size_, size_, PROT_READ | PROT_WRITE) == 0);
-  }
-  fenced_page(const fenced_page&) = delete;
-  fenced_page& operator=(const fenced_page&) = delete;
-  ~fenced_page() { munmap(start_, 3 * size_); }
-
-  template <class T>
-  [[nodiscard]] std::span<T> as() const {
-    return {reinterpret_cast<T*>(start_ + size_), size_ / sizeof(T)};
-  }
-
-private:
-  std::size_t size_ = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  char* start_ =
-      static_cast<char*>(mmap(nullptr, 3 * size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-};
 
 } // namespace
 
@@ -61,7 +37,7 @@ TEMPLATE_TEST_CASE("any length and alignment gives the same bits, and writes not
 }
 
 TEMPLATE_TEST_CASE("nothing outside a range is read", "[kernel]", float, double) {
-  const fenced_page page;
+  const test::fenced_page page;
   const auto memory = page.as<TestType>();
   for (std::size_t length = 1; length <= 70; ++length) {
     for (const auto range : {memory.first(length), memory.last(length)}) {

@@ -13,16 +13,11 @@ if(SINTER_URL)
   endif()
 else()
   find_package(sinter 1.0 REQUIRED)
-  find_package(sinter REQUIRED OPTIONAL_COMPONENTS mpi) # As a second part of a project would.
-  find_package(MPI QUIET COMPONENTS CXX)
-  if(MPI_FOUND AND NOT (sinter_mpi_FOUND AND TARGET sinter::mpi))
-    message(FATAL_ERROR "There is an MPI, but no component for it")
+  find_package(sinter REQUIRED COMPONENTS runtime native ${PARTS}) # As a second part of a project would.
+  find_package(sinter QUIET COMPONENTS runtmie)
+  if(sinter_FOUND)
+    message(FATAL_ERROR "A misspelt component is found")
   endif()
-endif()
-
-find_path(MPFR_HEADER mpfr.h)
-if(MPFR_HEADER AND NOT TARGET sinter::accurate)
-  message(FATAL_ERROR "There is an MPFR, but no target for accurate")
 endif()
 
 get_target_property(flags sinter::sinter INTERFACE_COMPILE_OPTIONS)
@@ -32,6 +27,17 @@ endif()
 
 add_executable(user main.cpp other.cpp)
 target_link_libraries(user PRIVATE ${LIBRARY})
+
+install(TARGETS user)
+
+if(DEFINED PARTS)
+  add_executable(parts parts.cpp)
+  target_link_libraries(parts PRIVATE sinter::runtime)
+  foreach(part IN LISTS PARTS)
+    target_link_libraries(parts PRIVATE sinter::${part})
+    target_compile_definitions(parts PRIVATE HAS_${part})
+  endforeach()
+endif()
 
 if(EXISTS /proc/cpuinfo)
   file(STRINGS /proc/cpuinfo has_avx2 REGEX " avx2 " LIMIT_COUNT 1)

@@ -1,8 +1,9 @@
 # Builds and runs a user's project outside the checkout. WAY says how it gets Sinter:
 #
-#   installed   find_package, after a configure and an install with no build
+#   installed   find_package with each of PARTS, and pkg-config, on an archive that CPack has made
 #   fetched     FetchContent, from a git repository of the working tree
-#   bundled     as `installed`, where Boost, xsimd and Xbyak are not found and so are fetched; copies of
+#   bundled     find_package after an install with no build, where
+#               Boost, xsimd and Xbyak are not found and so are fetched; copies of
 #               this machine's headers stand in for the downloads
 #
 # The first two link sinter::runtime. The last is header-only, and builds native code with the
@@ -62,7 +63,17 @@ else()
     endif()
   endif()
   run(${CMAKE_COMMAND} -S ${SINTER} -B sinter-build -DBUILD_TESTING=OFF ${absent} ${options})
-  run(${CMAKE_COMMAND} --install sinter-build --prefix staged)
+  if(WAY STREQUAL installed)
+    run(${CMAKE_COMMAND} sinter-build -DSINTER_BUILD_EXAMPLES=OFF)
+    run(${CMAKE_COMMAND} --build sinter-build --target package)
+    run(${CMAKE_COMMAND} -E tar xf sinter-build/sinter-${VERSION}.tar.gz)
+    file(RENAME ${work}/sinter-${VERSION} ${work}/staged)
+    string(REPLACE "|" ";" parts "${PARTS}")
+    file(WRITE ${work}/parts.cmake "set(PARTS \"${parts}\" CACHE STRING \"\")")
+    set(absent -C parts.cmake)
+  else()
+    run(${CMAKE_COMMAND} --install sinter-build --prefix staged)
+  endif()
   # The package must not depend on where it was installed, or on what it was built from.
   file(RENAME ${work}/staged ${work}/prefix)
   file(GLOB downloads ${work}/BOOST_* ${work}/XSIMD ${work}/XBYAK)
@@ -94,4 +105,26 @@ endif()
 run(${CMAKE_COMMAND} --build build)
 run(test ${is_built} -f libraries/libsinter_runtime.a)
 run(${CMAKE_COMMAND} -E env SINTER_CXX=${COMPILER} XDG_CACHE_HOME=${work}/cache build/user ${HAS_XBYAK})
+
+run(${CMAKE_COMMAND} --install build --prefix own)
+file(GLOB_RECURSE installed RELATIVE ${work}/own ${work}/own/*)
+run(test "${installed}" = bin/user)
+
+find_program(pkg_config pkg-config)
+if(pkg_config AND NOT WAY STREQUAL fetched)
+  set(ENV{PKG_CONFIG_PATH} ${work}/prefix/share/pkgconfig)
+  run(${pkg_config} --exact-version=${VERSION} sinter)
+  run(sh -c "test -f $(${pkg_config} --variable=runtime_source sinter)")
+  run(sh -c "${COMPILER} -std=c++20 $(${pkg_config} --cflags sinter) user/plain.cpp -o plain && ./plain")
+endif()
+
+if(WAY STREQUAL installed)
+  run(build/parts)
+  if(blas IN_LIST parts AND OTHER_CBLAS)
+    run(${CMAKE_COMMAND} build -DSINTER_CBLAS_LIBRARY=${OTHER_CBLAS})
+    run(${CMAKE_COMMAND} --build build --target parts)
+    run(grep -q gslcblas build/parts)
+    run(build/parts)
+  endif()
+endif()
 file(REMOVE_RECURSE ${work})

@@ -20,13 +20,25 @@ std::atomic<std::size_t> bytes;
 thread_local std::size_t countdown = 0;
 thread_local bool failed = false;
 
-void* allocate(std::size_t size, std::align_val_t alignment = {}) noexcept {
+#if defined(_WIN32)
+void* obtain(std::size_t size, std::size_t alignment) { return ::_aligned_malloc(size, alignment); }
+void give_back(void* memory) { ::_aligned_free(memory); }
+#else
+void* obtain(std::size_t size, std::size_t alignment) {
   void* memory = nullptr;
+  return ::posix_memalign(&memory, alignment, size) == 0 ? memory : nullptr;
+}
+void give_back(void* memory) { std::free(memory); }
+#endif
+
+void* allocate(std::size_t size, std::align_val_t alignment = {}) noexcept {
   if (std::exchange(countdown, countdown == 0 ? 0 : countdown - 1) == 1) {
     failed = true;
-  } else if (::posix_memalign(
-                 &memory, std::max(static_cast<std::size_t>(alignment), alignof(std::max_align_t)),
-                 size) == 0) {
+    return nullptr;
+  }
+  void* const memory =
+      obtain(size, std::max(static_cast<std::size_t>(alignment), alignof(std::max_align_t)));
+  if (memory != nullptr) {
     made.fetch_add(1, relaxed);
     bytes.fetch_add(size, relaxed);
   }
@@ -37,7 +49,7 @@ void* required(void* memory) { return memory != nullptr ? memory : throw std::ba
 
 void release(void* memory) noexcept {
   freed.fetch_add(memory != nullptr ? 1 : 0, relaxed);
-  std::free(memory);
+  give_back(memory);
 }
 
 std::size_t growth_of(const std::atomic<std::size_t>& count, const std::function<void()>& action,

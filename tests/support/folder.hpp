@@ -3,31 +3,29 @@
 
 #include <sinter/runtime/files/file.hpp>
 
-#include <csignal>
 #include <cstddef>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
-#include <stdexcept>
+#include <random>
 #include <string>
-
-#include <sys/resource.h>
 
 namespace test {
 
 class folder {
 public:
   folder() {
-    if (::mkdtemp(name_.data()) == nullptr) {
-      throw std::runtime_error("cannot make " + name_);
-    }
+    do {
+      name_ = std::filesystem::temp_directory_path() /
+              std::string("sinter-").append(std::to_string(std::random_device()()));
+    } while (!std::filesystem::create_directory(name_));
+    std::filesystem::permissions(name_, std::filesystem::perms::owner_all);
   }
   folder(const folder&) = delete;
   folder& operator=(const folder&) = delete;
   ~folder() { std::filesystem::remove_all(name_); }
 
-  std::filesystem::path operator/(const char* file) const { return name_ + '/' + file; }
+  std::filesystem::path operator/(const char* file) const { return name_ / file; }
 
   [[nodiscard]] std::ptrdiff_t entries() const {
     return std::distance(std::filesystem::directory_iterator(name_), {});
@@ -42,7 +40,7 @@ public:
   }
 
 private:
-  std::string name_ = std::filesystem::temp_directory_path() / "sinter-XXXXXX";
+  std::filesystem::path name_;
 };
 
 inline std::string bytes_of(const std::filesystem::path& path) {
@@ -59,26 +57,6 @@ std::string file_error_of(const auto& action) {
     return error.what();
   }
   return "";
-}
-
-/// The same, where a write fails once a file has this size, as on a full disk.
-std::string file_error_beyond(std::size_t size, const auto& action) {
-  struct limit {
-    rlimit before{};
-    void (*handler)(int) = std::signal(SIGXFSZ, SIG_IGN);
-
-    explicit limit(std::size_t most) {
-      ::getrlimit(RLIMIT_FSIZE, &before);
-      const rlimit lower{most, before.rlim_max};
-      ::setrlimit(RLIMIT_FSIZE, &lower);
-    }
-    ~limit() {
-      ::setrlimit(RLIMIT_FSIZE, &before);
-      (void)std::signal(SIGXFSZ, handler);
-    }
-  };
-  const limit held(size);
-  return file_error_of(action);
 }
 
 inline bool tells(const std::string& message, const std::string& part) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/accurate/primitives.hpp>
+#include <sinter/math/c_library.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -20,6 +21,10 @@ struct interval {
 /// are taken to be within 8 ULP.
 struct extended_arithmetic {
   using number = long double;
+
+  static constexpr bool is_usable =
+      c_library::is_accurate &&
+      std::numeric_limits<number>::digits > std::numeric_limits<double>::digits;
 
   static number of(double x) { return x; }
   static long double value_of(number x) { return x; }

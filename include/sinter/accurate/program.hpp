@@ -1,11 +1,12 @@
 // Computes one doubtful element again, at rising precision.
 #pragma once
 
+#include <sinter/accurate/diagnosis.hpp>
+#include <sinter/accurate/instructions.hpp>
 #include <sinter/accurate/intervals.hpp>
 #include <sinter/accurate/multiprecision.hpp>
 #include <sinter/accurate/report.hpp>
 #include <sinter/core/errors.hpp>
-#include <sinter/rewrite/print.hpp>
 
 #include <algorithm>
 #include <array>
@@ -82,91 +83,37 @@ private:
       }
     }
     if (open_reports::count != 0) {
-      recomputation event = worst_step(std::max(bits, precisions[0]), inputs);
+      recomputation event = worst_step(instructions_, std::max(bits, precisions[0]), inputs);
       event.id = id.low;
       event.bits = result ? bits : 0;
       open_reports::add(event);
     }
     if (!result && is_discrete_) {
-      throw argument_error("sinter: accurate cannot decide " + text_of(instructions_.size() - 1) +
-                           " with " + std::to_string(bits) +
-                           " bits, and a condition or an integer cannot be NaN");
+      throw argument_error(
+          "sinter: accurate cannot decide " + text_of(instructions_, instructions_.size() - 1) +
+          " with " + std::to_string(bits) + " bits, and a condition or an integer cannot be NaN");
     }
     return result.value_or(std::numeric_limits<double>::quiet_NaN());
   }
 
   [[nodiscard]] std::optional<double> in_long_double(double tolerance,
                                                      std::span<const double> inputs) const {
-    if (std::numeric_limits<long double>::digits == std::numeric_limits<double>::digits ||
-        !is_in_library_) {
+    if (!extended_arithmetic::is_usable || !is_in_library_) {
       return std::nullopt;
     }
     // An element that has come this far is worth five more bits, where MPFR could give them soon.
     const double wanted = has_radius_ || is_slow_ ? tolerance : tolerance / 32;
     if (!has_radius_ && inputs[0] * point_math::error_ratio <= wanted) {
-      return static_cast<double>(run(point_math{}, inputs).back());
+      return static_cast<double>(run(point_math{}, instructions_, inputs).back());
     }
     return attempt(extended_arithmetic{}, wanted, inputs);
-  }
-
-  static constexpr std::size_t no_input = ~std::size_t{0};
-
-  struct instruction {
-    primitive op;
-    std::size_t arity;
-    std::size_t operands[max_arity]{};
-    /// For a boundary, its place among the inputs, or else its value. A radius is the next input.
-    std::size_t input = no_input;
-    bool has_radius;
-    double constant = 0;
-    std::string name;
-    bool is_operator;
-
-    instruction(const term& node, primitive kind, std::size_t& inputs)
-        : op(kind), arity(kind == primitive::boundary ? 0 : node.arity),
-          has_radius(has_stated_error(node)), is_operator(arity != 0 && !node.op->sign.empty()) {
-      if (node.is_constant()) {
-        constant = node.value().rounded(dtype::float64);
-      } else if (arity == 0) {
-        input = std::exchange(inputs, inputs + (has_radius ? 2 : 1));
-      }
-      if (node.arity == 0) {
-        name = node.name != nullptr ? node.name : formula_text(node);
-      } else {
-        name.append(is_operator ? node.op->sign : node.op->name).append(arity == 0 ? "(...)" : "");
-      }
-    }
-  };
-
-  template <class Math>
-  [[nodiscard]] typename Math::maybe value_of(const Math& math, const instruction& own,
-                                              const auto& values,
-                                              std::span<const double> inputs) const {
-    if (own.arity == 0) {
-      const double value = own.input == no_input ? own.constant : inputs[own.input];
-      return own.has_radius ? math.around(value, inputs[own.input + 1]) : math.exactly(value);
-    }
-    const std::size_t second = own.operands[own.arity == 1 ? 0 : 1];
-    return math.apply(own.op, values[own.operands[0]], values[second],
-                      values[own.operands[own.arity - 1]], own.operands[0] == second);
-  }
-
-  template <class Math>
-  [[nodiscard]] std::vector<typename Math::maybe> run(const Math& math,
-                                                      std::span<const double> inputs) const {
-    std::vector<typename Math::maybe> values;
-    values.reserve(instructions_.size());
-    for (const instruction& own : instructions_) {
-      values.push_back(value_of(math, own, values, inputs));
-    }
-    return values;
   }
 
   /// The middle of the result's interval, if that is narrow enough.
   template <class Arithmetic>
   [[nodiscard]] std::optional<double> attempt(Arithmetic numbers, double tolerance,
                                               std::span<const double> inputs) const {
-    const auto values = run(interval_math(numbers), inputs);
+    const auto values = run(interval_math(numbers), instructions_, inputs);
     const auto& result = values.back();
     if (!result) {
       return std::nullopt;
@@ -180,70 +127,6 @@ private:
         tolerance * 0x1p-53 * std::min(std::abs(low), std::abs(high)), 0x1p-1074);
     const bool is_narrow = !is_discrete_ && std::isfinite(high - low) && high - low <= allowed;
     return is_narrow ? std::optional(static_cast<double>(low / 2 + high / 2)) : std::nullopt;
-  }
-
-  [[nodiscard]] std::string text_of(std::size_t i, int depth = 3, bool is_operand = false) const {
-    const instruction& own = instructions_[i];
-    if (own.arity == 0 || depth == 0) {
-      return own.arity == 0 ? own.name : "...";
-    }
-    const auto operand = [&](std::size_t slot) {
-      return text_of(own.operands[slot], depth - 1, own.is_operator);
-    };
-    if (own.op == primitive::same) {
-      return text_of(own.operands[0], depth, is_operand);
-    }
-    if (own.is_operator) {
-      const std::string text =
-          own.arity == 1 ? own.name + operand(0) : operand(0) + ' ' + own.name + ' ' + operand(1);
-      return is_operand ? '(' + text + ')' : text;
-    }
-    std::string text = own.name + '(';
-    for (std::size_t slot = 0; slot < own.arity; ++slot) {
-      text.append(slot == 0 ? "" : ", ").append(operand(slot));
-    }
-    return text + ')';
-  }
-
-  /// Computes each step in double too, and finds the one whose result has the fewest correct digits
-  /// beside those of its operands. A branch that is not taken does not count.
-  [[nodiscard]] recomputation worst_step(long bits, std::span<const double> inputs) const {
-    using math_type = interval_math<big_arithmetic>;
-    const widest_range range;
-    const math_type math(big_arithmetic{bits});
-    const auto exact = run(math, inputs);
-    const auto number = [](const math_type::maybe& x) {
-      return x ? big_arithmetic::value_of(x->high) : std::numeric_limits<long double>::quiet_NaN();
-    };
-    std::vector<math_type::maybe> rounded;
-    std::vector<double> digits;
-    for (const instruction& own : instructions_) {
-      const auto value = static_cast<double>(number(value_of(math, own, rounded, inputs)));
-      const long double wanted = number(exact[rounded.size()]);
-      const bool is_right = value == wanted || (std::isnan(value) && std::isnan(wanted));
-      const auto error = static_cast<double>(std::abs(value / wanted - 1));
-      digits.push_back(is_right ? 16 : -std::log10(error < 1 ? std::max(error, 1e-16) : 1));
-      rounded.emplace_back(math.exactly(value));
-    }
-    recomputation worst;
-    std::vector<bool> is_used(instructions_.size());
-    is_used.back() = true;
-    for (std::size_t i = instructions_.size(); i-- > 0;) {
-      const instruction& own = instructions_[i];
-      const std::size_t skipped =
-          own.op == primitive::where && number(exact[own.operands[0]]) == 0 ? 1 : 2;
-      double given = 16;
-      for (std::size_t slot = 0; is_used[i] && slot < own.arity; ++slot) {
-        if (slot != skipped) {
-          is_used[own.operands[slot]] = true;
-          given = std::min(given, digits[own.operands[slot]]);
-        }
-      }
-      if (is_used[i] && given - digits[i] >= std::max(worst.digits, 1.0)) {
-        worst = {.step = text_of(i), .digits = given - digits[i]};
-      }
-    }
-    return worst;
   }
 
   std::vector<instruction> instructions_;

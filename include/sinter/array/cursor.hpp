@@ -19,16 +19,16 @@ template <class Bits>
 SINTER_INLINE void repeat_runs(std::byte* block, const std::byte* elements, std::ptrdiff_t leap,
                                std::size_t count, std::size_t runs) {
   constexpr std::size_t bytes = simd::register_lanes<std::uint8_t>;
-  using line [[gnu::vector_size(bytes), gnu::aligned(1), gnu::may_alias]] = Bits;
+  using line [[gnu::vector_size(bytes)]] = Bits;
   for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(runs); ++i) {
     Bits element = 0;
     std::memcpy(&element, elements + i * leap, sizeof element);
     const line each = line{} + element;
     std::byte* const last = block + count * sizeof element - bytes;
     for (; block < last; block += bytes) {
-      *reinterpret_cast<line*>(block) = each;
+      std::memcpy(block, &each, bytes);
     }
-    *reinterpret_cast<line*>(last) = each;
+    std::memcpy(last, &each, bytes);
     block = last + bytes;
   }
 }

@@ -3,11 +3,15 @@
 
 #include <sinter/array/array.hpp>
 #include <sinter/array/region.hpp>
+#include <sinter/core/bare_span.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <sinter/core/bare_span.hpp>
 #include <utility>
+
+#if defined(__MINGW32__)
+#include <cxxabi.h>
+#endif
 
 namespace sinter::detail::inline SINTER_ISA {
 
@@ -39,7 +43,7 @@ public:
 
   ~borrowed_buffer() {
     if (own_ != nullptr && own_->bytes.size() <= most_kept_scratch) {
-      own_->later = std::exchange(idle, own_);
+      own_->later = std::exchange(idle_list(), own_);
     } else {
       delete own_;
     }
@@ -47,7 +51,7 @@ public:
 
   /// It may be called once.
   [[gnu::noinline]] std::byte* borrow(std::size_t size) {
-    thread_local const idle_owner owner;
+    buffer*& idle = idle_list();
     idle = idle == nullptr ? new buffer : idle;
     if (idle->bytes.size() < size) {
       idle->bytes = {};
@@ -63,17 +67,37 @@ private:
     buffer* later = nullptr;
   };
 
+  static void delete_all(buffer*& list) {
+    while (list != nullptr) {
+      delete std::exchange(list, list->later);
+    }
+  }
+
   /// A buffer leaves this list while it is in use, so a call from inside a routine gets another.
   /// The pointer has no destructor, so it is still good for a call from that of a static object.
-  static inline thread_local buffer* idle = nullptr;
-
-  struct idle_owner {
-    ~idle_owner() {
-      while (idle != nullptr) {
-        delete std::exchange(idle, idle->later);
-      }
+  static buffer*& idle_list() {
+#if defined(__MINGW32__)
+    // MinGW frees a thread's variables before it runs their destructors, so the list is on the
+    // heap.
+    thread_local buffer* head = nullptr;
+    if (head == nullptr) {
+      const auto release = [](void* first) {
+        head = static_cast<buffer*>(first);
+        delete_all(head);
+      };
+      head = new buffer;
+      abi::__cxa_thread_atexit(release, head, nullptr);
     }
-  };
+    return head->later;
+#else
+    thread_local buffer* list = nullptr;
+    struct owner {
+      ~owner() { delete_all(list); }
+    };
+    thread_local const owner cleanup;
+    return list;
+#endif
+  }
 
   buffer* own_ = nullptr;
 };

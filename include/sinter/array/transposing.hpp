@@ -21,25 +21,27 @@ struct rows_in_memory {
 
 template <class Bits, std::ptrdiff_t Side>
 SINTER_INLINE void transpose_square(rows_in_memory to, rows_in_memory from) {
-  using row [[gnu::vector_size(Side * sizeof(Bits)), gnu::aligned(1), gnu::may_alias]] = Bits;
+  // MinGW cannot compile a variable of the second type without optimization.
+  using row [[gnu::vector_size(Side * sizeof(Bits))]] = Bits;
+  using stored [[gnu::vector_size(Side * sizeof(Bits)), gnu::aligned(1), gnu::may_alias]] = Bits;
   const auto at = [](rows_in_memory all, std::ptrdiff_t i) { return all.first + i * all.step; };
-  const row a = *reinterpret_cast<const row*>(at(from, 0));
+  const row a = *reinterpret_cast<const stored*>(at(from, 0));
   if constexpr (Side == 1) {
-    *reinterpret_cast<row*>(at(to, 0)) = a;
-  } else if constexpr (const row b = *reinterpret_cast<const row*>(at(from, 1)); Side == 2) {
-    *reinterpret_cast<row*>(at(to, 0)) = __builtin_shufflevector(a, b, 0, 2);
-    *reinterpret_cast<row*>(at(to, 1)) = __builtin_shufflevector(a, b, 1, 3);
+    *reinterpret_cast<stored*>(at(to, 0)) = a;
+  } else if constexpr (const row b = *reinterpret_cast<const stored*>(at(from, 1)); Side == 2) {
+    *reinterpret_cast<stored*>(at(to, 0)) = __builtin_shufflevector(a, b, 0, 2);
+    *reinterpret_cast<stored*>(at(to, 1)) = __builtin_shufflevector(a, b, 1, 3);
   } else {
-    const row c = *reinterpret_cast<const row*>(at(from, 2));
-    const row d = *reinterpret_cast<const row*>(at(from, 3));
+    const row c = *reinterpret_cast<const stored*>(at(from, 2));
+    const row d = *reinterpret_cast<const stored*>(at(from, 3));
     const row even_ab = __builtin_shufflevector(a, b, 0, 4, 2, 6);
     const row odd_ab = __builtin_shufflevector(a, b, 1, 5, 3, 7);
     const row even_cd = __builtin_shufflevector(c, d, 0, 4, 2, 6);
     const row odd_cd = __builtin_shufflevector(c, d, 1, 5, 3, 7);
-    *reinterpret_cast<row*>(at(to, 0)) = __builtin_shufflevector(even_ab, even_cd, 0, 1, 4, 5);
-    *reinterpret_cast<row*>(at(to, 1)) = __builtin_shufflevector(odd_ab, odd_cd, 0, 1, 4, 5);
-    *reinterpret_cast<row*>(at(to, 2)) = __builtin_shufflevector(even_ab, even_cd, 2, 3, 6, 7);
-    *reinterpret_cast<row*>(at(to, 3)) = __builtin_shufflevector(odd_ab, odd_cd, 2, 3, 6, 7);
+    *reinterpret_cast<stored*>(at(to, 0)) = __builtin_shufflevector(even_ab, even_cd, 0, 1, 4, 5);
+    *reinterpret_cast<stored*>(at(to, 1)) = __builtin_shufflevector(odd_ab, odd_cd, 0, 1, 4, 5);
+    *reinterpret_cast<stored*>(at(to, 2)) = __builtin_shufflevector(even_ab, even_cd, 2, 3, 6, 7);
+    *reinterpret_cast<stored*>(at(to, 3)) = __builtin_shufflevector(odd_ab, odd_cd, 2, 3, 6, 7);
   }
 }
 

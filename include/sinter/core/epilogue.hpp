@@ -16,3 +16,12 @@
 #pragma pop_macro("near")
 #pragma pop_macro("small")
 #pragma pop_macro("I")
+
+// Where Sinter was the first to include <windows.h>, its `far` and `near` are gone now. Later
+// headers of Windows use these two, which stood for those, and so for nothing.
+#if defined(_WIN32) && defined(FAR) && !defined(far)
+#undef FAR
+#undef NEAR
+#define FAR
+#define NEAR
+#endif

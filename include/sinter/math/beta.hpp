@@ -75,10 +75,6 @@ template <double_pack P>
 /// lbeta where an operand is negative, 0, huge or NaN. At two poles that cancel, it is their limit.
 inline double rare_lbeta(double a, double b) {
   using real = long double;
-  const auto log_gamma = [](real x) {
-    int sign = 0;
-    return lgammal_r(x, &sign);
-  };
   const auto is_pole = [](real x) { return x <= 0 && x == std::floor(x); };
   const real least = a < b ? a : b;
   const real most = a < b ? b : a;
@@ -94,12 +90,13 @@ inline double rare_lbeta(double a, double b) {
     return least > 0 ? -HUGE_VAL : HUGE_VAL;
   }
   if (most + least < 0x1p12L || most < 0x1p12L) {
-    return static_cast<double>(log_gamma(least) + (log_gamma(most) - log_gamma(least + most)));
+    return static_cast<double>(c_library::lgamma(least) +
+                               (c_library::lgamma(most) - c_library::lgamma(least + most)));
   }
   const auto rest = [](real x) { return (1 - 1 / (30 * x * x)) / (12 * x); };
   const real bend =
       (most + least - 0.5L) * std::log1p(least / most) - least + (rest(most + least) - rest(most));
-  return static_cast<double>(log_gamma(least) - least * std::log(most) - bend);
+  return static_cast<double>(c_library::lgamma(least) - least * std::log(most) - bend);
 }
 
 template <double_pack P>

@@ -48,17 +48,13 @@ SINTER_INLINE P positive_lgamma(const P& x) {
 }
 
 /// Negative lanes go to the C library, whose long double keeps the digits next to their zeros.
-/// Plain `lgamma` would write the global `signgam`.
 template <real_pack P>
 P lgamma(const P& x) {
   using T = scalar_t<P>;
   const P result = positive_lgamma(x.template to<double>()).template to<T>();
   const auto common = (x >= format<T>::min()) & (x <= format<T>::max());
   if (!all(common)) [[unlikely]] {
-    const auto scalar = [](T lane) {
-      int sign = 0;
-      return static_cast<T>(lgammal_r(lane, &sign));
-    };
+    const auto scalar = [](T lane) { return static_cast<T>(c_library::lgamma(lane)); };
     return recompute_lanes(result, common, scalar, P(x));
   }
   return result;

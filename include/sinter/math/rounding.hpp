@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/math/basics.hpp>
+#include <sinter/math/c_library.hpp>
 #include <sinter/simd/complex.hpp>
 
 #include <cmath>
@@ -39,7 +40,8 @@ SINTER_INLINE P fma(const P& x, const P& y, const P& z) {
   if constexpr (simd::has_fma) {
     return muladd(x, y, z);
   } else {
-    return simd::lane_by_lane<P>([](auto a, auto b, auto c) { return std::fma(a, b, c); }, x, y, z);
+    return simd::lane_by_lane<P>([](auto a, auto b, auto c) { return c_library::fma(a, b, c); }, x,
+                                 y, z);
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sinter/math/basics.hpp>
+#include <sinter/math/c_library.hpp>
 #include <sinter/math/coefficients.hpp>
 
 #include <cmath>
@@ -62,7 +63,7 @@ SINTER_INLINE P sin(const P& x) {
   const P shifted = muladd(size, std::numbers::inv_pi_v<T>, format<T>::rounder);
   const P r = less_quarter_turns<2>(size, shifted - format<T>::rounder);
   return or_library(reduced_sin(r) ^ (parity(shifted) ^ sign_bit(x)), x,
-                    [](T lane) { return std::sin(lane); });
+                    [](T lane) { return c_library::sin(lane); });
 }
 
 template <real_pack P>
@@ -71,7 +72,8 @@ SINTER_INLINE P cos(const P& x) {
   const P size = abs(x);
   const P shifted = muladd(size, std::numbers::inv_pi_v<T>, T{0.5}) + format<T>::rounder;
   const P r = less_quarter_turns<2>(size, (shifted - format<T>::rounder) - T{0.5});
-  return or_library(reduced_sin(r) ^ parity(shifted), x, [](T lane) { return std::cos(lane); });
+  return or_library(reduced_sin(r) ^ parity(shifted), x,
+                    [](T lane) { return c_library::cos(lane); });
 }
 
 /// x less the nearest even integer.
@@ -104,7 +106,7 @@ P tan(const P& x) {
   const P r_cot_r = muladd(z, polynomial(z, coefficients<T>::cot), 1);
   const auto odd = has_sign_bit(parity(shifted));
   return or_library(select(odd, -r_cot_r, r) / select(odd, r, r_cot_r) ^ sign_bit(x), x,
-                    [](T lane) { return std::tan(lane); });
+                    [](T lane) { return c_library::tan(lane); });
 }
 
 } // namespace sinter::detail::inline SINTER_ISA::math

@@ -166,9 +166,6 @@ TEST_CASE("a failed save leaves the old file, and no other", "[io]") {
   const own_parts own;
   const values outputs = own.sample();
   const std::filesystem::path path = here.with("old");
-  CHECK(tells(test::file_error_beyond(100, [&] { sinter::save(path, outputs); }),
-              "given: cannot write it"));
-
   const value namesake = own_parts().watch(outputs[0]);
   CHECK(tells(test::file_error_of([&] { sinter::save(path, {namesake}); }), "rename one"));
   CHECK_THROWS_AS(sinter::save(path, {}), sinter::argument_error);

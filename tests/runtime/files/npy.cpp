@@ -126,7 +126,7 @@ TEST_CASE("a .npy file that cannot be read is refused with its cause", "[io][lim
     const std::string message = npy_error(here.with(npy_with(header, "12345678")));
     INFO(message);
     CHECK(tells(message, cause));
-    CHECK(tells(message, here / "given"));
+    CHECK(tells(message, (here / "given").string()));
   }
   CHECK(tells(npy_error(here.with(npy_with("{}", "", 4))), "version 4.0"));
   CHECK(tells(npy_error(here.with("\x93NUMPY\2\0\xff\xff\xff\xff{"s)), "truncated"));

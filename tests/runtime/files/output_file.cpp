@@ -1,24 +1,20 @@
-// Saving loses nothing when it fails, and keeps a file's permissions, links and owner.
+// On every system, saving loses nothing when it fails, and writes the bytes that it is given.
 #include "support/catch.hpp"
 #include "support/folder.hpp"
 
 #include <sinter/files.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
+#include <numeric>
 #include <string>
-#include <utility>
 #include <vector>
-
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <sys/xattr.h>
-#include <unistd.h>
 
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::string_literals;
 using sinter::load_npy;
 using sinter::save_npy;
 using test::tells;
@@ -27,61 +23,22 @@ std::string error_saving(const fs::path& path) {
   return test::file_error_of([&] { save_npy(path, std::vector{7}); });
 }
 
-std::pair<uid_t, gid_t> owner_of(const fs::path& path) {
-  struct stat status{};
-  ::stat(path.c_str(), &status);
-  return {status.st_uid, status.st_gid};
-}
-
-TEST_CASE("a failed save_npy leaves the old file, and no other", "[io]") {
+TEST_CASE("a failed save_npy leaves no file", "[io]") {
   const test::folder here;
-  const std::vector<double> many(1000);
-  save_npy(here / "a.npy", std::vector{1.5});
-  CHECK(tells(test::file_error_beyond(500, [&] { save_npy(here / "a.npy", many); }),
-              "a.npy: cannot write it"));
   CHECK(tells(error_saving(here / "no/a.npy"), "cannot write"));
   CHECK(tells(error_saving(here / "."), "not a regular file"));
-  CHECK(load_npy(here / "a.npy").item<double>() == 1.5);
-  CHECK(here.entries() == 1);
-}
-
-TEST_CASE("saving keeps a file's permissions and the links to it", "[io]") {
-  const test::folder here;
-  const fs::perms chosen = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write;
-  fs::permissions(here.with("old"), chosen);
-  fs::create_symlink("given", here / "link");
-  save_npy(here / "link", std::vector{7});
-  CHECK(fs::is_symlink(here / "link"));
-  CHECK((fs::status(here / "given").permissions() == chosen));
-  CHECK(load_npy(here / "given").item<int>() == 7);
+  CHECK(here.entries() == 0);
 }
 
 TEST_CASE("a read-only file is not replaced", "[io]") {
   const test::folder here;
   fs::permissions(here.with("old"), fs::perms{0444});
-  fs::create_symlink("given", here / "link");
   CHECK(tells(error_saving(here / "given"), "given: it is read-only"));
-  CHECK(tells(error_saving(here / "link"), "read-only"));
   sinter::graph g;
   CHECK_THROWS_AS(sinter::save(here / "given", g.input("x")), sinter::file_error);
   CHECK(test::bytes_of(here / "given") == "old");
-  CHECK(here.entries() == 2);
-}
-
-TEST_CASE("saving through a dangling link makes its target", "[io]") {
-  const test::folder here;
-  fs::create_directory(here / "inner");
-  fs::create_symlink("inner/second", here / "first");
-  fs::create_symlink("../target", here / "inner/second");
-  save_npy(here / "first", std::vector{7});
-  CHECK((fs::is_symlink(here / "first") && fs::is_symlink(here / "inner/second")));
-  CHECK(load_npy(here / "target").item<int>() == 7);
-
-  fs::create_symlink("circle", here / "circle");
-  fs::create_symlink("nowhere/target", here / "lost");
-  CHECK(tells(error_saving(here / "circle"), "symbolic links"));
-  CHECK(tells(error_saving(here / "lost"), "cannot write"));
-  CHECK((fs::is_symlink(here / "circle") && fs::is_symlink(here / "lost")));
+  CHECK(here.entries() == 1);
+  fs::permissions(here / "given", fs::perms::owner_all);
 }
 
 TEST_CASE("each name of a file sees what is saved", "[io]") {
@@ -91,54 +48,20 @@ TEST_CASE("each name of a file sees what is saved", "[io]") {
     save_npy(here / "given", std::vector(count, 7));
     CHECK(load_npy(here / "other").size() == count);
   }
-  const std::vector<double> many(1000);
-  CHECK(tells(test::file_error_beyond(500, [&] { save_npy(here / "given", many); }), "write"));
-  CHECK(load_npy(here / "other").size() == 10);
   CHECK(here.entries() == 2);
 }
 
-TEST_CASE("saving keeps a file's access control list", "[io]") {
+// In the text mode of Windows, 0x0A would gain a 0x0D, and 0x1A would end the file.
+TEST_CASE("every byte is saved as it is, under a name in any script", "[io]") {
   const test::folder here;
-  constexpr const char* name = "system.posix_acl_access";
-  // The owner and user 7 may read and write, and nobody else.
-  const std::string list =
-      "\2\0\0\0\1\0\6\0\xff\xff\xff\xff\2\0\6\0\7\0\0\0\4\0\0\0\xff\xff\xff\xff"
-      "\x10\0\6\0\xff\xff\xff\xff\x20\0\0\0\xff\xff\xff\xff"s;
-  const bool has_lists =
-      ::setxattr(here.with("old").c_str(), name, list.data(), list.size(), 0) == 0;
-  save_npy(here / "given", std::vector{7});
-  std::string kept(list.size(), '\0');
-  ::getxattr((here / "given").c_str(), name, kept.data(), kept.size());
-  CHECK((kept == list) == has_lists);
-}
-
-// Only root can make another user's file, so CMake runs this for root alone.
-TEST_CASE("saving keeps a file's owner and group", "[.][as-root]") {
-  const test::folder here;
-  const std::pair<uid_t, gid_t> theirs{60001, 60002};
-  REQUIRE(::chown(here.with("old").c_str(), theirs.first, theirs.second) == 0);
-  fs::permissions(here / "given", fs::perms{0640});
-  save_npy(here / "given", std::vector{1});
-  CHECK(owner_of(here / "given") == theirs);
-  CHECK((fs::status(here / "given").permissions() == fs::perms{0640}));
-
-  fs::permissions(here / ".", fs::perms::all);
-  const auto colleague_can_save = [&] {
-    const pid_t child = ::fork();
-    if (child == 0) {
-      const bool is_colleague = ::setgid(theirs.second) == 0 && ::setuid(60003) == 0;
-      ::_exit(is_colleague && error_saving(here / "given").empty() ? 0 : 1);
-    }
-    int status = -1;
-    ::waitpid(child, &status, 0);
-    return status == 0;
-  };
-  CHECK_FALSE(colleague_can_save());
-  CHECK(load_npy(here / "given").item<int>() == 1);
-  fs::permissions(here / "given", fs::perms{0660});
-  CHECK(colleague_can_save());
-  CHECK(load_npy(here / "given").item<int>() == 7);
-  CHECK(owner_of(here / "given") == theirs);
+  const fs::path path = (here / "").append(u8"\u03C3 \u6570\u636E \U0001F4C8.npy");
+  std::vector<std::uint8_t> bytes(256);
+  std::iota(bytes.begin(), bytes.end(), 0);
+  save_npy(path, std::vector{1});
+  save_npy(path, bytes);
+  CHECK(test::bytes_of(path).ends_with(std::string(bytes.begin(), bytes.end())));
+  const sinter::any_array loaded = load_npy(path);
+  CHECK(std::ranges::equal(loaded.as<std::uint8_t>(), bytes));
   CHECK(here.entries() == 1);
 }
 

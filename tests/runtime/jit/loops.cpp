@@ -1,8 +1,6 @@
 // The loops of machine code: their edges, sums and streaming stores, and when there are none.
 #include "runtime/jit/ways.hpp"
-
-#include <sys/mman.h>
-#include <unistd.h>
+#include "support/fenced_page.hpp"
 
 #include <algorithm>
 #include <complex>
@@ -17,26 +15,6 @@ namespace {
 
 using sinter::dtype;
 using value = sinter::graph::value;
-
-/// A page between two that cannot be touched.
-class guarded_page {
-public:
-  guarded_page() { mprotect(all_ + size_, size_, PROT_READ | PROT_WRITE); }
-  guarded_page(const guarded_page&) = delete;
-  guarded_page& operator=(const guarded_page&) = delete;
-  ~guarded_page() { munmap(all_, 3 * size_); }
-
-  template <class T>
-  [[nodiscard]] std::span<T> elements(std::size_t count, bool at_end) const {
-    const std::span all(reinterpret_cast<T*>(all_ + size_), size_ / sizeof(T));
-    return at_end ? all.last(count) : all.first(count);
-  }
-
-private:
-  std::size_t size_ = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  std::byte* all_ = static_cast<std::byte*>(
-      mmap(nullptr, 3 * size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-};
 
 struct halved_op {
   static constexpr sinter::op_traits traits{.name = "halved"};
@@ -64,7 +42,7 @@ TEMPLATE_TEST_CASE("machine code touches nothing beyond its arrays", "[jit]", st
   const value single = sinter::cast<float>(x);
   const test::every_way f({x}, {single + 1, sinter::cast<double>(x) * 2, single > 40},
                           sinter::strict);
-  const guarded_page pages[4];
+  const test::fenced_page pages[4];
   for (std::size_t length = 0; length < 140; ++length) {
     for (const sinter::compiled_function& each : f.machine_code()) {
       const bool at_end = length % 3 != 0;

@@ -1,6 +1,9 @@
 // A file descriptor whose errors name the file, and a reader for regular files.
 #pragma once
 
+#include <sinter/runtime/files/posix.hpp>
+#include <sinter/runtime/files/windows.hpp>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstddef>
@@ -54,7 +57,9 @@ public:
 
 protected:
   /// Some systems refuse to read or write 2 GB in one call.
-  static constexpr std::size_t most_at_once = std::size_t{1} << 30;
+  static unsigned at_once(std::size_t size) {
+    return static_cast<unsigned>(std::min(size, std::size_t{1} << 30));
+  }
 
   /// Throws, with the system's reason, unless a call succeeded.
   void require(bool succeeded, const char* failure) const {
@@ -66,7 +71,7 @@ protected:
 
   void write_all(std::string_view bytes) const {
     while (!bytes.empty()) {
-      const auto count = ::write(number, bytes.data(), std::min(bytes.size(), most_at_once));
+      const auto count = ::write(number, bytes.data(), at_once(bytes.size()));
       require(count >= 0 || errno == EINTR, "cannot write it");
       bytes.remove_prefix(count < 0 ? 0 : static_cast<std::size_t>(count));
     }
@@ -83,13 +88,16 @@ private:
 class input_file : public descriptor {
 public:
   explicit input_file(const std::filesystem::path& path) : descriptor(path) {
-    // Without O_NONBLOCK, opening a pipe would wait for a writer.
-    number = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat status{};
-    require(number >= 0 && ::fstat(number, &status) == 0, "cannot open it");
-    if (!S_ISREG(status.st_mode)) {
+    // On Windows, a folder cannot be opened.
+    number = os::open(path, O_RDONLY);
+    const int reason = errno;
+    os::file_status status{};
+    const bool exists = number >= 0 ? os::examine(number, status) : os::examine(path, status);
+    if (exists && !S_ISREG(status.st_mode)) {
       refuse("it is not a regular file");
     }
+    errno = number >= 0 ? errno : reason;
+    require(number >= 0 && exists, "cannot open it");
     left_ = static_cast<std::size_t>(status.st_size);
   }
 
@@ -107,8 +115,7 @@ public:
 
   void read(void* to, std::size_t size) {
     for (std::size_t done = 0; done < size;) {
-      const auto count =
-          ::read(number, static_cast<char*>(to) + done, std::min(size - done, most_at_once));
+      const auto count = ::read(number, static_cast<char*>(to) + done, at_once(size - done));
       require(count >= 0 || errno == EINTR, "cannot read it");
       if (count == 0) {
         refuse("it was truncated while it was being read");

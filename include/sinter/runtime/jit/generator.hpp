@@ -30,6 +30,16 @@ inline std::uint32_t widest_register(bool allows_avx512) {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? 32 : 0;
 }
 
+#if defined(_WIN32)
+/// Xbyak's own allocator would make a part of the heap executable.
+struct page_allocator : Xbyak::Allocator {
+  std::uint8_t* alloc(std::size_t size) override {
+    return static_cast<std::uint8_t*>(
+        ::VirtualAlloc(nullptr, size, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE));
+  }
+  void free(std::uint8_t* pages) override { ::VirtualFree(pages, 0, MEM_RELEASE); }
+};
+#else
 /// Unmapping a page between two others fails if the process has all the mappings that it may have.
 /// Xbyak would throw that from a destructor; to keep the page is better than to end the program.
 struct page_allocator : Xbyak::MmapAllocator {
@@ -40,6 +50,7 @@ struct page_allocator : Xbyak::MmapAllocator {
     }
   }
 };
+#endif
 
 class generator {
 public:

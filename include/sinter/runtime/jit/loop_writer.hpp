@@ -14,7 +14,7 @@
 namespace sinter::detail::runtime::jit::inline SINTER_ISA {
 
 /// Runs one of the library's kernels on the buffers in a state.
-[[gnu::sysv_abi]] inline void call_on_buffers(std::byte* state, block_kernel kernel) {
+inline void call_on_buffers(std::byte* state, block_kernel kernel) {
   const void* const operands[] = {state + call_buffer(1), state + call_buffer(2),
                                   state + call_buffer(3)};
   kernel(state + call_buffer(0), operands, reinterpret_cast<const state_header*>(state)->count);
@@ -80,8 +80,47 @@ public:
 private:
   static constexpr std::size_t unsaved_pointers = 2;
 
+#if defined(_WIN32)
+  static constexpr bool is_for_windows = true;
+#else
+  static constexpr bool is_for_windows = false;
+#endif
+  /// Windows has a function preserve rdi, rsi, and the lowest 16 bytes of these vector registers.
+  static constexpr int first_preserved = 6;
+  static constexpr int preserved_count = 10;
+
+  [[nodiscard]] Xbyak::Address preserved_place(int i) const {
+    return out_.ptr[out_.rsp + static_cast<std::size_t>(i) * 16];
+  }
+
+  /// Saves what System V does not preserve, and moves the arguments to where it has them.
+  void enter_from_windows() {
+    out_.push(out_.rdi);
+    out_.push(out_.rsi);
+    out_.sub(out_.rsp, 16 * preserved_count);
+    for (int i = 0; i < preserved_count; ++i) {
+      out_.vmovups(preserved_place(i), Xbyak::Xmm(first_preserved + i));
+    }
+    out_.mov(out_.state, out_.rcx);
+    out_.mov(out_.ports, out_.rdx);
+    out_.mov(out_.index, out_.r8);
+    out_.mov(out_.end, out_.r9);
+  }
+
+  void leave_to_windows() {
+    for (int i = 0; i < preserved_count; ++i) {
+      out_.vmovups(Xbyak::Xmm(first_preserved + i), preserved_place(i));
+    }
+    out_.add(out_.rsp, 16 * preserved_count);
+    out_.pop(out_.rsi);
+    out_.pop(out_.rdi);
+  }
+
   void enter(std::size_t pointers) {
     out_.endbr64();
+    if constexpr (is_for_windows) {
+      enter_from_windows();
+    }
     for (std::size_t i = 0; i < pointers; ++i) {
       if (i >= unsaved_pointers) {
         out_.push(out_.pointers[i]);
@@ -96,6 +135,9 @@ private:
   void leave(std::size_t pointers) {
     for (std::size_t i = pointers; i-- > unsaved_pointers;) {
       out_.pop(out_.pointers[i]);
+    }
+    if constexpr (is_for_windows) {
+      leave_to_windows();
     }
     out_.vzeroupper();
     out_.ret();
@@ -176,6 +218,22 @@ private:
     out_.add(out_.counter, leaf_lanes);
   }
 
+  void call_with_state_and_rax(std::uintptr_t function) {
+    if constexpr (is_for_windows) {
+      constexpr std::uint32_t shadow_space = 32;
+      out_.mov(out_.rcx, out_.state);
+      out_.mov(out_.rdx, out_.rax);
+      out_.mov(out_.rax, function);
+      out_.sub(out_.rsp, shadow_space);
+      out_.call(out_.rax);
+      out_.add(out_.rsp, shadow_space);
+    } else {
+      out_.mov(out_.rsi, out_.rax);
+      out_.mov(out_.rax, function);
+      out_.call(out_.rax);
+    }
+  }
+
   /// A subroutine that runs the kernel in rax, and changes no other register.
   void write_caller() {
     const Xbyak::Reg64 saved[] = {out_.rdi, out_.rsi, out_.rdx, out_.rcx,
@@ -196,9 +254,7 @@ private:
       out_.store(place(i), nth(i));
     }
     out_.vzeroupper();
-    out_.mov(out_.rsi, out_.rax);
-    out_.mov(out_.rax, reinterpret_cast<std::uintptr_t>(&call_on_buffers));
-    out_.call(out_.rax);
+    call_with_state_and_rax(reinterpret_cast<std::uintptr_t>(&call_on_buffers));
     for (int i = 0; i < all; ++i) {
       out_.load(nth(i), place(i));
     }

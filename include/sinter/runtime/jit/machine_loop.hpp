@@ -15,8 +15,8 @@
 namespace sinter::detail::runtime::jit::inline SINTER_ISA {
 
 /// It runs the elements from `start` to `end`, of which there is at least one.
-using machine_function = void(__attribute__((sysv_abi)) *)(std::byte* state, void* const* ports,
-                                                           std::size_t start, std::size_t end);
+using machine_function = void (*)(std::byte* state, void* const* ports, std::size_t start,
+                                  std::size_t end);
 
 /// The part of a prologue that has no machine code. The interpreter runs it first.
 struct interpreted_prologue {

@@ -1,6 +1,6 @@
 // Xbyak's assembler, with the registers and addresses that a loop's functions agree on.
 //
-// Each function is `void(state, ports, index, end)`, by the System V convention on every system.
+// Each function is `void(state, ports, index, end)`. Its body has those where System V passes them.
 #pragma once
 
 #include <sinter/array/leaves.hpp>

@@ -18,6 +18,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -31,6 +32,13 @@
 #include <unistd.h>
 
 namespace sinter::detail::native {
+
+/// Reads an environment variable. It is empty if unset, or if the program is setuid or setgid.
+inline std::string environment(const char* name) {
+  const bool is_trusted = ::getuid() == ::geteuid() && ::getgid() == ::getegid();
+  const char* const value = is_trusted ? std::getenv(name) : nullptr;
+  return value != nullptr ? value : "";
+}
 
 /// The digest of the bytes, as 32 hexadecimal digits.
 inline std::string digest_text(std::string_view bytes) {
@@ -58,7 +66,7 @@ inline std::string contents_of(const std::filesystem::path& path,
 class new_file : files::descriptor {
 public:
   new_file(const std::filesystem::path& path, std::string_view bytes) : descriptor(path) {
-    number = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    number = files::os::open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
     require(number >= 0, "cannot write it");
     write_all(bytes);
     require(close(), "cannot write it");
@@ -138,7 +146,9 @@ public:
   explicit cache(const std::filesystem::path& chosen) {
     for (const auto& part : std::filesystem::absolute(chosen.empty() ? usual_folder() : chosen)) {
       folder_ /= part;
-      if (::mkdir(folder_.c_str(), 0700) != 0 && errno != EEXIST) {
+      // For a folder that exists, mkdir may give any error: on macOS, EISDIR for the root.
+      std::error_code ignored;
+      if (!exists(folder_, ignored) && ::mkdir(folder_.c_str(), 0700) != 0 && errno != EEXIST) {
         refuse("cannot make the folder " + folder_.string() + " for the cache");
       }
     }

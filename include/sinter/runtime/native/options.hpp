@@ -3,14 +3,11 @@
 
 #include <cerrno>
 #include <chrono>
-#include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
 #include <string>
 #include <system_error>
 #include <vector>
-
-#include <unistd.h>
 
 namespace sinter {
 
@@ -37,13 +34,6 @@ struct obstacle : std::runtime_error {
 
 [[noreturn]] inline void refuse(const std::string& failure, int error = errno) {
   throw obstacle(failure + ": " + std::generic_category().message(error));
-}
-
-/// Reads an environment variable. It is empty if unset, or if the program is setuid or setgid.
-inline std::string environment(const char* name) {
-  const bool is_trusted = ::getuid() == ::geteuid() && ::getgid() == ::getegid();
-  const char* const value = is_trusted ? std::getenv(name) : nullptr;
-  return value != nullptr ? value : "";
 }
 
 } // namespace detail::native

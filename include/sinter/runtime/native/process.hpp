@@ -19,7 +19,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#if !defined(__GLIBC__)
+#if defined(__APPLE__)
+#include <crt_externs.h>
+#elif !defined(__GLIBC__)
 extern "C" char** environ;
 #endif
 
@@ -34,8 +36,20 @@ inline std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return all;
 }
 
+#if defined(__APPLE__)
+/// A shared library cannot name `environ` there.
+inline char** own_variables() { return *::_NSGetEnviron(); }
+
+/// This flag closes the other descriptors. To name one that is not open would make the spawn fail.
+inline constexpr int closing_flag = POSIX_SPAWN_CLOEXEC_DEFAULT;
+inline std::vector<int> descriptors_to_close() { return {}; }
+#else
+inline char** own_variables() { return environ; }
+
+inline constexpr int closing_flag = 0;
+
 /// This program's open file descriptors, except the three standard ones.
-inline std::vector<int> open_descriptors() {
+inline std::vector<int> descriptors_to_close() {
   std::vector<int> all;
   for (const auto& each : std::filesystem::directory_iterator("/dev/fd")) {
     if (const int number = std::stoi(each.path().filename()); number > 2) {
@@ -44,6 +58,7 @@ inline std::vector<int> open_descriptors() {
   }
   return all;
 }
+#endif
 
 /// Starts a program in a process group, or in a new one if `group` is 0. It reads from `input`,
 /// writes to the log, and inherits no other descriptor and no signal settings. Its temporary files
@@ -51,7 +66,7 @@ inline std::vector<int> open_descriptors() {
 inline pid_t start(std::vector<std::string> command, pid_t group, int input,
                    const std::filesystem::path& log) {
   std::vector<std::string> variables{"TMPDIR=" + log.parent_path().string(), "LC_ALL=C"};
-  for (char** next = environ; next != nullptr && *next != nullptr; ++next) {
+  for (char** next = own_variables(); next != nullptr && *next != nullptr; ++next) {
     if (const std::string_view each = *next;
         !each.starts_with("TMPDIR=") && !each.starts_with("LC_ALL=")) {
       variables.emplace_back(each);
@@ -59,7 +74,7 @@ inline pid_t start(std::vector<std::string> command, pid_t group, int input,
   }
   const std::vector<char*> arguments = pointers_to(command);
   const std::vector<char*> settings = pointers_to(variables);
-  const std::vector<int> unwanted = open_descriptors();
+  const std::vector<int> unwanted = descriptors_to_close();
 
   int error = 0;
   const auto succeeds = [&](int result) { return (error = result) == 0; };
@@ -81,15 +96,15 @@ inline pid_t start(std::vector<std::string> command, pid_t group, int input,
                                                        O_WRONLY | O_CREAT | O_TRUNC, 0600)) &&
            succeeds(::posix_spawn_file_actions_adddup2(&files, 1, 2));
   };
+  constexpr short flags =
+      POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | closing_flag;
   pid_t child = 0;
   if (succeeds(::posix_spawn_file_actions_init(&files))) {
     if (succeeds(::posix_spawnattr_init(&attributes))) {
       (void)(redirects() && succeeds(::posix_spawnattr_setsigmask(&attributes, &none)) &&
              succeeds(::posix_spawnattr_setsigdefault(&attributes, &all)) &&
              succeeds(::posix_spawnattr_setpgroup(&attributes, group)) &&
-             succeeds(::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP |
-                                                                  POSIX_SPAWN_SETSIGMASK |
-                                                                  POSIX_SPAWN_SETSIGDEF)) &&
+             succeeds(::posix_spawnattr_setflags(&attributes, flags)) &&
              succeeds(::posix_spawn(&child, arguments[0], &files, &attributes, arguments.data(),
                                     settings.data())));
       ::posix_spawnattr_destroy(&attributes);

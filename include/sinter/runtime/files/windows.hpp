@@ -1,0 +1,90 @@
+// The calls on files that differ between systems, for Windows. posix.hpp says what each one does.
+#pragma once
+
+#if defined(_WIN32)
+
+#include <cerrno>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include <fcntl.h>
+#include <io.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <windows.h>
+
+namespace sinter::detail::files::os {
+
+using std::filesystem::path;
+using file_status = struct _stat64;
+
+/// Without O_BINARY, the C library would translate line ends, and stop at a byte 0x1A.
+inline int open(const path& file, int flags, unsigned mode = 0) {
+  return ::_wopen(file.c_str(), flags | O_BINARY | O_NOINHERIT, mode & (S_IREAD | S_IWRITE));
+}
+
+inline bool examine(int file, file_status& status) { return ::_fstat64(file, &status) == 0; }
+
+/// Only an open file tells how many names it has, and a folder cannot be opened.
+inline bool examine(const path& file, file_status& status) {
+  const int number = open(file, O_RDONLY);
+  if (number < 0) {
+    return ::_wstat64(file.c_str(), &status) == 0;
+  }
+  const bool is_examined = examine(number, status);
+  (void)::close(number);
+  return is_examined;
+}
+
+inline bool may_write(const path& file) {
+  const int number = open(file, O_WRONLY);
+  return number >= 0 && ::close(number) == 0;
+}
+
+inline std::int64_t seek(int file, int origin) { return ::_lseeki64(file, 0, origin); }
+
+inline bool resize(int file, std::int64_t size) {
+  errno = ::_chsize_s(file, size);
+  return errno == 0;
+}
+
+inline bool sync(int file) { return ::_commit(file) == 0; }
+
+/// A link whose target does not exist is not followed.
+inline path end_of_links(const path& file) {
+  std::wstring name(32768, L'\0'); // No path is longer.
+  const int number = open(file, O_RDONLY);
+  if (number < 0) {
+    return file;
+  }
+  name.resize(::GetFinalPathNameByHandleW(reinterpret_cast<HANDLE>(::_get_osfhandle(number)),
+                                          name.data(), static_cast<DWORD>(name.size()), 0));
+  (void)::close(number);
+  return name.empty() ? file : path(name);
+}
+
+/// `replace` hands on the access control list and the attributes by itself.
+inline bool inherit_rights(int /*file*/, const path& /*old_file*/, const file_status& /*old*/) {
+  return true;
+}
+
+inline bool replace(const path& target, const path& file) {
+  if (::ReplaceFileW(target.c_str(), file.c_str(), nullptr, 0, nullptr, nullptr) != 0) {
+    return true;
+  }
+  // After either of these errors, there is no file at the target.
+  const DWORD error = ::GetLastError();
+  if ((error == ERROR_FILE_NOT_FOUND || error == ERROR_UNABLE_TO_MOVE_REPLACEMENT) &&
+      ::MoveFileExW(file.c_str(), target.c_str(), MOVEFILE_WRITE_THROUGH) != 0) {
+    return true;
+  }
+  errno = error == ERROR_SHARING_VIOLATION ? EBUSY : EACCES;
+  return false;
+}
+
+inline void remove(const path& file) { (void)::_wunlink(file.c_str()); }
+
+} // namespace sinter::detail::files::os
+
+#endif

@@ -23,6 +23,12 @@ target_compile_features(sinter INTERFACE cxx_std_20)
 target_include_directories(sinter INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# These are the only flags that Sinter adds, and each works around a fault of GCC on Windows. It
+# cannot align the stack for AVX. It assumes which registers an inline function uses, although the
+# linker may keep another file's copy. And its usual objects have too few sections.
+set(sinter_mingw_flags -Wa,-muse-unaligned-vector-move -fno-ipa-ra -Wa,-mbig-obj)
+target_compile_options(sinter INTERFACE
+  "$<$<AND:$<PLATFORM_ID:Windows>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:${sinter_mingw_flags}>")
 
 include(cmake/dependencies.cmake)
 if(SINTER_INSTALL)

@@ -17,10 +17,6 @@ function(sinter_add_runtime)
   target_link_libraries(sinter_runtime PUBLIC sinter::sinter)
   # So that a shared library can link it.
   set_target_properties(sinter_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  if(MINGW)
-    # It has more sections than the usual format of objects allows.
-    target_compile_options(sinter_runtime PRIVATE -Wa,-mbig-obj)
-  endif()
 endfunction()
 
 # It tells a program where the headers are, which it needs when it runs.

@@ -4,11 +4,6 @@ target_link_libraries(sinter_portable_program INTERFACE sinter::sinter)
 target_compile_options(sinter_portable_program INTERFACE
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${SINTER_WERROR}>:-Werror>)
 
-if(MINGW)
-  # An unoptimized object has more sections than the usual format allows.
-  target_compile_options(sinter_portable_program INTERFACE -Wa,-mbig-obj)
-endif()
-
 add_library(sinter_program INTERFACE)
 target_link_libraries(sinter_program INTERFACE sinter_portable_program)
 

@@ -40,7 +40,8 @@ target_compile_definitions(sinter_test_program
 
 find_package(Threads REQUIRED)
 add_executable(sinter-tests support/allocations.cpp)
-target_link_libraries(sinter-tests PRIVATE sinter_test_program sinter::runtime catch_main Threads::Threads)
+target_link_libraries(sinter-tests PRIVATE sinter_test_program sinter::runtime catch_main Threads::Threads
+  $<$<BOOL:${MINGW}>:quadmath>)
 
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(OpenMP_CXX_FOUND)

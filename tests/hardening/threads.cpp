@@ -60,14 +60,14 @@ TEST_CASE("threads make routines and look their names up", "[hardening][threads]
 
 /// Flushes subnormal results to zero, or stops doing so.
 void toggle_flushing() {
+#if defined(__x86_64__)
+  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() ^ 0x8000U);
+#else
   std::fenv_t mode;
   std::fegetenv(&mode);
-#if defined(__x86_64__)
-  mode.__mxcsr ^= 0x8000U;
-#else
   mode.__fpcr ^= 1U << 24;
-#endif
   std::fesetenv(&mode);
+#endif
 }
 
 TEST_CASE("worker threads follow the caller's floating-point mode", "[hardening][threads]") {

@@ -20,11 +20,6 @@ else()
   endif()
 endif()
 
-get_target_property(flags sinter::sinter INTERFACE_COMPILE_OPTIONS)
-if(flags)
-  message(FATAL_ERROR "Sinter adds flags to its users' builds: ${flags}")
-endif()
-
 add_executable(user main.cpp other.cpp)
 target_link_libraries(user PRIVATE ${LIBRARY})
 

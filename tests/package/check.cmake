@@ -98,7 +98,7 @@ endif()
 run(${CMAKE_COMMAND} -S user -B build ${source} -DLIBRARY=${library} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
   -DCMAKE_ARCHIVE_OUTPUT_DIRECTORY=${work}/libraries)
 file(READ ${work}/build/compile_commands.json commands)
-if(commands MATCHES " (-W|-march)" AND NOT DEFINED ENV{CXXFLAGS})
+if(commands MATCHES " (-W|-march|-fno-)" AND NOT DEFINED ENV{CXXFLAGS})
   file(REMOVE_RECURSE ${work})
   message(FATAL_ERROR "Sinter adds flags to its users' builds: ${commands}")
 endif()

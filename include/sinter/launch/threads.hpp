@@ -48,18 +48,36 @@ inline std::size_t team_size(int most) {
 }
 
 #if defined(_OPENMP)
+/// The floating-point environment of the thread that makes it.
+class float_environment {
+public:
+  float_environment() { std::fegetenv(&all_); }
+
+  void install() const {
+    std::fesetenv(&all_);
+#if defined(__MINGW32__)
+    __builtin_ia32_ldmxcsr(for_vectors_);
+#endif
+  }
+
+private:
+  std::fenv_t all_{};
+#if defined(__MINGW32__)
+  /// MinGW's fesetenv sets only the x87's part.
+  unsigned for_vectors_ = __builtin_ia32_stmxcsr();
+#endif
+};
+
 /// Each worker takes the caller's floating-point mode, such as flushing to zero, and gets its own
 /// back afterwards. The caller gets the flags that the workers raise.
 inline void run_with_openmp(std::size_t count, void (*work)(void*, std::size_t), void* context) {
   std::exception_ptr failure;
-  std::fenv_t callers;
-  std::fegetenv(&callers);
+  const float_environment callers;
   int raised = 0;
 #pragma omp parallel for schedule(static) num_threads(static_cast<int>(count)) reduction(| : raised)
   for (std::size_t i = 0; i < count; ++i) {
-    std::fenv_t own;
-    std::fegetenv(&own);
-    std::fesetenv(&callers);
+    const float_environment own;
+    callers.install();
     try {
       work(context, i);
     } catch (...) {
@@ -67,7 +85,7 @@ inline void run_with_openmp(std::size_t count, void (*work)(void*, std::size_t),
       failure = std::current_exception();
     }
     raised |= std::fetestexcept(FE_ALL_EXCEPT);
-    std::fesetenv(&own);
+    own.install();
   }
   std::feraiseexcept(raised & ~std::fetestexcept(FE_ALL_EXCEPT));
   if (failure) {

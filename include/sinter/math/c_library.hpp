@@ -47,6 +47,17 @@ T fma(T x, T y, T z) {
   }
 }
 
+/// MinGW's multiplies out a whole power in the operands' own precision.
+template <std::floating_point T>
+T pow(T x, T y) {
+  const T rough = std::pow(x, y);
+  if (is_accurate || x == 0 || !std::isfinite(x) || !std::isfinite(y) || std::isnan(rough)) {
+    return rough;
+  }
+  const long double size = std::exp2(y * std::log2(static_cast<long double>(std::abs(x))));
+  return std::copysign(static_cast<T>(size), rough);
+}
+
 /// The binary digits of 2/pi, of which the first word has those before the point.
 inline constexpr std::uint64_t two_over_pi[] = {0,
                                                 0xA2F9836E4E441529,

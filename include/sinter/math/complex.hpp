@@ -4,6 +4,7 @@
 // or not finite go to the C library, which knows C99's special values.
 #pragma once
 
+#include <sinter/math/rare_complex.hpp>
 #include <sinter/math/roots.hpp>
 #include <sinter/math/rounding.hpp>
 
@@ -80,7 +81,7 @@ Z square_root(const Z& z) {
   const auto common = (size < layout::max() / 4) & ((size > layout::min() * 8) | (size == 0));
   return or_scalar(
       Z(select(left, small, large), copysign(select(left, large, small), z.im)), common,
-      [](auto lane) { return std::sqrt(lane); }, z);
+      [](auto lane) { return c_library::rare_complex<>::sqrt(lane); }, z);
 }
 
 /// In the order of `<`, and like the real one in its ties and NaN.

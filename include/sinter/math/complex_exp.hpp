@@ -32,7 +32,9 @@ SINTER_INLINE Z scaled(const Z& z, const part_t<Z>& factor) {
 
 template <complex_valued Z>
 Z exp(const Z& z) {
-  return or_scalar(polar(exp(z.re), z.im), is_tame(z), [](auto lane) { return std::exp(lane); }, z);
+  return or_scalar(
+      polar(exp(z.re), z.im), is_tame(z),
+      [](auto lane) { return c_library::rare_complex<>::exp(lane); }, z);
 }
 
 template <complex_valued Z>
@@ -44,7 +46,7 @@ Z exp2(const Z& z) {
   const Z result = polar(exp2(select(large, z.re - 1, z.re)), natural.im);
   return or_scalar(
       select(large, result + result, result), (z.re < format<T>::max_exponent + 1) & isfinite(z.im),
-      [](auto lane) { return std::exp(lane); }, natural);
+      [](auto lane) { return c_library::rare_complex<>::exp(lane); }, natural);
 }
 
 /// exp(x) cos(y) - 1 = expm1(x) cos(y) - 2 sin(y/2)^2
@@ -54,7 +56,8 @@ Z expm1(const Z& z) {
   using T = scalar_t<P>;
   const P half = sin(z.im * T{0.5});
   const Z result(expm1(z.re) * cos(z.im) - (half + half) * half, exp(z.re) * sin(z.im));
-  return or_scalar(result, is_tame(z), [](auto lane) { return std::exp(lane) - T{1}; }, z);
+  return or_scalar(
+      result, is_tame(z), [](auto lane) { return c_library::rare_complex<>::exp(lane) - T{1}; }, z);
 }
 
 /// The squared magnitude has twice the digits, which its logarithm needs near the unit circle.
@@ -71,7 +74,7 @@ Z log(const Z& z) {
   const auto common = (rough_size(z) < edge) & (rough_size(z) > 1 / edge);
   return or_scalar(
       Z(twice * scalar_t<P>{0.5}, atan2(z.im, z.re)), common,
-      [](auto lane) { return std::log(lane); }, z);
+      [](auto lane) { return c_library::rare_complex<>::log(lane); }, z);
 }
 
 template <complex_valued Z>

@@ -20,14 +20,14 @@ template <complex_valued Z>
 Z sinh(const Z& z) {
   return or_scalar(
       Z(sinh(z.re) * cos(z.im), cosh(z.re) * sin(z.im)), is_tame(z),
-      [](auto lane) { return std::sinh(lane); }, z);
+      [](auto lane) { return c_library::rare_complex<>::sinh(lane); }, z);
 }
 
 template <complex_valued Z>
 Z cosh(const Z& z) {
   return or_scalar(
       Z(cosh(z.re) * cos(z.im), sinh(z.re) * sin(z.im)), is_tame(z),
-      [](auto lane) { return std::cosh(lane); }, z);
+      [](auto lane) { return c_library::rare_complex<>::cosh(lane); }, z);
 }
 
 template <complex_valued Z>
@@ -39,7 +39,7 @@ Z tanh(const Z& z) {
   const P divisor = muladd(stretched, s, 1);
   return or_scalar(
       Z(stretched * sqrt(muladd(s, s, 1)) / divisor, t / divisor), is_tame(Z(4 * z.re, z.im)),
-      [](auto lane) { return std::tanh(lane); }, z);
+      [](auto lane) { return c_library::rare_complex<>::tanh(lane); }, z);
 }
 
 template <complex_valued Z>
@@ -78,7 +78,7 @@ Z asin(const Z& z) {
   const auto cosine = roots.less.re * roots.more.re - roots.less.im * roots.more.im;
   return or_scalar(
       Z(atan2(z.re, abs(cosine)), copysign(roots.height(), z.im)), roots.common,
-      [](auto lane) { return std::asin(lane); }, z);
+      [](auto lane) { return c_library::rare_complex<>::asin(lane); }, z);
 }
 
 template <complex_valued Z>
@@ -86,7 +86,7 @@ Z acos(const Z& z) {
   const arc_roots<Z> roots(z);
   return or_scalar(
       Z(2 * atan2(roots.less.re, roots.more.re), copysign(roots.height(), -z.im)), roots.common,
-      [](auto lane) { return std::acos(lane); }, z);
+      [](auto lane) { return c_library::rare_complex<>::acos(lane); }, z);
 }
 
 template <complex_valued Z>
@@ -111,8 +111,8 @@ Z atanh(const Z& z) {
                  atan2(z.im + z.im, gap * (1 + x) - z.im * z.im) * T{0.5});
   constexpr T edge = format<T>::power_of_two(format<T>::bias - 4);
   return or_scalar(
-      result, (distance < edge) & (distance > 1 / edge), [](auto lane) { return std::atanh(lane); },
-      z);
+      result, (distance < edge) & (distance > 1 / edge),
+      [](auto lane) { return c_library::rare_complex<>::atanh(lane); }, z);
 }
 
 template <complex_valued Z>

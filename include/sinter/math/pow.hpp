@@ -2,6 +2,7 @@
 // number comes out exactly. A square is x * x, bit for bit, so the optimizer may write that.
 #pragma once
 
+#include <sinter/math/c_library.hpp>
 #include <sinter/math/exp.hpp>
 #include <sinter/math/log.hpp>
 
@@ -52,9 +53,9 @@ template <real_pack P>
   const auto black = (x == 0) & ~has_sign_bit(x) & (y > 0);
   const P result = select(black, 0, select(x < 0, with_sign, magnitude));
   const auto done = (common & ((x > 0) | whole)) | black;
-  return all(done)
-             ? result
-             : recompute_lanes(result, done, [](auto a, auto b) { return std::pow(a, b); }, x, y);
+  return all(done) ? result
+                   : recompute_lanes(
+                         result, done, [](auto a, auto b) { return c_library::pow(a, b); }, x, y);
 }
 
 template <real_pack P>

@@ -101,11 +101,11 @@ def main(build: Path, jobs: int) -> int:
         checks = sorted(pool.map(prepare, range(len(units)), units), key=lambda check: -own_bytes(check[1]))
         clean = all(list(pool.map(lambda check: passes(check[2], lambda: is_clean(check[0])), checks)))
 
-    # A file that no target compiles would escape.
+    # A file that no target compiles would escape. windows.cpp cannot be compiled here.
     seen = {file.resolve() for _, files, _ in checks for file in files}
     missed = [file for part in ("src", "tests", "examples", "benchmarks") for file in (ROOT / part).rglob("*.cpp")
               if file not in seen and file.parent.name not in ("compile_fail", "package")
-              and file != ROOT / "tests/support/main.cpp"]
+              and file not in (ROOT / "tests/support/main.cpp", ROOT / "tests/windows.cpp")]
     for file in missed:
         print(f"clang-tidy: no target compiles {file.relative_to(ROOT)}")
     print(f"clang-tidy: {len(checks)} units, " + ("clean" if clean else "with findings"))

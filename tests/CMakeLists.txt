@@ -69,7 +69,7 @@ endif()
 
 if(NOT WIN32)
   set(with_posix runtime/export/cpp_writer.cpp runtime/files/posix.cpp runtime/jit/pages.cpp runtime/native/builder.cpp
-    runtime/native/cache.cpp)
+    runtime/native/cache.cpp runtime/native/process.cpp)
 endif()
 
 find_path(eigen_INCLUDE_DIR Eigen/Core PATH_SUFFIXES eigen3)
@@ -100,7 +100,7 @@ combine_sources(sinter-tests loops
 combine_sources(sinter-tests types UNOPTIMIZED
   core/wide.cpp expr/literals.cpp expr/make.cpp rewrite/analysis.cpp rewrite/passes.cpp rewrite/print.cpp rules/algebra.cpp
   typed/differentiate.cpp typed/lift.cpp typed/nest.cpp typed/rewrite.cpp
-  CUT runtime/optimize/conformance.cpp runtime/registry/names.cpp CUT runtime/optimize/pipeline.cpp
+  CUT runtime/optimize/conformance.cpp runtime/registry/names.cpp CUT runtime/optimize/fastest.cpp runtime/optimize/pipeline.cpp
   CUT rules/cases.cpp CUT rules/engines.cpp CUT rules/optimizers.cpp)
 combine_sources(sinter-tests runtime UNOPTIMIZED
   codegen/planner.cpp

@@ -58,7 +58,8 @@ def table(title: str, heads: list[str], rows: Iterable[list[str]]) -> str:
     return "\n".join([title, "", lines[0], "|---" * len(heads) + "|", *lines[1:], ""])
 
 
-def report(results: dict[str, list[Ratios]], chosen: list[Kernel]) -> str:
+def report(results: dict[str, list[Ratios]], chosen: list[Kernel]) -> list[str]:
+    """The machine, three tables of means, and then those of single kernels."""
     suite = [each for each in chosen if each.in_suite]
     others = [each for each in chosen if not each.in_suite]
 
@@ -70,15 +71,15 @@ def report(results: dict[str, list[Ratios]], chosen: list[Kernel]) -> str:
     def by_kernel(group: Iterable[Kernel], cell: Callable[[Ratios], str], first: int = 0) -> list[list[str]]:
         return [[each.name, *map(cell, results[each.name][first:])] for each in group]
 
-    return "\n".join([
+    return [
         f"{machine()}; {versions()}.\n",
-        table("The best peer's time over Sinter's: the geometric mean, and in brackets the worst kernel.",
+        table("The best peer's time divided by Sinter's. Each cell has the geometric mean, and in brackets the worst kernel.",
               ["path", *HEADS],
               [*(summary(label, key) for key, label in PATHS.items()),
                *(summary(f"other kernels, `{key}`", key, others) for key in ("stable", "fast"))]),
-        table("The time of `fuse`, built by GCC at `-O3`, over that of the same formula and optimizer otherwise.",
+        table("The time of `fuse`, built by GCC at `-O3`, divided by that of other ways to run the same formula.",
               ["", *HEADS], [summary(label, f"fuse over {key}") for key, (label, _) in VARIANTS.items()]),
-        table("Other peers' time over that of the runtime graph.", ["peer", *HEADS],
+        table("The time of other peers, divided by that of the runtime graph under `stable`.", ["peer", *HEADS],
               [summary("ExprTk", "exprtk"), summary("NumExpr", "numexpr"), summary("JAX", "jax"),
                summary("xtensor", "xtensor"), summary("plain loop", "plain")]),
         table("Each kernel: the best peer's nanoseconds per element, and that over the time of `stable` / `fast` / "
@@ -89,7 +90,7 @@ def report(results: dict[str, list[Ratios]], chosen: list[Kernel]) -> str:
               by_kernel((each for each in chosen if each.is_arithmetic), lambda r: f"{r['bandwidth']:.2f}", 2)),
         table("Nanoseconds for a short call: a plain loop / `fuse` under `stable` / the runtime graph.",
               ["kernel", "16 floats", "16 doubles", "one float", "one double"],
-              [[each.name, *short_calls(each)] for each in suite])])
+              [[each.name, *short_calls(each)] for each in suite])]
 
 
 def main() -> None:
@@ -105,9 +106,10 @@ def main() -> None:
 
     chosen = [each for each in everything if each.name in asked.names or not asked.names]
     results = {each.name: measure(each) for each in chosen}
-    tables = report(results, chosen)
-    print(tables)
+    parts = report(results, chosen)
+    print("\n".join(parts))
     if asked.write:
+        tables = "\n".join(parts[:4])
         page = HERE.parent.parent / "docs/speed.md"
         page.write_text(re.sub(r"(?s)(<!-- measured -->\n).*(<!-- end -->)",
                                lambda found: f"{found[1]}\n{tables}\n{found[2]}", page.read_text()))

@@ -49,8 +49,9 @@ sample every_op() {
       const bool takes_bits =
           name == "xor" || name == "philox" || name == "unit_interval" || name.starts_with("shift");
       const std::string any(takes_bits ? "i, j, i" : "x, y, z", 3 * op->arity - 2);
-      // Outside its domain, the bits of exp_of_minus depend on the width of a pack.
-      const std::string operands = name == "exp_of_minus" ? "abs(x)" : any;
+      // Outside their domain, the bits of these two depend on the width of a pack.
+      const bool needs_size = name == "exp_of_minus" || name == "i0e_minus_i1e";
+      const std::string operands = needs_size ? "abs(x)" : any;
       all.outputs.push_back(sinter::parse(g, runtime::io::joined({name, "(", operands, ")"})));
     }
   }

@@ -1,5 +1,5 @@
-// The cache, and compilers that misbehave. Scripts stand in for them, and hand out one real
-// library.
+// The cache of native code.
+#include "runtime/native/bench.hpp"
 #include "runtime/native/samples.hpp"
 #include "support/folder.hpp"
 #include "support/paths.hpp"
@@ -13,12 +13,10 @@
 #include <filesystem>
 #include <fstream>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,14 +25,9 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
-
-void write_file(const fs::path& path, const std::string& bytes) {
-  std::ofstream(path, std::ios::binary) << bytes;
-}
-
-std::vector<fs::path> files_in(const fs::path& folder) {
-  return {fs::directory_iterator(folder), {}};
-}
+using test::bench;
+using test::files_in;
+using test::write_file;
 
 /// Sets or unsets a variable while it lives.
 class setting {
@@ -56,75 +49,6 @@ private:
 
   const char* name_;
   std::optional<std::string> before_;
-};
-
-/// A cache, and a compiler that counts its runs.
-class bench {
-public:
-  test::folder folder;
-  sinter::native_options options{.compiler = folder / "compiler", .cache = folder / "cache"};
-
-  /// The script runs in the folder, and is to write the file $output. It may list headers in the
-  /// file $headers. Asked for its version, the compiler prints the file of that name.
-  explicit bench(const std::string& script) { install(script); }
-
-  /// Its compiler answers every source with the library for `x + 1`.
-  bench() : bench(copies) { write_file(folder / "library", library()); }
-
-  static constexpr const char* copies = "cp library \"$output\"";
-
-  void install(const std::string& script) const {
-    write_file(folder / "compiler",
-               R"(#!/bin/sh
-cd "${0%/*}"
-[ "$1" != --version ] || { [ ! -e version ] || cat version; exit; }
-echo >>runs
-for word; do [ "$output" != -MF ] || headers=$word; output=$word; done
-)" + script + '\n');
-    fs::permissions(folder / "compiler", fs::perms::owner_all);
-  }
-
-  [[nodiscard]] std::size_t runs() const {
-    return exists(folder / "runs") ? file_size(folder / "runs") : 0;
-  }
-
-  [[nodiscard]] sinter::compiled_function compile(const test::sample& all) const {
-    return sinter::compile_native(all.inputs, all.outputs, all.optimizer, options);
-  }
-
-  /// Why `x + 1` is not native. It must be right all the same.
-  [[nodiscard]] std::string obstacle() const {
-    const sinter::compiled_function f = compile(test::sample_of({{"x"}}, {}, {"x + 1"}));
-    CHECK(test::doubles_in(f(std::vector{1.0, 2.0})[0]) == std::vector{2.0, 3.0});
-    CHECK(f.is_native() == f.why_not_native().empty());
-    return f.why_not_native();
-  }
-
-  /// How often the compiler runs to make `x + 1` native.
-  [[nodiscard]] std::size_t builds() const {
-    const std::size_t before = runs();
-    CHECK(obstacle() == ""); // NOLINT(*-size-empty): a failure shows it
-    return runs() - before;
-  }
-
-private:
-  static const std::string& library() {
-    static const std::string bytes = [] {
-      bench real(std::string("'") + test::compiler + R"(' "$@" && cp "$output" library)");
-      // The real compiler lists this header, among the system's.
-      write_file(real.folder / "a #1 $b.h", "");
-      real.options.flags = {"-include", real.folder / "a #1 $b.h"};
-      REQUIRE(real.builds() == 1);
-      CHECK(real.builds() == 0);
-      const std::string entry = test::bytes_of(files_in(real.options.cache).at(0));
-      CHECK((test::mentions(entry, "/xsimd/xsimd.hpp") && test::mentions(entry, "/boost/mp11/")));
-      CHECK(test::mentions(entry.substr(0, entry.find("\x7f"
-                                                      "ELF")),
-                           "/a #1 $b.h"));
-      return test::bytes_of(real.folder / "library");
-    }();
-    return bytes;
-  }
 };
 
 TEST_CASE("a graph is built once, whatever its names, and it is the library that runs",
@@ -323,87 +247,6 @@ TEST_CASE("what a killed process has left in the cache is removed later", "[nati
   CHECK(own.builds() == 0);
   CHECK_FALSE(exists(left));
   CHECK(exists(busy / "."));
-}
-
-TEST_CASE("a compiler that is missing or fails gives a reason, and leaves nothing", "[native]") {
-  const auto says = [](const std::string& script, const std::string& reason) {
-    const bench own(script);
-    return test::mentions(own.obstacle(), reason) && files_in(own.options.cache).empty();
-  };
-  CHECK(says("echo note; printf 'a: error: \\033no\\n' >&2; exit 3",
-             "failed with status 3: a: error: ?no"));
-  CHECK(says("kill -KILL $$", "was ended by signal 9"));
-  CHECK(says("exit 127", "could not be run"));
-  CHECK(says("true", "made no library"));
-  CHECK(says("echo text >\"$output\"", "the library cannot be loaded"));
-
-  bench own("");
-  write_file(own.folder / "compiler", "It is not a program.\n");
-  CHECK(test::mentions(own.obstacle(), "could not be run"));
-  own.options.compiler = own.folder / "missing";
-  CHECK(test::mentions(own.obstacle(), "there is no compiler at /"));
-
-  const auto idle = sinter::routine("idle", [](std::span<const double>, std::span<double>) {});
-  test::sample all = test::sample_of({{"x"}}, {}, {});
-  all.outputs = {idle(all.inputs[0])};
-  CHECK(test::mentions(own.compile(all).why_not_native(), "the routine idle"));
-}
-
-TEST_CASE("the compiler inherits no descriptor", "[native]") {
-  const bench own;
-  const int plain = ::open((own.folder / "library").c_str(), O_RDONLY);
-  const int high = ::fcntl(plain, F_DUPFD, 200);
-  own.install("[ ! -e /dev/fd/" + std::to_string(high) + " ] && [ ! /dev/fd/" +
-              std::to_string(plain) + " -ef library ] && " + bench::copies);
-  CHECK(own.builds() == 1);
-  ::close(plain);
-  ::close(high);
-}
-
-/// Its compiler starts a process that hangs, and holds a named pipe open for as long as it lives.
-struct hanging : bench {
-  int reader;
-
-  hanging() : bench("{ echo; sleep 60; } >pipe & wait") {
-    ::mkfifo((folder / "pipe").c_str(), 0600);
-    reader = ::open((folder / "pipe").c_str(), O_RDONLY | O_NONBLOCK);
-  }
-  hanging(const hanging&) = delete;
-  hanging& operator=(const hanging&) = delete;
-  ~hanging() { ::close(reader); }
-
-  /// 1 once that process has begun, then 0 once it has ended; or -1 after waiting in vain.
-  [[nodiscard]] ssize_t next() const {
-    pollfd wanted{reader, POLLIN, 0};
-    char byte = 0;
-    return ::poll(&wanted, 1, 20'000) == 1 ? ::read(reader, &byte, 1) : -1;
-  }
-};
-
-TEST_CASE("a compiler that hangs is ended, with what it has started", "[native]") {
-  hanging own;
-  own.options.time_limit = 1s;
-  CHECK(test::mentions(own.obstacle(), "did not finish in 1000 ms"));
-  CHECK(own.next() == 1);
-  CHECK(own.next() == 0);
-  CHECK(files_in(own.options.cache).empty());
-}
-
-TEST_CASE("the compiler ends with the program", "[native]") {
-  for (const int signal : {SIGINT, SIGKILL}) {
-    const hanging own;
-    const test::sample all = test::sample_of({{"x"}}, {}, {"x + 1"});
-    const pid_t program = ::fork();
-    REQUIRE(program >= 0);
-    if (program == 0) {
-      (void)std::signal(SIGINT, SIG_DFL);
-      ::_exit(own.compile(all).is_native() ? 0 : 1);
-    }
-    CHECK(own.next() == 1);
-    ::kill(program, signal);
-    ::waitpid(program, nullptr, 0);
-    CHECK(own.next() == 0);
-  }
 }
 
 } // namespace

@@ -170,3 +170,14 @@ TEST_CASE("the gradient in a table has the same bits on any number of threads", 
     CHECK(test::parts_run > 1);
   }
 }
+
+TEST_CASE("vectors are gathered from shared vertices, and their gradients add up", "[vectors]") {
+  constexpr auto edges = [](sinter::vec<2> vertex, var from, var to) {
+    const sinter::vec<2> edge = gather(vertex, to) - gather(vertex, from);
+    return sinter::outputs(edge, grad(sum(dot(edge, edge)), vertex));
+  };
+  const sinter::array<double, 2> vertices{{0, 0}, {3, 4}, {3, 0}};
+  const test::results got = test::of_both(edges, vertices, std::vector{0, 1}, std::vector{1, -1});
+  CHECK(test::holds(got[0], {2, 2}, {3, 4, 0, -4}));
+  CHECK(test::holds(got[1], {3, 2}, {-6, -8, 6, 16, 0, -8}));
+}

@@ -39,7 +39,8 @@ template <bool AreMixed>
 struct kinds_of_parameter {
   static_assert(!AreMixed,
                 "sinter: a formula's parameters must be all `auto`, or all var, vec, mat and "
-                "table, and only the second kind may use those types.");
+                "table. One with `auto` parameters cannot use those types, nor call a function "
+                "that takes a vec or a mat.");
 };
 
 } // namespace detail

@@ -4,6 +4,7 @@
 
 #include <sinter/expr/vec.hpp>
 #include <sinter/ops/arithmetic.hpp>
+#include <sinter/ops/indexing.hpp>
 #include <sinter/ops/reductions.hpp>
 #include <sinter/ops/selection.hpp>
 
@@ -153,6 +154,12 @@ template <detail::tensor X, class... Keep>
   requires detail::keeping_axes<Keep...>
 constexpr X mean(const X& x, detail::axis_set axes, Keep... keep) {
   return componentwise([=](const auto& a) { return mean(a, axes, keep...); }, x);
+}
+
+/// The vectors or matrices at these indices, along an axis of the elements.
+template <detail::tensor X>
+constexpr X gather(const X& x, const var& indices, detail::signed_index axis = 0) {
+  return componentwise([&](const auto& a) { return gather(a, indices, axis); }, x);
 }
 
 /// From the first component to the last. It conjugates nothing.

@@ -101,7 +101,11 @@ combine_sources(sinter-tests types UNOPTIMIZED
   core/wide.cpp expr/literals.cpp expr/make.cpp rewrite/analysis.cpp rewrite/passes.cpp rewrite/print.cpp rules/algebra.cpp
   typed/differentiate.cpp typed/lift.cpp typed/nest.cpp typed/rewrite.cpp
   CUT runtime/optimize/conformance.cpp runtime/registry/names.cpp CUT runtime/optimize/fastest.cpp runtime/optimize/pipeline.cpp
-  CUT rules/cases.cpp CUT rules/engines.cpp CUT rules/optimizers.cpp)
+  CUT rules/cases.cpp CUT rules/optimizers.cpp)
+# It searches for an instance of each rule, beyond the default limit under which the others stay.
+combine_sources(sinter-tests engines UNOPTIMIZED rules/engines.cpp)
+set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/engines.cpp APPEND PROPERTY
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang,AppleClang>:-fconstexpr-steps=100000000>)
 combine_sources(sinter-tests runtime UNOPTIMIZED
   codegen/planner.cpp
   runtime/compile/arrays.cpp runtime/compile/bind.cpp runtime/compile/calls.cpp runtime/compile/cases.cpp runtime/interpret/superinstructions.cpp runtime/compile/routines.cpp ${with_blas}

@@ -70,7 +70,14 @@ TEST_CASE("an element that gather skips adds 0 to a gradient", "[diff]") {
 
 struct bessel_op {
   static constexpr sinter::op_traits traits{.name = "bessel_j", .arity = 2};
-  static double eval(double order, double x) { return std::cyl_bessel_j(order, x); }
+  /// The series, for a small x.
+  static double eval(double order, double x) {
+    double sum = 1;
+    for (int k = 12; k > 0; --k) {
+      sum = 1 - sum * x * x / (4 * k * (k + order));
+    }
+    return sum * std::pow(x / 2, order) / std::tgamma(order + 1);
+  }
   static constexpr auto pullback(auto g, auto result, auto order, auto x) {
     using namespace sinter::literals;
     return slopes(sinter::missing_slope,

@@ -1,5 +1,5 @@
-#include "support/c_functions.hpp"
 #include "support/catch.hpp"
+#include "support/libm.hpp"
 #include "support/numbers.hpp"
 
 #include <sinter/core/wide.hpp>
@@ -28,7 +28,7 @@ TEMPLATE_TEST_CASE("one wide operation, rounded, gives the hardware's bits", "[c
     REQUIRE(test::same(round(a - b), x - y));
     REQUIRE(test::same(round(a * b), x * y));
     REQUIRE(test::same(round(a / b), x / y));
-    REQUIRE(test::same(round(sqrt(a)), test::c::sqrt(x)));
+    REQUIRE(test::same(round(sqrt(a)), test::libm::sqrt(x)));
     REQUIRE(std::is_lt(a <=> b) == (x < y));
     REQUIRE((a == b) == (x == y));
     REQUIRE(a.is_integer() == (std::isfinite(x) && std::floor(x) == x));

@@ -1,6 +1,6 @@
 // What stands in for the C library's functions where those are wrong.
-#include "support/c_functions.hpp"
 #include "support/catch.hpp"
+#include "support/libm.hpp"
 #include "support/numbers.hpp"
 
 #include <sinter/math/rare_complex.hpp>
@@ -25,8 +25,8 @@ TEST_CASE("large angles are reduced exactly", "[math]") {
     for (const double fraction : {1.0, -1.2345678912345678, 1.5707963267948966}) {
       const double x = std::ldexp(fraction, exponent);
       CAPTURE(x);
-      REQUIRE(error(x, 0, test::c::sin(static_cast<long double>(x))) <= 1);
-      REQUIRE(error(x, 1, test::c::cos(static_cast<long double>(x))) <= 1);
+      REQUIRE(error(x, 0, test::libm::sin(static_cast<long double>(x))) <= 1);
+      REQUIRE(error(x, 1, test::libm::cos(static_cast<long double>(x))) <= 1);
     }
   }
 }
@@ -52,15 +52,15 @@ TEST_CASE("complex functions of huge and tiny parts need no help from the C libr
       const std::complex<long double> wide = z;
       const double size = std::abs(x) + std::abs(y);
       CAPTURE(x, y);
-      CHECK(is_near(own::exp(z), test::c::exp(wide)));
-      CHECK(is_near(own::sinh(z), test::c::sinh(wide)));
-      CHECK(is_near(own::cosh(z), test::c::cosh(wide)));
-      CHECK(is_near(own::tanh(z), test::c::tanh(wide)));
-      CHECK(is_near(own::atanh(z), test::c::atanh(wide)));
-      CHECK(is_near(own::log(z), test::c::log(wide)));
-      CHECK((size == 0 || is_near(own::sqrt(z), test::c::sqrt(wide))));
-      CHECK((size < most || is_near(own::asin(z), test::c::asin(wide))));
-      CHECK((size < most || is_near(own::acos(z), test::c::acos(wide))));
+      CHECK(is_near(own::exp(z), test::libm::exp(wide)));
+      CHECK(is_near(own::sinh(z), test::libm::sinh(wide)));
+      CHECK(is_near(own::cosh(z), test::libm::cosh(wide)));
+      CHECK(is_near(own::tanh(z), test::libm::tanh(wide)));
+      CHECK(is_near(own::atanh(z), test::libm::atanh(wide)));
+      CHECK(is_near(own::log(z), test::libm::log(wide)));
+      CHECK((size == 0 || is_near(own::sqrt(z), test::libm::sqrt(wide))));
+      CHECK((size < most || is_near(own::asin(z), test::libm::asin(wide))));
+      CHECK((size < most || is_near(own::acos(z), test::libm::acos(wide))));
     }
   }
 }

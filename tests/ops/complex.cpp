@@ -1,8 +1,8 @@
 // Complex numbers: what tests/ops/every_op.cpp cannot see, as it measures errors against a
 // magnitude.
 #include "ops/every_op.hpp"
-#include "support/c_functions.hpp"
 #include "support/catch.hpp"
+#include "support/libm.hpp"
 #include "support/numbers.hpp"
 #include "support/symbols.hpp"
 
@@ -38,21 +38,21 @@ bool each_part_near(scalar got, scalar wanted) {
 
 // clang-format off
 const std::map<std::string, scalar (*)(scalar)> library{
-    {"acos",  [](scalar z) { return test::c::acos(z); }},
-    {"acosh", [](scalar z) { return test::c::acosh(z); }},
-    {"asin",  [](scalar z) { return test::c::asin(z); }},
-    {"asinh", [](scalar z) { return test::c::asinh(z); }},
-    {"atan",  [](scalar z) { return test::c::atan(z); }},
-    {"atanh", [](scalar z) { return test::c::atanh(z); }},
-    {"cos",   [](scalar z) { return test::c::cos(z); }},
-    {"cosh",  [](scalar z) { return test::c::cosh(z); }},
-    {"exp",   [](scalar z) { return test::c::exp(z); }},
-    {"log",   [](scalar z) { return test::c::log(z); }},
-    {"sin",   [](scalar z) { return test::c::sin(z); }},
-    {"sinh",  [](scalar z) { return test::c::sinh(z); }},
-    {"sqrt",  [](scalar z) { return test::c::sqrt(z); }},
-    {"tan",   [](scalar z) { return test::c::tan(z); }},
-    {"tanh",  [](scalar z) { return test::c::tanh(z); }}};
+    {"acos",  [](scalar z) { return test::libm::acos(z); }},
+    {"acosh", [](scalar z) { return test::libm::acosh(z); }},
+    {"asin",  [](scalar z) { return test::libm::asin(z); }},
+    {"asinh", [](scalar z) { return test::libm::asinh(z); }},
+    {"atan",  [](scalar z) { return test::libm::atan(z); }},
+    {"atanh", [](scalar z) { return test::libm::atanh(z); }},
+    {"cos",   [](scalar z) { return test::libm::cos(z); }},
+    {"cosh",  [](scalar z) { return test::libm::cosh(z); }},
+    {"exp",   [](scalar z) { return test::libm::exp(z); }},
+    {"log",   [](scalar z) { return test::libm::log(z); }},
+    {"sin",   [](scalar z) { return test::libm::sin(z); }},
+    {"sinh",  [](scalar z) { return test::libm::sinh(z); }},
+    {"sqrt",  [](scalar z) { return test::libm::sqrt(z); }},
+    {"tan",   [](scalar z) { return test::libm::tan(z); }},
+    {"tanh",  [](scalar z) { return test::libm::tanh(z); }}};
 // clang-format on
 
 } // namespace
@@ -95,11 +95,12 @@ TEST_CASE("nothing overflows or cancels early", "[ops]") {
   CHECK(value_of("divide", {3 * tiny, 4 * tiny}, {tiny, 2 * tiny}) == scalar(2.2, -0.4));
   CHECK(each_part_near(value_of("exp2", {1024.25, 1}),
                        std::polar(std::exp2(1024.25L), std::numbers::ln2_v<long double>)));
-  CHECK(each_part_near(value_of("exp", {710, 0.75}), test::c::exp(scalar(710, 0.75))));
-  CHECK(each_part_near(value_of("log", {0.6, 0.8}), test::c::log(scalar(0.6, 0.8))));
+  CHECK(each_part_near(value_of("exp", {710, 0.75}), test::libm::exp(scalar(710, 0.75))));
+  CHECK(each_part_near(value_of("log", {0.6, 0.8}), test::libm::log(scalar(0.6, 0.8))));
   CHECK(each_part_near(value_of("log1p", {1e-30, 1e-20}), {1e-30L + 5e-41L, 1e-20}));
   CHECK(each_part_near(value_of("expm1", {1e-30, 1e-20}), {1e-30L - 5e-41L, 1e-20}));
-  CHECK(each_part_near(value_of("pow", {1e200, 1e200}, 0.5), test::c::sqrt(scalar(1e200, 1e200))));
+  CHECK(
+      each_part_near(value_of("pow", {1e200, 1e200}, 0.5), test::libm::sqrt(scalar(1e200, 1e200))));
 }
 
 TEST_CASE("small whole powers are multiplied out", "[ops]") {

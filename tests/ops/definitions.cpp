@@ -1,6 +1,6 @@
 #include "ops/definitions.hpp"
 
-#include "support/c_functions.hpp"
+#include "support/libm.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -49,7 +49,7 @@ int128 power(int128 x, int128 n) {
 
 /// glibc's powl takes -2^63 for a positive exponent of an infinity.
 real real_power(real x, real y) {
-  return std::isinf(x) ? std::pow(static_cast<double>(x), static_cast<double>(y)) : c::pow(x, y);
+  return std::isinf(x) ? std::pow(static_cast<double>(x), static_cast<double>(y)) : libm::pow(x, y);
 }
 
 real modulo(real x, real y) {
@@ -68,18 +68,19 @@ real digamma(real x) {
     return x <= 0 && x == std::floor(x) ? not_a_number : digamma(x + 1) - 1 / x;
   }
   const real z = 1 / (x * x);
-  return c::log(x) - 0.5L / x - z * (1.0L / 12 - z * (1.0L / 120 - z / 252));
+  return libm::log(x) - 0.5L / x - z * (1.0L / 12 - z * (1.0L / 120 - z / 252));
 }
 
 scalar log_one_plus(scalar z) {
   const real x = z.real();
   return {std::abs(z) < 0.5 ? std::log1p(x * (2 + x) + z.imag() * z.imag()) / 2
-                            : c::log(std::abs(scalar(1 + x, z.imag()))),
+                            : libm::log(std::abs(scalar(1 + x, z.imag()))),
           std::atan2(z.imag(), 1 + x)};
 }
 
 scalar exp_less_one(scalar z) {
-  return std::abs(z) < 0.5 ? 2.0L * c::exp(z / 2.0L) * c::sinh(z / 2.0L) : c::exp(z) - 1.0L;
+  return std::abs(z) < 0.5 ? 2.0L * libm::exp(z / 2.0L) * libm::sinh(z / 2.0L)
+                           : libm::exp(z) - 1.0L;
 }
 
 // clang-format off
@@ -146,7 +147,7 @@ const table<real> exact_for_reals{
     {"square",     [](auto x, auto, auto) { return x * x; }},
     {"reciprocal", [](auto x, auto, auto) { return 1 / x; }},
     {"negative",   [](auto x, auto, auto) { return -x; }},
-    {"sqrt",       [](auto x, auto, auto) { return c::sqrt(x); }},
+    {"sqrt",       [](auto x, auto, auto) { return libm::sqrt(x); }},
     {"fma",        [](auto x, auto y, auto z) { return std::fma(x, y, z); }},
     {"mod",        [](auto x, auto y, auto) { return modulo(x, y); }},
     {"fmod",       [](auto x, auto y, auto) { return std::fmod(x, y); }},
@@ -177,36 +178,36 @@ const table<real> near_for_reals{
     {"log1p",        [](auto x, auto, auto) { return std::log1p(x); }},
     {"erf",          [](auto x, auto, auto) { return std::erf(x); }},
     {"erfc",         [](auto x, auto, auto) { return std::erfc(x); }},
-    {"sigmoid",      [](auto x, auto, auto) { return 1 / (1 + c::exp(-x)); }},
-    {"softplus",     [](auto x, auto, auto) { return std::max(x, 0.0L) + std::log1p(c::exp(-std::abs(x))); }}};
+    {"sigmoid",      [](auto x, auto, auto) { return 1 / (1 + libm::exp(-x)); }},
+    {"softplus",     [](auto x, auto, auto) { return std::max(x, 0.0L) + std::log1p(libm::exp(-std::abs(x))); }}};
 
 /// As written here they only hold for moderate operands, and lose digits near their zeros.
 const table<real> rough_for_reals{
-    {"erfcx",     [](auto x, auto, auto) { return c::exp(x * x) * std::erfc(x); }},
-    {"log_erfc",  [](auto x, auto, auto) { return c::log(std::erfc(x)); }},
+    {"erfcx",     [](auto x, auto, auto) { return libm::exp(x * x) * std::erfc(x); }},
+    {"log_erfc",  [](auto x, auto, auto) { return libm::log(std::erfc(x)); }},
     {"lgamma",    [](auto x, auto, auto) { return std::lgamma(x); }},
     {"digamma",   [](auto x, auto, auto) { return digamma(x); }},
-    {"log1mexp",  [](auto x, auto, auto) { return c::log(-std::expm1(x)); }},
-    {"logaddexp", [](auto x, auto y, auto) { return c::log(c::exp(x) + c::exp(y)); }}};
+    {"log1mexp",  [](auto x, auto, auto) { return libm::log(-std::expm1(x)); }},
+    {"logaddexp", [](auto x, auto y, auto) { return libm::log(libm::exp(x) + libm::exp(y)); }}};
 
 template <class T>
 const table<T> standard{
-    {"exp",   [](auto x, auto, auto) { return c::exp(x); }},
-    {"log",   [](auto x, auto, auto) { return c::log(x); }},
-    {"log10", [](auto x, auto, auto) { return c::log10(x); }},
-    {"sqrt",  [](auto x, auto, auto) { return c::sqrt(x); }},
-    {"sin",   [](auto x, auto, auto) { return c::sin(x); }},
-    {"cos",   [](auto x, auto, auto) { return c::cos(x); }},
-    {"tan",   [](auto x, auto, auto) { return c::tan(x); }},
-    {"asin",  [](auto x, auto, auto) { return c::asin(x); }},
-    {"acos",  [](auto x, auto, auto) { return c::acos(x); }},
-    {"atan",  [](auto x, auto, auto) { return c::atan(x); }},
-    {"sinh",  [](auto x, auto, auto) { return c::sinh(x); }},
-    {"cosh",  [](auto x, auto, auto) { return c::cosh(x); }},
-    {"tanh",  [](auto x, auto, auto) { return c::tanh(x); }},
-    {"asinh", [](auto x, auto, auto) { return c::asinh(x); }},
-    {"acosh", [](auto x, auto, auto) { return c::acosh(x); }},
-    {"atanh", [](auto x, auto, auto) { return c::atanh(x); }}};
+    {"exp",   [](auto x, auto, auto) { return libm::exp(x); }},
+    {"log",   [](auto x, auto, auto) { return libm::log(x); }},
+    {"log10", [](auto x, auto, auto) { return libm::log10(x); }},
+    {"sqrt",  [](auto x, auto, auto) { return libm::sqrt(x); }},
+    {"sin",   [](auto x, auto, auto) { return libm::sin(x); }},
+    {"cos",   [](auto x, auto, auto) { return libm::cos(x); }},
+    {"tan",   [](auto x, auto, auto) { return libm::tan(x); }},
+    {"asin",  [](auto x, auto, auto) { return libm::asin(x); }},
+    {"acos",  [](auto x, auto, auto) { return libm::acos(x); }},
+    {"atan",  [](auto x, auto, auto) { return libm::atan(x); }},
+    {"sinh",  [](auto x, auto, auto) { return libm::sinh(x); }},
+    {"cosh",  [](auto x, auto, auto) { return libm::cosh(x); }},
+    {"tanh",  [](auto x, auto, auto) { return libm::tanh(x); }},
+    {"asinh", [](auto x, auto, auto) { return libm::asinh(x); }},
+    {"acosh", [](auto x, auto, auto) { return libm::acosh(x); }},
+    {"atanh", [](auto x, auto, auto) { return libm::atanh(x); }}};
 
 /// For finite operands. tests/data/ops.tsv has the others.
 const table<scalar> for_complex{
@@ -221,11 +222,11 @@ const table<scalar> for_complex{
     {"maximum",    [](auto x, auto y, auto) { return below(x, y) ? y : x; }},
     {"abs",        [](auto x, auto, auto) -> scalar { return std::abs(x); }},
     {"angle",      [](auto x, auto, auto) -> scalar { return std::arg(x); }},
-    {"exp2",       [](auto x, auto, auto) { return c::exp(x * std::numbers::ln2_v<real>); }},
+    {"exp2",       [](auto x, auto, auto) { return libm::exp(x * std::numbers::ln2_v<real>); }},
     {"expm1",      [](auto x, auto, auto) { return exp_less_one(x); }},
-    {"log2",       [](auto x, auto, auto) { return c::log(x) / std::numbers::ln2_v<real>; }},
+    {"log2",       [](auto x, auto, auto) { return libm::log(x) / std::numbers::ln2_v<real>; }},
     {"log1p",      [](auto x, auto, auto) { return log_one_plus(x); }},
-    {"pow",        [](auto x, auto y, auto) { return y == 0.0L ? 1 : c::exp(y * c::log(x)); }}};
+    {"pow",        [](auto x, auto y, auto) { return y == 0.0L ? 1 : libm::exp(y * libm::log(x)); }}};
 
 // clang-format on
 
@@ -273,7 +274,7 @@ std::optional<expectation> complex_value(const std::string& op, dtype result, sc
   // The rounding of an exponent is an error in the result.
   const std::map<std::string, real> exponents{
       {"exp2", std::abs(x.imag())},
-      {"pow", 4 * std::abs(y) + std::abs(y.imag() * c::log(std::abs(x)))}};
+      {"pow", 4 * std::abs(y) + std::abs(y.imag() * libm::log(std::abs(x)))}};
   const real exponent = exponents.contains(op) ? exponents.at(op) : 0;
   return exponent < 1e3 ? std::optional(expectation{value, static_cast<double>(8 + 4 * exponent)})
                         : std::nullopt;
@@ -295,7 +296,7 @@ std::optional<expectation> define(const std::string& op, dtype operands, dtype r
     return expectation{discrete_value(op, operands, result, a, b, z.real())};
   }
   if (op == "polar") {
-    return expectation{{a * c::cos(b), a * c::sin(b)}, 5};
+    return expectation{{a * libm::cos(b), a * libm::sin(b)}, 5};
   }
   if (exact_for_reals.contains(op)) {
     return expectation{exact_for_reals.at(op)(a, b, z.real())};

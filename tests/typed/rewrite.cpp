@@ -1,6 +1,6 @@
 // The type engine, seen through types.
-#include "support/c_functions.hpp"
 #include "support/catch.hpp"
+#include "support/libm.hpp"
 #include "support/numbers.hpp"
 #include "support/symbols.hpp"
 
@@ -125,7 +125,7 @@ TEST_CASE("elementary functions fold, but not under strict", "[typed]") {
 TEST_CASE("what the folder declines is computed before the loop", "[typed]") {
   STATIC_REQUIRE(stays(sin(1e300_c), sinter::stable));
   CHECK(ulps(sinter::fuse([](auto v) { return v * sinter::sin(1e300); })(1.0),
-             test::c::sin(static_cast<long double>(1e300))) <= 1);
+             test::libm::sin(static_cast<long double>(1e300))) <= 1);
 }
 
 TEST_CASE("optimizing twice changes nothing, even around NaN", "[typed]") {

@@ -9,7 +9,7 @@
 #include <quadmath.h>
 #endif
 
-namespace test::c {
+namespace test::libm {
 
 #if defined(__MINGW32__)
 template <auto Real, auto Complex>
@@ -50,4 +50,4 @@ using std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atanh, std::
     std::exp, std::log, std::log10, std::pow, std::sin, std::sinh, std::sqrt, std::tan, std::tanh;
 #endif
 
-} // namespace test::c
+} // namespace test::libm

@@ -10,22 +10,23 @@ namespace {
 using namespace sinter::literals;
 using sinter::patterns::a;
 
-// For a small angle, 1 - sin(a) / a cancels. Its series does not.
+// For a small angle, a - sin(a) cancels. The first term of its series does not.
 constexpr auto small_angle = sinter::rule<"small_angle">(1_c - sin(a) / a, a* a / 6_c);
 constexpr auto paraxial = sinter::stable.with(small_angle);
 
-constexpr auto loss = [](auto angle) { return 1_c - sin(angle) / angle; };
+constexpr auto excess = [](auto angle) { return angle - sin(angle); };
 
 constexpr auto x = sinter::symbol<"x", double>;
-static_assert(std::same_as<decltype(sinter::optimize(loss(x), paraxial)), decltype(x * x / 6_c)>);
+static_assert(
+    std::same_as<decltype(sinter::optimize(excess(x), paraxial)), decltype(x * x * x / 6_c)>);
 
 } // namespace
 
 int main() {
-  std::cout << "without the rule: " << sinter::fuse(loss)(1e-9) << '\n';
-  std::cout << "with the rule: " << sinter::fuse(loss, paraxial)(1e-9) << '\n';
+  std::cout << "without the rule: " << sinter::fuse(excess)(1e-9) << '\n';
+  std::cout << "with the rule: " << sinter::fuse(excess, paraxial)(1e-9) << '\n';
 
   sinter::graph g;
   const auto angle = g.input("angle", sinter::dtype::float64);
-  std::cout << "in a runtime graph: " << sinter::optimize(loss(angle), paraxial) << '\n';
+  std::cout << "in a runtime graph: " << sinter::optimize(excess(angle), paraxial) << '\n';
 }

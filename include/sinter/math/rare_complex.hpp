@@ -40,6 +40,9 @@ struct rare_complex {
   }
 
   static auto tanh(auto z) {
+    if (!IsTrusted && z.real() == 0 && !std::isfinite(z.imag())) {
+      return decltype(z)(z.real(), z.imag() * 0); // C17 keeps the zero.
+    }
     return choose(
         z, [&] { return std::tanh(z); },
         [](real x, real y) {

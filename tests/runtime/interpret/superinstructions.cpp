@@ -1,5 +1,6 @@
 // Cheap ops that the interpreter runs as chains, against a plain loop.
 #include "support/arrays.hpp"
+#include "support/libm.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -40,7 +41,7 @@ traced_value<T> random_step(const std::vector<traced_value<T>>& all, std::mt1993
   case 3:
     return with(x.node / (abs(y.node) + 1), [](T a, T b) { return a / (std::abs(b) + 1); });
   case 4:
-    return with(sqrt(abs(x.node)), [](T a, T /*b*/) { return std::sqrt(std::abs(a)); });
+    return with(sqrt(abs(x.node)), [](T a, T /*b*/) { return test::libm::sqrt(std::abs(a)); });
   case 5:
     return with(min(x.node, -y.node), [](T a, T b) { return std::min(a, -b); });
   case 6:

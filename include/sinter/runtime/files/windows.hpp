@@ -69,21 +69,22 @@ inline bool inherit_rights(int /*file*/, const path& /*old_file*/, const file_st
   return true;
 }
 
+inline void remove(const path& file) { (void)::_wunlink(file.c_str()); }
+
+/// Without a name for the old file, ReplaceFile could fail after it has deleted that.
 inline bool replace(const path& target, const path& file) {
-  if (::ReplaceFileW(target.c_str(), file.c_str(), nullptr, 0, nullptr, nullptr) != 0) {
+  const path old = path(file) += ".old";
+  const bool exists = ::GetFileAttributesW(target.c_str()) != INVALID_FILE_ATTRIBUTES;
+  if (exists ? ::ReplaceFileW(target.c_str(), file.c_str(), old.c_str(), 0, nullptr, nullptr)
+             : ::MoveFileExW(file.c_str(), target.c_str(), MOVEFILE_WRITE_THROUGH)) {
+    remove(old);
     return true;
   }
-  // After either of these errors, there is no file at the target.
   const DWORD error = ::GetLastError();
-  if ((error == ERROR_FILE_NOT_FOUND || error == ERROR_UNABLE_TO_MOVE_REPLACEMENT) &&
-      ::MoveFileExW(file.c_str(), target.c_str(), MOVEFILE_WRITE_THROUGH) != 0) {
-    return true;
-  }
+  (void)::MoveFileW(old.c_str(), target.c_str()); // In case it has already been moved aside.
   errno = error == ERROR_SHARING_VIOLATION ? EBUSY : EACCES;
   return false;
 }
-
-inline void remove(const path& file) { (void)::_wunlink(file.c_str()); }
 
 } // namespace sinter::detail::files::os
 

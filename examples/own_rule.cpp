@@ -11,7 +11,7 @@ using namespace sinter::literals;
 using sinter::patterns::a;
 
 // For a small angle, a - sin(a) cancels. The first term of its series does not.
-constexpr auto small_angle = sinter::rule<"small_angle">(1_c - sin(a) / a, a* a / 6_c);
+constexpr auto small_angle = sinter::rule<"small_angle">(a - sin(a), (a * a * a) / 6_c);
 constexpr auto paraxial = sinter::stable.with(small_angle);
 
 constexpr auto excess = [](auto angle) { return angle - sin(angle); };

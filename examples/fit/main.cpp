@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstring>
 #include <exception>
+#include <filesystem>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -100,6 +101,10 @@ fit::table read_data(const std::string& path, fit::name_list wanted) {
   std::ifstream file(path, std::ios::binary);
   if (!file) {
     refuse("cannot open " + cited(path) + ": " + std::strerror(errno));
+  }
+  // libc++ would take a folder for an empty file.
+  if (std::filesystem::is_directory(path)) {
+    refuse("cannot read " + path + ": it is a folder");
   }
   return fit::read_table(file, path, wanted);
 }

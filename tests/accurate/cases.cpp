@@ -2,6 +2,7 @@
 #include "math/special_reference.hpp"
 #include "special/support.hpp"
 #include "support/catch.hpp"
+#include "support/libm.hpp"
 #include "support/numbers.hpp"
 
 #include <sinter/accurate.hpp>
@@ -48,7 +49,7 @@ TEST_CASE("hard formulas are right, with the same bits in both engines", "[accur
   CHECK(determinant[1] == -0x1p-60);
   CHECK(relative_error(rump[2], -54767.0L / 66192) < 1e-12);
   CHECK(relative_error(quotient[3], 1e150L) < 1e-12);
-  CHECK(relative_error(slope[4], -0x1p-38L / 3 * std::numbers::inv_sqrtpi_v<long double>) < 1e-12);
+  CHECK(relative_error(slope[4], -0x1p-38L / 3 * test::libm::inv_sqrtpi) < 1e-12);
   CHECK((!is_less[1] && is_less[5]));
 
   sinter::graph g;
@@ -230,7 +231,7 @@ TEST_CASE("the special functions are accurate, or refused by name", "[accurate]"
                        (i0(3 * x) + erfinv(x) + polygamma(2, x)).value()) < 1e-12);
   CHECK(relative_error(at("diff(diff(sinc(x), x), x)", "x", {0}),
                        -std::numbers::pi * std::numbers::pi / 3) < 1e-12);
-  const long double peak = std::numbers::inv_sqrtpi_v<long double>;
+  const long double peak = test::libm::inv_sqrtpi;
   CHECK(relative_error(at("erfcx(3 * x)", "x", {1e300}), peak / 3e300L) < 1e-12);
   CHECK(relative_error(at("diff(erfcx(x), x)", "x", {1e20}), -peak / 1e40L) < 1e-12);
   CHECK(relative_error(at("log_ndtr(x) + x * x / 2", "x", {-1e20}),

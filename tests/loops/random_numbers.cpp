@@ -1,13 +1,13 @@
 // Philox, the numbers that are made of it, `ndtri`, and `arange`.
 #include "loops/support.hpp"
 #include "support/allocations.hpp"
+#include "support/libm.hpp"
 
 #include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <numbers>
 #include <numeric>
 #include <vector>
 
@@ -22,10 +22,9 @@ constexpr std::uint64_t both(std::uint32_t low, std::uint32_t high) {
 
 /// Newton's method on erf or on the logarithm of the nearer tail, from the value that is tested.
 long double normal_quantile(long double p, long double x) {
-  constexpr long double root_two = std::numbers::sqrt2_v<long double>;
+  constexpr long double root_two = test::libm::sqrt2;
   for (int i = 0; i < 3; ++i) {
-    const long double density =
-        std::exp(-x * x / 2) * std::numbers::inv_sqrtpi_v<long double> / root_two;
+    const long double density = std::exp(-x * x / 2) * test::libm::inv_sqrtpi / root_two;
     const long double tail = std::erfc(std::abs(x) / root_two) / 2;
     const long double outer = p < 0.5L ? tail - p : (1 - p) - tail;
     const long double inner = std::erf(x / root_two) / 2 - (p - 0.5L);

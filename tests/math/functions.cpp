@@ -1,6 +1,7 @@
 // The vector math, through a kernel, against MPFR.
 #include "math/catalogue.hpp"
 #include "support/catch.hpp"
+#include "support/libm.hpp"
 #include "support/numbers.hpp"
 #include "support/tables.hpp"
 
@@ -90,7 +91,7 @@ struct samples {
     const double edge = std::log(limits::max()) * 1.06;
     if (name == "sin" || name == "cos" || name == "tan") {
       const double turns = std::round(std::exp2(21 * std::abs(u)));
-      add(turns * std::numbers::pi_v<long double> / 2, 0);
+      add(turns * test::libm::pi / 2, 0);
       add(turns * v, 0);
     } else if (name == "pow") {
       const double base = std::exp2(u);

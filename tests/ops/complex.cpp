@@ -12,7 +12,6 @@
 #include <complex>
 #include <cstddef>
 #include <map>
-#include <numbers>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -94,7 +93,7 @@ TEST_CASE("nothing overflows or cancels early", "[ops]") {
   CHECK(value_of("divide", {huge, huge}, {huge, huge}) == 1.0L);
   CHECK(value_of("divide", {3 * tiny, 4 * tiny}, {tiny, 2 * tiny}) == scalar(2.2, -0.4));
   CHECK(each_part_near(value_of("exp2", {1024.25, 1}),
-                       std::polar(std::exp2(1024.25L), std::numbers::ln2_v<long double>)));
+                       std::polar(std::exp2(1024.25L), test::libm::ln2)));
   CHECK(each_part_near(value_of("exp", {710, 0.75}), test::libm::exp(scalar(710, 0.75))));
   CHECK(each_part_near(value_of("log", {0.6, 0.8}), test::libm::log(scalar(0.6, 0.8))));
   CHECK(each_part_near(value_of("log1p", {1e-30, 1e-20}), {1e-30L + 5e-41L, 1e-20}));

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <limits>
 #include <map>
-#include <numbers>
 #include <string>
 
 namespace test {
@@ -22,7 +21,7 @@ using real = long double;
 template <class T, class Result = T>
 using table = std::map<std::string, Result (*)(T, T, T)>;
 
-constexpr real pi = std::numbers::pi_v<real>;
+constexpr real pi = libm::pi;
 constexpr real not_a_number = std::numeric_limits<real>::quiet_NaN();
 
 bool is_nan(scalar x) { return std::isnan(x.real()) || std::isnan(x.imag()); }
@@ -222,9 +221,9 @@ const table<scalar> for_complex{
     {"maximum",    [](auto x, auto y, auto) { return below(x, y) ? y : x; }},
     {"abs",        [](auto x, auto, auto) -> scalar { return std::abs(x); }},
     {"angle",      [](auto x, auto, auto) -> scalar { return std::arg(x); }},
-    {"exp2",       [](auto x, auto, auto) { return libm::exp(x * std::numbers::ln2_v<real>); }},
+    {"exp2",       [](auto x, auto, auto) { return libm::exp(x * libm::ln2); }},
     {"expm1",      [](auto x, auto, auto) { return exp_less_one(x); }},
-    {"log2",       [](auto x, auto, auto) { return libm::log(x) / std::numbers::ln2_v<real>; }},
+    {"log2",       [](auto x, auto, auto) { return libm::log(x) / libm::ln2; }},
     {"log1p",      [](auto x, auto, auto) { return log_one_plus(x); }},
     {"pow",        [](auto x, auto y, auto) { return y == 0.0L ? 1 : libm::exp(y * libm::log(x)); }}};
 

@@ -1,12 +1,12 @@
 // The promises of docs/numerics.md, as code.
 #include "rules/judge.hpp"
 
+#include "support/libm.hpp"
 #include "support/numbers.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
 
 namespace test::inline accuracy {
 namespace {
@@ -59,7 +59,7 @@ long double sample(dtype type, const std::vector<long double>& landmarks, std::m
   case 4:
     return sign * std::pow(spacing(1, type), 2.4L * unit() - 1.2L);
   case 5:
-    return sign * near(pick(std::array{1, 2, 3, 4, 8}) * std::numbers::pi_v<long double> / 2);
+    return sign * near(pick(std::array{1, 2, 3, 4, 8}) * libm::pi / 2);
   case 6: {
     const long double edge = pick(std::array{std::log(limit), std::log(least), std::log(limit) / 2,
                                              std::sqrt(std::log(limit)), std::sqrt(limit)});

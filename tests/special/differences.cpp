@@ -2,13 +2,13 @@
 #include "rules/exact.hpp"
 #include "special/support.hpp"
 #include "support/catch.hpp"
+#include "support/libm.hpp"
 #include "support/numbers.hpp"
 #include "support/tables.hpp"
 
 #include <sinter/sinter.hpp>
 
 #include <cmath>
-#include <numbers>
 #include <string>
 #include <utility>
 #include <vector>
@@ -92,7 +92,7 @@ TEST_CASE("the derivatives of a removable singularity keep their digits", "[spec
   }
   // The derivative of erf has a rounded constant, so it cannot serve as a reference.
   CHECK(ulps(evaluated_at("diff(erf(x) / x, x)", "x", {0x1p-40}),
-             -0x1p-38L / 3 * std::numbers::inv_sqrtpi_v<long double>) <= 8);
+             -0x1p-38L / 3 * test::libm::inv_sqrtpi) <= 8);
 }
 
 TEST_CASE("the value at a removable singularity stays NaN, as does a difference outside its domain",

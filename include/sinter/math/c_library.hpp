@@ -8,7 +8,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <numbers>
 
 #if defined(__MINGW32__)
 extern "C" long double __lgammal_r(long double, int*);
@@ -94,8 +93,10 @@ inline long double shifted_sin(double x, unsigned quarter_turns) {
   const uint128 size = (product(0) << 64) + product(1) + (product(2) >> 64);
   const uint128 turns = x < 0 ? -size : size; // 2^128 is a whole turn.
   const auto quadrant = static_cast<unsigned>((turns + (uint128{1} << 125)) >> 126) + quarter_turns;
-  const long double rest = static_cast<long double>(static_cast<int128>(turns << 2)) * 0x1p-129L *
-                           std::numbers::pi_v<long double>;
+  // NOLINTNEXTLINE(modernize-use-std-numbers): libc++ has only the digits of a double
+  constexpr long double pi = 3.14159265358979323846264L;
+  const long double rest =
+      static_cast<long double>(static_cast<int128>(turns << 2)) * 0x1p-129L * pi;
   const long double value = quadrant % 2 == 0 ? std::sin(rest) : std::cos(rest);
   return quadrant % 4 < 2 ? value : -value;
 }

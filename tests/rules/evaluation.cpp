@@ -135,7 +135,8 @@ double steps_between(double a, double b) {
     return same ? 0 : std::numeric_limits<double>::infinity();
   }
   const auto rank = [](double x) {
-    return std::copysign(static_cast<long double>(std::bit_cast<std::int64_t>(std::abs(x))), x);
+    const auto size = static_cast<long double>(std::bit_cast<std::int64_t>(std::abs(x)));
+    return std::signbit(x) ? -size : size;
   };
   return static_cast<double>(std::abs(rank(a) - rank(b)));
 }

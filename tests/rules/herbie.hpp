@@ -17,7 +17,8 @@ namespace test {
 /// An infinity is the number after the greatest, and NaN is 64 bits from any.
 inline double bits_between(double got, double exact) {
   const auto rank = [](double x) {
-    return std::copysign(static_cast<long double>(std::bit_cast<std::int64_t>(std::abs(x))), x);
+    const auto size = static_cast<long double>(std::bit_cast<std::int64_t>(std::abs(x)));
+    return std::signbit(x) ? -size : size;
   };
   return std::isnan(got) ? 64
                          : static_cast<double>(std::log2(1 + std::abs(rank(got) - rank(exact))));

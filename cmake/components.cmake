@@ -1,5 +1,6 @@
 # The optional parts, for the build and again for users of the installed package. Each function
 # defines the target sinter::<part> if this machine has what that part needs.
+cmake_policy(VERSION 3.21)
 include(CheckCXXSourceCompiles)
 
 function(sinter_add_interface part)

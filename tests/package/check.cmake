@@ -2,9 +2,8 @@
 #
 #   installed   find_package with each of PARTS, and pkg-config, on an archive that CPack has made
 #   fetched     FetchContent, from a git repository of the working tree
-#   bundled     find_package after an install with no build, where
-#               Boost, xsimd and Xbyak are not found and so are fetched; copies of
-#               this machine's headers stand in for the downloads
+#   bundled     find_package after an install with no build, where Boost, xsimd and Xbyak are not
+#               found and so are fetched; copies of this machine's headers stand in for the downloads
 #
 # The first two link sinter::runtime. The last is header-only, and builds native code with the
 # headers that the package has brought.

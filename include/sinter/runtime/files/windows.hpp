@@ -77,7 +77,7 @@ inline bool replace(const path& target, const path& file) {
   const bool exists = ::GetFileAttributesW(target.c_str()) != INVALID_FILE_ATTRIBUTES;
   if (exists ? ::ReplaceFileW(target.c_str(), file.c_str(), old.c_str(), 0, nullptr, nullptr)
              : ::MoveFileExW(file.c_str(), target.c_str(), MOVEFILE_WRITE_THROUGH)) {
-    remove(old);
+    os::remove(old);
     return true;
   }
   const DWORD error = ::GetLastError();

@@ -88,16 +88,12 @@ private:
 class input_file : public descriptor {
 public:
   explicit input_file(const std::filesystem::path& path) : descriptor(path) {
-    // On Windows, a folder cannot be opened.
     number = os::open(path, O_RDONLY);
-    const int reason = errno;
     os::file_status status{};
-    const bool exists = number >= 0 ? os::examine(number, status) : os::examine(path, status);
-    if (exists && !S_ISREG(status.st_mode)) {
+    require(number >= 0 ? os::examine(number, status) : errno == EISDIR, "cannot open it");
+    if (!S_ISREG(status.st_mode)) {
       refuse("it is not a regular file");
     }
-    errno = number >= 0 ? errno : reason;
-    require(number >= 0 && exists, "cannot open it");
     left_ = static_cast<std::size_t>(status.st_size);
   }
 

@@ -72,7 +72,8 @@ public:
     do {
       temporary_ = target_.parent_path() / (".sinter-" + std::to_string(::getpid()) + '-' +
                                             std::to_string(++serial) + ".tmp");
-      number = os::open(temporary_, O_WRONLY | O_CREAT | O_EXCL, exists_ ? 0600 : 0666);
+      number = exists_ ? os::create_successor(temporary_, target_)
+                       : os::open(temporary_, O_WRONLY | O_CREAT | O_EXCL);
     } while (number < 0 && errno == EEXIST);
     require(number >= 0, "cannot write it");
   }

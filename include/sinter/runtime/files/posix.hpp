@@ -27,8 +27,13 @@ using std::filesystem::path;
 using file_status = struct stat;
 
 /// No child process inherits the descriptor, and opening a pipe does not wait for its other end.
-inline int open(const path& file, int flags, unsigned mode = 0) {
+inline int open(const path& file, int flags, unsigned mode = 0666) {
   return ::open(file.c_str(), flags | O_CLOEXEC | O_NONBLOCK, mode);
+}
+
+/// Creates the file that is to replace an old one. Nobody whom the old one keeps out can open it.
+inline int create_successor(const path& file, const path& /*old_file*/) {
+  return open(file, O_WRONLY | O_CREAT | O_EXCL, 0600);
 }
 
 inline bool examine(int file, file_status& status) { return ::fstat(file, &status) == 0; }

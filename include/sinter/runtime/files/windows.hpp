@@ -6,7 +6,10 @@
 #include <cerrno>
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
+#include <system_error>
+#include <vector>
 
 #include <fcntl.h>
 #include <io.h>
@@ -19,9 +22,38 @@ namespace sinter::detail::files::os {
 using std::filesystem::path;
 using file_status = struct _stat64;
 
-/// Without O_BINARY, the C library would translate line ends, and stop at a byte 0x1A.
-inline int open(const path& file, int flags, unsigned mode = 0) {
-  return ::_wopen(file.c_str(), flags | O_BINARY | O_NOINHERIT, mode & (S_IREAD | S_IWRITE));
+/// Without O_BINARY, the C library would translate line ends, and stop at a byte 0x1A. A folder
+/// cannot be opened, and gives EISDIR.
+inline int open(const path& file, int flags) {
+  const int number = ::_wopen(file.c_str(), flags | O_BINARY | O_NOINHERIT, S_IREAD | S_IWRITE);
+  if (std::error_code ignored; number < 0 && errno == EACCES) {
+    errno = std::filesystem::is_directory(file, ignored) ? EISDIR : EACCES;
+  }
+  return number;
+}
+
+/// The new file has the old one's access control list, and inherits nothing from its folder.
+inline int create_successor(const path& file, const path& old_file) {
+  std::vector<std::uint64_t> list(16384); // No security descriptor is larger.
+  DWORD size = static_cast<DWORD>(std::span(list).size_bytes());
+  SECURITY_ATTRIBUTES rights{sizeof rights, list.data(), FALSE};
+  HANDLE handle = INVALID_HANDLE_VALUE;
+  if (::GetFileSecurityW(old_file.c_str(), DACL_SECURITY_INFORMATION, list.data(), size, &size) &&
+      ::SetSecurityDescriptorControl(list.data(), SE_DACL_PROTECTED, SE_DACL_PROTECTED)) {
+    handle = ::CreateFileW(file.c_str(), GENERIC_WRITE, 0, &rights, CREATE_NEW,
+                           FILE_ATTRIBUTE_NORMAL, nullptr);
+  }
+  if (handle == INVALID_HANDLE_VALUE) {
+    errno = ::GetLastError() == ERROR_FILE_EXISTS ? EEXIST : EACCES;
+    return -1;
+  }
+  const int number = ::_open_osfhandle(reinterpret_cast<std::intptr_t>(handle), O_NOINHERIT);
+  if (number < 0) {
+    ::CloseHandle(handle);
+    (void)::_wunlink(file.c_str());
+    errno = EMFILE;
+  }
+  return number;
 }
 
 inline bool examine(int file, file_status& status) { return ::_fstat64(file, &status) == 0; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
 #include <cstddef>
 #include <cstdlib>
@@ -48,15 +49,18 @@ inline std::string plain_name(std::string_view name) {
   return plain;
 }
 
-/// A number in decimal digits. The program never leaves the C locale, so its mark is the point.
+/// A number in decimal digits that neither overflows nor underflows to zero. The program never
+/// leaves the C locale, so its mark is the point.
 inline std::optional<double> finite_number(std::string_view word) {
   if (word.empty() || word.find_first_not_of("0123456789+-.eE") != std::string_view::npos) {
     return std::nullopt;
   }
   const std::string text(word);
   char* end = nullptr;
+  errno = 0;
   const double number = std::strtod(text.c_str(), &end);
-  return *end == '\0' && std::isfinite(number) ? std::optional(number) : std::nullopt;
+  const bool is_in_range = std::isfinite(number) && (number != 0 || errno != ERANGE);
+  return *end == '\0' && is_in_range ? std::optional(number) : std::nullopt;
 }
 
 /// A number whose decimal mark is this point or comma. The other of the two, a space or an

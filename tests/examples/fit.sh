@@ -92,6 +92,7 @@ refuses "missing:3: 'nan' in column 'y'" 'a * x' missing a=1
 refuses 'UTF-16' 'a * x' wide a=1
 refuses "'a' is not NAME=START" 'a * x' clean a
 refuses "'a=one' is not a finite number" 'a * x' clean a=one
+refuses "'a=1e-999' is not a finite number" 'a * x' clean a=1e-999
 refuses "'a' is given two" 'a * x' clean a=1 a=2
 refuses "'x' is a column" 'a * x' clean a=1 x=2
 refuses "'b' is not a column" 'a + b * x' clean a=1

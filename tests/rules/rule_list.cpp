@@ -20,8 +20,8 @@ namespace runtime = sinter::detail::runtime;
 constexpr std::string_view preface = R"(# Every rule
 
 `./dev rule-list` generates this page from the rules. [Rules](rules.md) explains patterns, and
-[Numerics](numerics.md) what each mode promises. A rule is listed under the first of `strict`,
-`stable` and `fast` that has it, and then under its tag. A name or a tag goes into `without`.
+[Numerics](numerics.md) what each mode promises. A rule is listed under the optimizers
+that have it, and then under its tag. A name or a tag goes into `without`.
 
 - `a` to `f` stand for any subexpression, and `j` and `k` for constants.
 - Most rules also have a guard, on a dtype or on how the variables are related. Guards are code, and
@@ -81,11 +81,15 @@ std::string sides_of(const runtime::rule_entry& rule) {
 }
 
 std::string row_of(const test::library_rule& rule) {
-  const bool is_everywhere = rule.least == test::mode::strict && rule.is_in_fast;
-  const bool is_also_fast = rule.least == test::mode::stable && rule.is_in_fast;
-  const std::string in = name_of(rule.least) + (is_also_fast ? ", fast" : "");
-  return "| " + code(rule.entry->name) + " | " + (is_everywhere ? "all" : in) + " | " +
+  return "| " + code(rule.entry->name) + " | " +
          (rule.is_pattern() ? sides_of(*rule.entry) : " |") + " |\n";
+}
+
+std::string optimizers_of(const test::library_rule& rule) {
+  const std::string up_to_stable =
+      rule.least == test::mode::strict ? "`strict`, `stable`" : "`stable`";
+  return rule.least == test::mode::fast ? "`fast`"
+                                        : up_to_stable + (rule.is_in_fast ? " and `fast`" : "");
 }
 
 std::string heading_of(const test::library_rule& rule) {
@@ -99,20 +103,20 @@ std::string heading_of(const test::library_rule& rule) {
 
 std::string page() {
   std::ostringstream out;
-  const std::vector<test::library_rule> rules = test::library_rules();
+  std::vector<test::library_rule> rules = test::library_rules();
+  const auto section_of = [](const test::library_rule& rule) {
+    return std::pair(rule.least, !rule.is_in_fast);
+  };
+  std::ranges::stable_sort(rules, {}, section_of);
   out << preface;
-  for (const test::mode chosen : test::modes) {
+  for (auto first = rules.begin(), last = first; first != rules.end(); first = last) {
     std::map<std::string, std::string> tables;
-    for (const test::library_rule& rule : rules) {
-      if (rule.least == chosen) {
-        tables[heading_of(rule)] += row_of(rule);
-      }
+    for (; last != rules.end() && section_of(*last) == section_of(*first); ++last) {
+      tables[heading_of(*last)] += row_of(*last);
     }
-    out << "\n## " << code(name_of(chosen)) << ": "
-        << std::ranges::count(rules, chosen, &test::library_rule::least) << " rules\n";
+    out << "\n## In " << optimizers_of(*first) << ": " << last - first << " rules\n";
     for (const auto& [heading, rows] : tables) {
-      out << "\n### " << heading << "\n\n| rule | in | written | becomes |\n|---|---|---|---|\n"
-          << rows;
+      out << "\n### " << heading << "\n\n| rule | written | becomes |\n|---|---|---|\n" << rows;
     }
   }
   return out.str();

@@ -129,16 +129,20 @@ long double spacing(long double x, dtype type) {
   return std::ldexp(1.0L, std::clamp(std::ilogb(x), least, 1 - least) + 1 - digits);
 }
 
-double steps_between(double a, double b) {
-  if (!std::isfinite(a) || !std::isfinite(b)) {
-    const bool same = a == b || (std::isnan(a) && std::isnan(b));
-    return same ? 0 : std::numeric_limits<double>::infinity();
-  }
+double doubles_between(double a, double b) {
   const auto rank = [](double x) {
     const auto size = static_cast<long double>(std::bit_cast<std::int64_t>(std::abs(x)));
     return std::signbit(x) ? -size : size;
   };
   return static_cast<double>(std::abs(rank(a) - rank(b)));
+}
+
+double steps_between(double a, double b) {
+  if (!std::isfinite(a) || !std::isfinite(b)) {
+    const bool same = a == b || (std::isnan(a) && std::isnan(b));
+    return same ? 0 : std::numeric_limits<double>::infinity();
+  }
+  return doubles_between(a, b);
 }
 
 point point_in(const sinter::graph& g, const std::string& text) {

@@ -53,7 +53,10 @@ number rounded(number x, sinter::dtype type);
 /// The distance from x to the next number of a float or complex dtype, away from zero.
 long double spacing(long double x, sinter::dtype type);
 
-/// How many steps between doubles separate them. It is infinite if only one of them is finite.
+/// How many steps between doubles separate them, where an infinity follows the greatest double.
+double doubles_between(double a, double b);
+
+/// The same, but it is infinite if they differ and one of them is not finite.
 double steps_between(double a, double b);
 
 /// From text like "x=1,y=2". A name that the graph lacks is left out.

@@ -4,10 +4,8 @@
 #include "rules/evaluation.hpp"
 #include "support/tables.hpp"
 
-#include <bit>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <cstdlib>
 #include <map>
 #include <string>
@@ -16,12 +14,7 @@ namespace test {
 
 /// An infinity is the number after the greatest, and NaN is 64 bits from any.
 inline double bits_between(double got, double exact) {
-  const auto rank = [](double x) {
-    const auto size = static_cast<long double>(std::bit_cast<std::int64_t>(std::abs(x)));
-    return std::signbit(x) ? -size : size;
-  };
-  return std::isnan(got) ? 64
-                         : static_cast<double>(std::log2(1 + std::abs(rank(got) - rank(exact))));
+  return std::isnan(got) ? 64 : std::log2(1 + doubles_between(got, exact));
 }
 
 /// The mean error of each formula of herbie.tsv on one set of points, in bits.

@@ -6,28 +6,15 @@
 #include <sinter/runtime.hpp>
 #include <sinter/runtime/compile/loop_compiler.hpp>
 #include <sinter/runtime/native/options.hpp>
-#if !defined(_WIN32)
+#if defined(_WIN32)
+#include <sinter/runtime/native/windows.hpp>
+#else
 #include <sinter/runtime/native/builder.hpp>
 #endif
 
 #include <vector>
 
 namespace sinter {
-
-#if defined(_WIN32)
-namespace detail::native {
-
-struct builder final : runtime::exec::loop_compiler {
-  explicit builder(const native_options& /*options*/) {}
-
-  runtime::exec::native_code build(runtime::arena& /*nodes*/,
-                                   const runtime::exec::function_nodes& /*function*/) override {
-    return {.obstacle = "native code needs a POSIX system"};
-  }
-};
-
-} // namespace detail::native
-#endif
 
 /// Like `compile`, and with the same bits, but that its loops are those of `fuse`. Where they
 /// cannot be built they are interpreted, and the function's `why_not_native()` says why.

@@ -17,8 +17,9 @@
 #pragma pop_macro("small")
 #pragma pop_macro("I")
 
-// Where Sinter was the first to include <windows.h>, its `far` and `near` are gone now. Later
-// headers of Windows use these two, which stood for those, and so for nothing.
+// <windows.h> defines FAR as `far`, and `far` as nothing, and the same for NEAR. If Sinter included
+// it, the lines above have removed the lowercase macros. Other headers of Windows still need the
+// uppercase ones to expand to nothing.
 #if defined(_WIN32) && defined(FAR) && !defined(far)
 #undef FAR
 #undef NEAR

@@ -36,7 +36,7 @@ inline long double lgamma(long double x) {
 #endif
 }
 
-/// MinGW's rounds more than once.
+/// MinGW's `fma` rounds more than once, so there the 128-bit float computes it.
 template <std::floating_point T>
 T fma(T x, T y, T z) {
   if constexpr (is_accurate) {
@@ -46,7 +46,8 @@ T fma(T x, T y, T z) {
   }
 }
 
-/// MinGW's multiplies out a whole power in the operands' own precision.
+/// MinGW's `pow` finds an integer power by repeated multiplication, which loses digits. There it
+/// gives only the sign and the special cases, and the size is computed in long double.
 template <std::floating_point T>
 T pow(T x, T y) {
   const T rough = std::pow(x, y);

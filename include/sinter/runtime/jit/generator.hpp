@@ -31,7 +31,7 @@ inline std::uint32_t widest_register(bool allows_avx512) {
 }
 
 #if defined(_WIN32)
-/// Xbyak's own allocator would make a part of the heap executable.
+/// Xbyak's own allocator would make a part of the heap executable. Xbyak throws if it gets null.
 struct page_allocator : Xbyak::Allocator {
   std::uint8_t* alloc(std::size_t size) override {
     return static_cast<std::uint8_t*>(

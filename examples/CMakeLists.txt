@@ -27,6 +27,11 @@ endif()
 add_executable(sinter-fit fit/main.cpp)
 target_link_libraries(sinter-fit PRIVATE sinter_program sinter::runtime)
 
+if(WIN32)
+  target_sources(sinter-cli PRIVATE windows/utf8.rc)
+  target_sources(sinter-fit PRIVATE windows/utf8.rc)
+endif()
+
 if(SINTER_INSTALL)
   # Only on request, since the rest of the package needs no build.
   set_target_properties(sinter-cli sinter-fit PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

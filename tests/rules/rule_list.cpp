@@ -103,18 +103,17 @@ std::string heading_of(const test::library_rule& rule) {
 
 std::string page() {
   std::ostringstream out;
-  std::vector<test::library_rule> rules = test::library_rules();
-  const auto section_of = [](const test::library_rule& rule) {
-    return std::pair(rule.least, !rule.is_in_fast);
-  };
-  std::ranges::stable_sort(rules, {}, section_of);
+  std::map<std::pair<test::mode, bool>, std::vector<test::library_rule>> sections;
+  for (const test::library_rule& rule : test::library_rules()) {
+    sections[{rule.least, !rule.is_in_fast}].push_back(rule);
+  }
   out << preface;
-  for (auto first = rules.begin(), last = first; first != rules.end(); first = last) {
+  for (const auto& [optimizers, rules] : sections) {
     std::map<std::string, std::string> tables;
-    for (; last != rules.end() && section_of(*last) == section_of(*first); ++last) {
-      tables[heading_of(*last)] += row_of(*last);
+    for (const test::library_rule& rule : rules) {
+      tables[heading_of(rule)] += row_of(rule);
     }
-    out << "\n## In " << optimizers_of(*first) << ": " << last - first << " rules\n";
+    out << "\n## In " << optimizers_of(rules.front()) << ": " << rules.size() << " rules\n";
     for (const auto& [heading, rows] : tables) {
       out << "\n### " << heading << "\n\n| rule | written | becomes |\n|---|---|---|\n" << rows;
     }

@@ -9,6 +9,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <limits>
 #include <numbers>
 #include <span>
 #include <sstream>
@@ -126,9 +127,10 @@ TEST_CASE("the report counts elements, and names the step that lost digits", "[a
   (void)sinter::fuse([](auto x) { return 2 * (x - sin(x)); }, accurate).on(sinter::threads())(xs);
   std::ostringstream text;
   text << report;
-  CHECK(
-      text.str() ==
-      "computed again: 2, with up to 128 bits\n  x0 - sin(x0) lost up to 11 digits in 2 of them\n");
+  // The long double of AArch64 is enough for these, and that of x86-64 is not.
+  const std::string bits = std::numeric_limits<long double>::digits == 113 ? "113" : "128";
+  CHECK(text.str() == "computed again: 2, with up to " + bits +
+                          " bits\n  x0 - sin(x0) lost up to 11 digits in 2 of them\n");
 }
 
 TEST_CASE("ordinary inputs and zeros are not computed again", "[accurate]") {

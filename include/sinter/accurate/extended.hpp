@@ -23,8 +23,7 @@ struct extended_arithmetic {
   using number = long double;
 
   static constexpr bool is_usable =
-      c_library::is_accurate &&
-      std::numeric_limits<number>::digits > std::numeric_limits<double>::digits;
+      c_library::is_accurate && std::numeric_limits<number>::digits >= 64;
 
   static number of(double x) { return x; }
   static long double value_of(number x) { return x; }
@@ -94,9 +93,10 @@ struct extended_arithmetic {
 struct point_math {
   using maybe = long double;
 
-  /// Its error over that of the loop. The C library's functions may have 4 times as many ULP.
-  static constexpr auto error_ratio = static_cast<double>(
-      4 * std::numeric_limits<long double>::epsilon() / std::numeric_limits<double>::epsilon());
+  /// Its error over that of the loop: it has 11 more bits, and the C library's functions may have 4
+  /// times as many ULP. A wider long double gets no credit for its further bits, since the loop's
+  /// bound is relative to the loop's own result, and says nothing once that has no correct digit.
+  static constexpr double error_ratio = 4 * 0x1p-11;
 
   static long double exactly(double x) { return x; }
   static long double around(double x, double /*error*/) { return x; }

@@ -5,6 +5,7 @@
 
 #include <mpfr.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <limits>
@@ -83,11 +84,15 @@ struct big_arithmetic {
   /// It keeps the sign, and is 0 or infinite only if x is.
   static long double value_of(const number& x) {
     using limits = std::numeric_limits<long double>;
-    const long double value = mpfr_get_ld(x.digits(), MPFR_RNDN);
-    if (mpfr_regular_p(x.digits()) == 0 || (value != 0 && std::isfinite(value))) {
-      return value;
+    if (mpfr_regular_p(x.digits()) == 0) {
+      return mpfr_get_d(x.digits(), MPFR_RNDN);
     }
-    return std::copysign(value == 0 ? limits::denorm_min() : limits::max(), value);
+    // On AArch64, mpfr_get_ld gives 0 for a number that rounds beyond MPFR's own range.
+    const long double size = mpfr_get_exp(x.digits()) > limits::max_exponent
+                                 ? limits::max()
+                                 : std::abs(mpfr_get_ld(x.digits(), MPFR_RNDN));
+    const long double in_range = std::clamp(size, limits::denorm_min(), limits::max());
+    return mpfr_signbit(x.digits()) != 0 ? -in_range : in_range;
   }
 
   /// With more bits, one value of these would take seconds.

@@ -39,11 +39,19 @@ long double least_magnitude(std::string_view name, long double x, long double y)
 
 template <class T>
 double error_of(const test::function& f, T got, T x, T y) {
+  using limits = std::numeric_limits<T>;
   const long double exact = f.exact(x, y).value();
-  const long double least = least_magnitude(f.name, x, y);
-  if (std::abs(exact) < least && least >= std::numeric_limits<T>::min() && std::isfinite(got)) {
+  const auto in_ulp_of = [&](long double size) {
     return static_cast<double>(
-        std::ldexp(std::abs(got - exact), std::numeric_limits<T>::digits - 1 - std::ilogb(least)));
+        std::ldexp(std::abs(got - exact), limits::digits - 1 - std::ilogb(size)));
+  };
+  const long double least = least_magnitude(f.name, x, y);
+  if (std::abs(exact) < least && least >= limits::min() && std::isfinite(got)) {
+    return in_ulp_of(least);
+  }
+  // The greatest number may be within an ULP of a value that would round to infinity.
+  if (std::abs(exact) > limits::max() && std::isfinite(got)) {
+    return in_ulp_of(limits::max());
   }
   return test::ulps(got, exact);
 }
@@ -62,6 +70,9 @@ struct samples {
       for (const T y : test::special_values<T>()) {
         add(x, y);
       }
+    }
+    if (name == "hypot") {
+      add(limits::max(), limits::max() * (1.02 * std::exp2(-limits::digits / 2.0)));
     }
     const auto us = test::uniform<double>(count, -1, 1, 11);
     const auto vs = test::uniform<double>(count, -1, 1, 12);

@@ -4,7 +4,7 @@ foreach(path IN ITEMS black_scholes blend_images censored_gamma error_plot logis
   get_filename_component(example ${path} NAME)
   add_executable(${example} ${path}.cpp)
   target_link_libraries(${example} PRIVATE sinter_program)
-  # They are jobs of full size, and some would take an hour under the sanitizers without optimization.
+  # The examples run at full size, which is too slow under the sanitizers without optimization.
   target_compile_options(${example} PRIVATE $<$<CONFIG:Sanitized>:-O1>)
   if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
     add_test(NAME example.${example} COMMAND ${example})

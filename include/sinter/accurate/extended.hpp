@@ -94,8 +94,8 @@ struct point_math {
   using maybe = long double;
 
   /// Its error over that of the loop: it has 11 more bits, and the C library's functions may have 4
-  /// times as many ULP. A wider long double gets no credit for its further bits, since the loop's
-  /// bound is relative to the loop's own result, and says nothing once that has no correct digit.
+  /// times as many ULP. The ratio is the same for a wider long double. A smaller one would accept
+  /// elements for which the loop has no correct digit, and there the loop's bound does not hold.
   static constexpr double error_ratio = 4 * 0x1p-11;
 
   static long double exactly(double x) { return x; }
